@@ -1,0 +1,40 @@
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+/** The folders of lib/ that each one may import. Imports run down the floors and never in a circle. */
+const ground = ["solver", "models", "sandbox", "store"];
+const mayImport = {
+  ...Object.fromEntries(ground.map((folder) => [folder, []])),
+  evolution: ground,
+  memory: ground,
+  tasks: [...ground, "evolution"],
+  views: [],
+  notebook: [...ground, "evolution", "memory", "tasks", "views"],
+};
+
+const floors = Object.entries(mayImport).map(([folder, allowed]) => {
+  const others = [...Object.keys(mayImport), "cli"].filter((name) => name !== folder && !allowed.includes(name));
+  const pattern = {
+    regex: `^(\\.\\./)+((${others.join("|")})/|index\\.js)`,
+    message: `lib/${folder} may not import this: see docs/architecture.md.`,
+    allowTypeImports: folder === "views",
+  };
+  return {
+    files: [`lib/${folder}/**`],
+    rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns: [pattern] }] },
+  };
+});
+
+export default typescript.config(
+  { ignores: ["dist", "out", "**/runs", ".venv*", ".jupyter", ".cache"] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: { "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }] },
+  },
+  { files: ["lib/**/*.ts", "bench/**/*.ts"], rules: { "@typescript-eslint/explicit-module-boundary-types": "error" } },
+  { files: ["test/**"], languageOptions: { globals: globals.mocha }, rules: { "@typescript-eslint/no-explicit-any": "off" } },
+  floors,
+);

@@ -1,0 +1,52 @@
+import type { Model, ModelReply, ModelRequest } from "../models/model.js";
+import type { Files } from "../sandbox/program.js";
+import type { Candidate } from "./candidate.js";
+import type { Random } from "./random.js";
+
+/** How often a kind of change was tried, and how often the child beat its parent. Older tries count less. */
+export interface Tally {
+  readonly tries: number;
+  readonly gains: number;
+}
+
+/** All that a proposer may base a proposal on. The same request must give the same proposal. */
+export interface ProposalRequest {
+  readonly goal: string;
+  /** The path of the entry file within each candidate's `files`. */
+  readonly entry: string;
+  readonly parent: Candidate;
+  /** Other good programs, best first, without their held-out results. */
+  readonly inspirations: readonly Candidate[];
+  readonly generation: number;
+  /** The position within the generation. */
+  readonly slot: number;
+  /** This slot's own stream of random numbers. */
+  readonly random: Random;
+  /** How many candidates the parent's island has had since its best score last rose. */
+  readonly stall: number;
+  /** This proposer's record by operator. */
+  readonly operators: Readonly<Record<string, Tally>>;
+  /** Whether the run already holds this program. */
+  isKnown(files: Files): boolean;
+  /** Asks a model, with retries. The exchange is recorded, and a recorded reply is never requested again. */
+  ask(model: Model, request: ModelRequest): Promise<ModelReply>;
+  /** Records why the last reply could not be used. */
+  reject(reason: string): void;
+  readonly signal: AbortSignal;
+}
+
+export type Proposal = {
+  /** The kind of change, which `operators` is keyed by. */
+  readonly operator: string;
+  /** The ids of inspirations that gave material to the child. */
+  readonly donors?: readonly string[];
+  readonly note?: string;
+} & ({ readonly files: Files } | { readonly status: string; readonly reason: string });
+
+/** Makes a child from a parent. A proposal that fails has a status and a reason; an exception stops the run. */
+export interface Proposer {
+  readonly name: string;
+  /** The `origin` of its candidates. */
+  readonly origin: string;
+  propose(request: ProposalRequest): Promise<Proposal>;
+}
