@@ -1,0 +1,114 @@
+import { z } from "zod";
+import type { Files, Limits, Program, Source } from "../sandbox/program.js";
+import type { Outcome } from "./candidate.js";
+import { tryProgram } from "./executor.js";
+import { parseOptions } from "./options.js";
+import { type Code, toFiles } from "./source.js";
+
+/** What an evaluator says of a program. */
+export interface Evaluation {
+  /** Higher is better. A score that is not a finite number is a failure. */
+  readonly score: number;
+  /** Other measures, kept with the candidate. Those that are not finite are left out. */
+  readonly metrics?: Readonly<Record<string, number>>;
+  /** Remarks for the model that is asked to improve the program. */
+  readonly feedback?: string;
+}
+
+/** Trusted code that calls the program and computes its score. To fail the program, throw. */
+export type Evaluator = (program: Program) => Evaluation | number | Promise<Evaluation | number>;
+
+export interface TaskDefinition {
+  readonly name: string;
+  /** What a better program does, in words for a model. */
+  readonly goal: string;
+  /** Where evolution starts. Proposers change only what lies between EVOLVE-BLOCK markers, if there are any. */
+  readonly initial: Code | readonly Code[];
+  readonly evaluate: Evaluator;
+  /** Scores on cases kept apart. It runs on initial, human and record-setting programs, and never steers selection. */
+  readonly heldOut?: Evaluator;
+  /** Reference programs by name, scored as candidates are and drawn in charts. */
+  readonly baselines?: Readonly<Record<string, Code>>;
+  /** Trusted code that runs beside the program in the sandbox, for hot loops. See `Program.call`. */
+  readonly harness?: string | Source;
+  /** Raise it when the evaluator changes. Part of the task's identity. Default 1. */
+  readonly version?: string | number;
+  /** JSON values that the evaluator depends on. Part of the task's identity. */
+  readonly options?: Readonly<Record<string, unknown>>;
+  /** The same program may score differently each time, so a changed score is no sign of a changed evaluator. */
+  readonly noisy?: boolean;
+  /**
+   * When a run looks for a changed evaluator: before every call that scores a program (default), or only when it is
+   * reopened, which is enough for an evaluator that reads no variable that can change.
+   */
+  readonly recheck?: "always" | "reopen";
+  readonly limits?: Partial<Limits>;
+  /** The file whose exports are called. Default: `main.ts` if the initial program has it, or else its first file. */
+  readonly entry?: string;
+  readonly language?: "typescript";
+}
+
+/** A checked task, from `defineTask`. */
+export interface Task extends TaskDefinition {
+  readonly initial: readonly Files[];
+  readonly baselines: Readonly<Record<string, Files>>;
+  readonly harness?: Source;
+  readonly entry: string;
+  /** Scores a program without a run, on the held-out cases if asked. */
+  try(code: Code, options?: { readonly heldOut?: boolean }): Promise<Outcome>;
+}
+
+const evaluator = z.custom<Evaluator>((value) => typeof value === "function", "expected a function");
+const positive = z.number().positive().optional();
+
+const schema = z.strictObject({
+  name: z.string().min(1),
+  goal: z.string(),
+  initial: z.custom<TaskDefinition["initial"]>((value) => value !== undefined),
+  evaluate: evaluator,
+  heldOut: evaluator.optional(),
+  baselines: z.record(z.string(), z.custom<Code>()).optional(),
+  harness: z
+    .union([z.string(), z.object({ entry: z.string(), files: z.record(z.string(), z.string()) })], {
+      error: "expected a string of code, or { entry, files }",
+    })
+    .optional(),
+  version: z.union([z.string(), z.number()], { error: "expected a string or a number" }).optional(),
+  options: z.record(z.string(), z.json().optional()).optional(),
+  noisy: z.boolean().optional(),
+  recheck: z.enum(["always", "reopen"]).optional(),
+  limits: z.strictObject({ seconds: positive, memoryMB: positive, outputKB: positive }).optional(),
+  entry: z.string().optional(),
+  language: z.literal("typescript").optional(),
+  // Accepted and replaced, so that `defineTask({ ...task, evaluate })` makes a variant of a task.
+  try: z.unknown().optional(),
+});
+
+/** Checks a task's definition and makes it ready for `evolve`. */
+export function defineTask(definition: TaskDefinition): Task {
+  const given = parseOptions(schema, definition, "defineTask");
+  const initial = [given.initial].flat() as Code[];
+  if (initial.length === 0) throw new Error("defineTask: initial is an empty list.");
+  const entry = given.entry ?? defaultEntry(initial[0]);
+  const baselines = Object.entries(given.baselines ?? {});
+  const task: Task = {
+    ...given,
+    entry,
+    initial: initial.map((code) => toFiles(code, entry, "The initial program")),
+    baselines: Object.fromEntries(baselines.map(([name, code]) => [name, toFiles(code, entry, `Baseline ${name}`)])),
+    harness:
+      typeof given.harness === "string"
+        ? { entry: "harness.ts", files: { "harness.ts": given.harness } }
+        : given.harness,
+    async try(code, { heldOut = false } = {}) {
+      const files = toFiles(typeof code === "string" ? { ...task.initial[0], [entry]: code } : code, entry, "The code");
+      return tryProgram(task, files, heldOut ? "heldOut" : "train");
+    },
+  };
+  return task;
+}
+
+function defaultEntry(code: Code): string {
+  const paths = typeof code === "object" && code !== null ? Object.keys(code) : [];
+  return paths.length === 0 || paths.includes("main.ts") ? "main.ts" : paths[0];
+}
