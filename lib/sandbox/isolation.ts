@@ -1,0 +1,71 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+import type { Isolation } from "./program.js";
+
+const INSTALL_HINT =
+  "It needs Linux with user namespaces: install it with `apt install bubblewrap` or `conda install -c conda-forge " +
+  'bubblewrap`, or use the isolation "process".';
+
+/** Where systems keep the libraries and data that Node may be linked to. */
+const SYSTEM_PATHS = [
+  ...["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/nodejs", "/usr/share/icu"],
+  ...["/etc/ld.so.cache", "/nix/store", "/gnu/store"],
+];
+
+let trial: { command: string[]; problem?: string } | undefined;
+
+/** The strongest isolation that works on this machine, unless `EVOSAGE_ISOLATION` names one. */
+export function detectIsolation(): Isolation {
+  const named = process.env.EVOSAGE_ISOLATION;
+  if (named) return checkIsolation(named, "EVOSAGE_ISOLATION");
+  return tryBubblewrap().problem ? "process" : "bubblewrap";
+}
+
+/** Returns `level` if it names an isolation that works here, and throws otherwise. */
+export function checkIsolation(level: string, setting = "isolation"): Isolation {
+  if (level === "process") return level;
+  if (level !== "bubblewrap") {
+    throw new Error(`${setting} must be "bubblewrap" or "process", not ${JSON.stringify(level)}.`);
+  }
+  const { problem } = tryBubblewrap();
+  if (problem) throw new Error(`bubblewrap does not work here (${problem}). ${INSTALL_HINT}`);
+  return level;
+}
+
+/** The command and options that go before Node's path to run it in bubblewrap. */
+export function bubblewrapCommand(): readonly string[] {
+  return tryBubblewrap().command;
+}
+
+function tryBubblewrap(): NonNullable<typeof trial> {
+  if (trial) return trial;
+  const bwrap = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, "bwrap"))
+    .find((path) => isAbsolute(path) && existsSync(path));
+  if (process.platform !== "linux" || !bwrap) return (trial = { command: [], problem: "bwrap is not on the PATH" });
+  const libraries = libraryFolders();
+  const options = [
+    // As process 1, Node is the process whose id bubblewrap reports. The worker already has a session of its own.
+    ...["--unshare-all", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"],
+    ...[...SYSTEM_PATHS, ...libraries, process.execPath].flatMap((path) => ["--ro-bind-try", path, path]),
+    // Without /proc the loader cannot find libraries by their place relative to Node, as conda's are.
+    ...["--setenv", "LD_LIBRARY_PATH", libraries.join(":"), "--remount-ro", "/", "--chdir", "/"],
+  ];
+  const { status, stderr, error } = spawnSync(bwrap, [...options, process.execPath, "-e", "0"], {
+    env: {},
+    encoding: "utf8",
+    timeout: 60_000,
+  });
+  const problem = status === 0 ? undefined : stderr?.trim().split("\n")[0] || error?.message || "Node did not start";
+  return (trial = { command: [bwrap, ...options], problem });
+}
+
+/** The folders of the shared libraries that this Node has loaded, with the system's last. */
+function libraryFolders(): string[] {
+  const maps = existsSync("/proc/self/maps") ? readFileSync("/proc/self/maps", "utf8") : "";
+  const folders = new Set((maps.match(/\/.*\.so(\.\d+)*$/gm) ?? []).map((path) => dirname(path)));
+  const isSystem = (folder: string) => Number(SYSTEM_PATHS.some((path) => `${folder}/`.startsWith(`${path}/`)));
+  return [...folders].filter((folder) => !folder.includes("node_modules")).sort((a, b) => isSystem(a) - isSystem(b));
+}
