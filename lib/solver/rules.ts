@@ -1,0 +1,39 @@
+import type { RuleModule } from "./rule.js";
+import * as cfrPlus from "./rules/cfr-plus.js";
+import * as cfr from "./rules/cfr.js";
+import * as dcfr from "./rules/dcfr.js";
+import { readSource } from "./sources.js";
+
+export interface BuiltInRule {
+  readonly name: string;
+  readonly file: string;
+  readonly module: RuleModule;
+  /** The names that it reads from `setup.parameters`. */
+  readonly parameters: readonly string[];
+}
+
+const BUILT_IN: readonly BuiltInRule[] = [
+  { name: "cfr", file: "cfr.ts", module: cfr, parameters: [] },
+  { name: "cfr+", file: "cfr-plus.ts", module: cfrPlus, parameters: [] },
+  { name: "dcfr", file: "dcfr.ts", module: dcfr, parameters: ["alpha", "beta", "gamma"] },
+];
+
+/** The built-in CFR rules. */
+export const rules = {
+  names: Object.freeze(BUILT_IN.map((rule) => rule.name)),
+  /** A rule's TypeScript text, ready to be edited, injected into a run or evolved. */
+  source(name: string): string {
+    return readSource(`rules/${findRule(name).file}`);
+  },
+};
+
+export function findRule(name: string): BuiltInRule {
+  const rule = BUILT_IN.find((rule) => rule.name === String(name).trim().toLowerCase());
+  if (!rule) throw new Error(`Unknown rule ${JSON.stringify(name)}. The rules are ${rules.names.join(", ")}.`);
+  return rule;
+}
+
+/** Tells a rule's text from a rule's name: no function can be written without a bracket. */
+export function isRuleText(rule: string): boolean {
+  return /[({\n]/.test(rule.trim());
+}

@@ -1,0 +1,13 @@
+import { readFileSync } from "node:fs";
+
+/** The text of a file in lib/solver, which ships beside the built code. */
+export function readSource(path: string): string {
+  return readFileSync(new URL(`../../lib/solver/${path}`, import.meta.url), "utf8").replaceAll("\r\n", "\n");
+}
+
+let assembled: Promise<Uint8Array<ArrayBuffer>> | undefined;
+
+/** kernel.wat as a WebAssembly binary, assembled on first use. */
+export function kernelBinary(): Promise<Uint8Array<ArrayBuffer>> {
+  return (assembled ??= import("watr").then(({ compile }) => new Uint8Array(compile(readSource("kernel.wat")))));
+}

@@ -1,0 +1,27 @@
+import { Worker } from "node:worker_threads";
+import type { Jobs } from "./worker.js";
+
+/** Runs one of worker.ts's jobs on a new thread, which ends with the job or when the signal aborts. */
+export async function inThread<Name extends keyof Jobs>(
+  name: Name,
+  input: Parameters<Jobs[Name]>[0],
+  signal?: AbortSignal,
+): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+  signal?.throwIfAborted();
+  // The caller's flags, such as a TypeScript loader, would only slow the start.
+  const worker = new Worker(new URL("../../dist/solver/worker.js", import.meta.url), {
+    workerData: { name, input },
+    execArgv: [],
+  });
+  const stop = (): void => void worker.terminate();
+  signal?.addEventListener("abort", stop);
+  try {
+    return await new Promise((resolve, reject) => {
+      worker.once("message", resolve);
+      worker.once("error", reject);
+      worker.once("exit", () => reject(signal?.reason ?? new Error("The solver's thread ended without a result.")));
+    });
+  } finally {
+    signal?.removeEventListener("abort", stop);
+  }
+}

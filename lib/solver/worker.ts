@@ -1,0 +1,27 @@
+// The entry point of the threads that thread.ts starts.
+import { parentPort, workerData } from "node:worker_threads";
+import { findGame } from "./catalogue.js";
+import { CfrSolver } from "./cfr.js";
+import { compileGame } from "./compile.js";
+import type { Game } from "./game.js";
+import type { HarnessJob } from "./harness.js";
+import { findRule } from "./rules.js";
+import { type Trace, trace } from "./trace.js";
+
+const jobs = {
+  async compile(game: string): Promise<Game> {
+    return compileGame(findGame(game));
+  },
+  async solve({ job, rule, stops }: { job: HarnessJob; rule: string; stops: readonly number[] }): Promise<Trace> {
+    const solver = new CfrSolver(job.form, new WebAssembly.Module(job.kernel), findRule(rule).module, job);
+    return trace(job.form, stops, async (until) => {
+      solver.runUntil(until);
+      return solver.averageWeights();
+    });
+  },
+};
+
+export type Jobs = typeof jobs;
+
+// A rejection is left unhandled, which makes it the thread's error event.
+void jobs[workerData.name as keyof Jobs](workerData.input).then((result) => parentPort?.postMessage(result));
