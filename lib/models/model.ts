@@ -17,7 +17,7 @@ export interface AssistantMessage {
   readonly role: "assistant";
   readonly text: string;
   readonly toolCalls?: readonly ToolCall[];
-  readonly native?: { readonly model: string; readonly content: unknown };
+  readonly native?: { readonly model: string; readonly protocol?: string; readonly content: unknown };
 }
 
 export type Message =

@@ -1,0 +1,54 @@
+import type { Endpoint } from "./endpoint.js";
+import { modelError, thrownError } from "./errors.js";
+import type { CallOptions, ModelReply, ModelRequest } from "./model.js";
+import { redact, redactStream } from "./redact.js";
+
+/** Each protocol imports its SDK, so none is loaded before it is used. */
+const PROTOCOLS = {
+  chat: () => import("./protocols/chat.js"),
+  responses: () => import("./protocols/responses.js"),
+  anthropic: () => import("./protocols/anthropic.js"),
+};
+
+/** One attempt, within the time limit. Throws a `ModelError`, or the reason of the caller's signal. */
+export async function call(endpoint: Endpoint, request: ModelRequest, options: CallOptions = {}): Promise<ModelReply> {
+  const { send } = await PROTOCOLS[endpoint.protocol]();
+  options.signal?.throwIfAborted();
+
+  // The SDKs wrap or swallow what is thrown through them, so every known cause travels as the reason of an abort.
+  const controller = new AbortController();
+  const { signal } = controller;
+  const fail = (reason: unknown): void => controller.abort(reason);
+  const interrupt = (): void => fail(options.signal?.reason);
+  options.signal?.addEventListener("abort", interrupt);
+  const timer = setTimeout(
+    () => fail(modelError(endpoint, "timeout", `no complete reply within ${endpoint.timeoutSeconds} s`)),
+    endpoint.timeoutSeconds * 1000,
+  );
+
+  let streamed = false;
+  const output = redactStream(endpoint.apiKey, (text) => {
+    try {
+      options.onText?.(text);
+    } catch (error) {
+      fail(error);
+    }
+  });
+  const onText = (delta: string): void => {
+    streamed ||= delta !== "";
+    output.write(delta);
+  };
+
+  try {
+    const reply = await send({ endpoint, request, signal, fail, onText: options.onText && onText });
+    if (!streamed) output.write(reply.message.text);
+    output.end();
+    signal.throwIfAborted();
+    return redact(reply, endpoint.apiKey);
+  } catch (error) {
+    throw signal.aborted ? signal.reason : thrownError(endpoint, error);
+  } finally {
+    clearTimeout(timer);
+    options.signal?.removeEventListener("abort", interrupt);
+  }
+}

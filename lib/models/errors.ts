@@ -1,0 +1,76 @@
+import type { Endpoint } from "./endpoint.js";
+import { ModelError } from "./model.js";
+import { redactMessage } from "./redact.js";
+
+type Kind = ModelError["kind"];
+
+const NO_ACCESS =
+  /authentication_error|permission_error|invalid_api_key|API_KEY_INVALID|(pass a|in)valid API key|API key not valid/i;
+const NO_CREDIT = /insufficient_quota|credit balance is too low|billing_error/i;
+const TOO_LONG =
+  /context[_ ](length|size|window)|prompt is too long|request_too_large|exceeds the maximum number of tokens/i;
+
+/** An error that names the model and holds no key. It has no `cause`, since the SDKs' errors hold headers. */
+export function modelError(endpoint: Endpoint, kind: Kind, text: string, retryAfterSeconds?: number): ModelError {
+  const safe = redactMessage(text, endpoint.apiKey).replace(/\s+/g, " ").trim().slice(0, 600);
+  const advice = endpoint.apiKey ? `the key came from ${endpoint.keySource}` : "no key was sent; pass apiKey";
+  return new ModelError(kind, `${endpoint.name}: ${safe}${kind === "auth" ? ` (${advice})` : ""}`, retryAfterSeconds);
+}
+
+/** The error for a response whose status is not a success. */
+export function statusError(endpoint: Endpoint, { status, headers, url }: Response, body: string): ModelError {
+  const said = status >= 300 && status < 400 ? "a redirect, which is not followed" : messageIn(body);
+  const text = `HTTP ${status}${status === 404 ? ` at ${url}` : ""}${said && `: ${said}`}`;
+  return modelError(endpoint, kindOf(status, body), text, retryAfter(headers));
+}
+
+/** The error for anything that an SDK throws: a broken connection, an error event, or a reply that it cannot read. */
+export function thrownError(endpoint: Endpoint, error: unknown): ModelError {
+  const chain: (Error & { code?: unknown; error?: unknown })[] = [];
+  for (let link = error; link instanceof Error && chain.length < 8; link = link.cause) chain.push(link);
+  const event = chain.find((link) => link.error)?.error;
+  if (event) {
+    const body = JSON.stringify(event);
+    return modelError(endpoint, kindOf(undefined, body), `the server reported: ${messageIn(body)}`);
+  }
+  // The parser's message quotes a few characters of the reply, which could be part of a key.
+  if (chain.some((link) => link instanceof SyntaxError)) return modelError(endpoint, "server", "the reply is not JSON");
+  const root = chain.at(-1);
+  const text = root?.message || String(root?.code ?? error);
+  if (root instanceof TypeError && root.message !== "terminated") {
+    return modelError(endpoint, "server", `the reply does not follow the ${endpoint.protocol} protocol (${text})`);
+  }
+  const kind = /timed? ?out/i.test(text) ? "timeout" : "connection";
+  return modelError(endpoint, kind, `no complete reply from ${endpoint.baseURL}: ${text}`);
+}
+
+/** `status` is undefined for an error that arrives within a successful response. */
+function kindOf(status: number | undefined, body: string): Kind {
+  if (status === 401 || status === 402 || status === 403) return "auth";
+  if (status !== undefined && status >= 500) return "server";
+  if (NO_ACCESS.test(body) || NO_CREDIT.test(body)) return "auth";
+  if (status === 429) return "rate-limited";
+  if (status === 413 || TOO_LONG.test(body)) return "too-long";
+  if (status === undefined) return /rate_limit/.test(body) ? "rate-limited" : "server";
+  return status === 408 ? "timeout" : status === 409 ? "server" : "rejected";
+}
+
+/** The message in an error's body, in any of the shapes that servers use. Gemini wraps it in an array. */
+function messageIn(body: string): string {
+  try {
+    const [parsed] = [JSON.parse(body)].flat();
+    const message = parsed.error?.message ?? parsed.error ?? parsed.message ?? parsed.detail ?? parsed;
+    return typeof message === "string" ? message : JSON.stringify(message);
+  } catch {
+    return body;
+  }
+}
+
+function retryAfter(headers: Headers): number | undefined {
+  const header = headers.get("retry-after") ?? "";
+  const seconds = [
+    parseFloat(headers.get("retry-after-ms") ?? "") / 1000,
+    /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000,
+  ].find(Number.isFinite);
+  return seconds === undefined ? undefined : Math.max(0, seconds);
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { Price } from "./model.js";
+
+/** OpenAI's Chat Completions, OpenAI's Responses, or Anthropic's Messages. */
+export type Protocol = "chat" | "responses" | "anthropic";
+
+/** A model behind an HTTP interface. */
+export interface ModelSettings {
+  /** `openai:<id>`, `anthropic:<id>`, `gemini:<id>` or `ollama:<id>`; with `baseURL`, also any id that the server knows. */
+  readonly name: string;
+  /** A server of your choice, such as `http://localhost:8080/v1`. It gets no key or header from the environment. */
+  readonly baseURL?: string;
+  /** Default: the named provider's, or else `chat`. */
+  readonly protocol?: Protocol;
+  /** Default: the named provider's variable, and none with `baseURL`. */
+  readonly apiKey?: string;
+  /** US dollars per million tokens. Default: the named provider's list price, where it is known. */
+  readonly price?: Price;
+  /** Cap on a reply, reasoning included, in tokens. Default: 16,384 for hosted providers, otherwise 4,096. */
+  readonly maxTokens?: number;
+  /** The cap's name in Chat Completions. Default: `max_completion_tokens` for `openai:`, otherwise `max_tokens`. */
+  readonly maxTokensField?: "max_tokens" | "max_completion_tokens";
+  /** Reasoning effort, such as `low` or `high`; models differ in the words they take. Default: not sent. */
+  readonly effort?: string;
+  /** Most reasoning models refuse it. Default: not sent. */
+  readonly temperature?: number;
+  /** Limit on one attempt, from the request to the reply's last byte, in seconds. Default 600. */
+  readonly timeoutSeconds?: number;
+}
+
+const dollars = z.number().nonnegative();
+
+const schema = z.strictObject({
+  name: z.string().trim().min(1),
+  baseURL: z.string().trim().min(1).optional(),
+  protocol: z.enum(["chat", "responses", "anthropic"]).optional(),
+  apiKey: z.string().optional(),
+  price: z
+    .strictObject({ input: dollars, output: dollars, cacheRead: dollars.optional(), cacheWrite: dollars.optional() })
+    .optional(),
+  maxTokens: z.int().positive().optional(),
+  maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
+  effort: z.string().min(1).optional(),
+  temperature: z.number().nonnegative().optional(),
+  timeoutSeconds: z.number().positive().max(86_400).optional(),
+});
+
+/** Checks a user's settings. The message shows no value, since any of them might be a misplaced key. */
+export function parseSettings(value: unknown): ModelSettings {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map((issue) =>
+    issue.code === "unrecognized_keys"
+      ? `unknown option ${issue.keys.join(", ")}`
+      : `${issue.path.join(".")}: ${issue.message.replace(/^Invalid input: /, "")}`,
+  );
+  throw new Error(`model: ${faults.join("; ")}.`);
+}
