@@ -1,0 +1,63 @@
+import { spawn, type SpawnOptions } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { findJupyter, installJupyter } from "./python.js";
+
+export const PACKAGE_ROOT = fileURLToPath(new URL("../../", import.meta.url));
+
+/** A Python with Jupyter, and the variables that keep Jupyter's files inside the project. */
+export interface Jupyter {
+  readonly python: string;
+  readonly env: Readonly<Record<string, string>>;
+}
+
+/** Finds or installs JupyterLab, and registers the kernel under `.jupyter` in the project. */
+export function setUpJupyter(project: string, python = findJupyter(project) ?? installJupyter(project)): Jupyter {
+  const home = resolve(project, ".jupyter");
+  writeJson(join(home, "kernels", "tslab", "kernel.json"), {
+    argv: [process.execPath, join(PACKAGE_ROOT, "dist", "notebook", "kernel.js"), "{connection_file}"],
+    display_name: "TypeScript",
+    language: "typescript",
+  });
+  const news = join(home, "config/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings");
+  if (!existsSync(news)) writeJson(news, { fetchNews: "false", checkForUpdates: false });
+  const env = {
+    JUPYTER_PATH: home,
+    JUPYTER_DATA_DIR: join(home, "data"),
+    JUPYTER_CONFIG_DIR: join(home, "config"),
+    JUPYTER_RUNTIME_DIR: join(home, "runtime"),
+    IPYTHONDIR: join(home, "ipython"),
+  };
+  return { python, env };
+}
+
+/** Python's arguments for JupyterLab on `folder`, with nothing in it that reaches the network unasked. */
+export function labArguments(folder: string): string[] {
+  return [
+    ...["-m", "jupyterlab", `--ServerApp.root_dir=${folder}`],
+    "--LabApp.extension_manager=readonly",
+    "--MappingKernelManager.default_kernel_name=tslab",
+    ...(process.getuid?.() === 0 ? ["--allow-root"] : []),
+  ];
+}
+
+/** Runs Jupyter's Python to its end, and says whether it succeeded. It is stopped if this process is. */
+export async function runPython({ python, env }: Jupyter, args: string[], options?: SpawnOptions): Promise<boolean> {
+  const child = spawn(python, args, { stdio: "inherit", env: { ...process.env, ...env }, ...options });
+  const stop = (): void => void child.kill("SIGTERM");
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
+  for (const signal of signals) process.on(signal, stop);
+  try {
+    const [status] = await once(child, "close");
+    return status === 0;
+  } finally {
+    for (const signal of signals) process.off(signal, stop);
+  }
+}
+
+function writeJson(path: string, value: object): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`);
+}

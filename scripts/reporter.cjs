@@ -1,0 +1,10 @@
+// Mocha's usual report, with the counts also written to a file for scripts/test.js.
+const { writeFileSync } = process.getBuiltinModule("node:fs");
+const mocha = module.require("mocha");
+
+module.exports = class extends (mocha.default ?? mocha).reporters.Spec {
+  constructor(runner, options) {
+    super(runner, options);
+    runner.once("end", () => writeFileSync(process.env.EVOSAGE_TEST_COUNTS, JSON.stringify(runner.stats)));
+  }
+};

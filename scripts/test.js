@@ -1,0 +1,39 @@
+// npm test: set up, type-check, lint, then mocha with any arguments. The last line counts what passed and failed.
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { build, install, root, run } from "./setup.js";
+
+install();
+const checks = { "The type check": build(), Lint: run("npm", ["run", "--silent", "lint"]) };
+
+// Installed now, so that no test spends its time limit on the download.
+try {
+  (await import("../dist/notebook/jupyter.js")).setUpJupyter(root);
+} catch (error) {
+  console.error(error.message);
+  checks["Setting up Jupyter"] = false;
+}
+
+const args = process.argv.slice(2);
+const namesFiles = args.some((arg) => /(^|\/)test(\/|$)|\.test\.ts$/.test(arg));
+const folder = mkdtempSync(join(tmpdir(), "evosage-counts-"));
+const countsFile = join(folder, "counts.json");
+const mocha = [
+  "node_modules/mocha/bin/mocha.js",
+  "--reporter=scripts/reporter.cjs",
+  "--extension=test.ts",
+  "--recursive",
+];
+const succeeded = run(process.execPath, [...mocha, ...(namesFiles ? [] : ["test/**/*.test.ts"]), ...args], {
+  stdio: "inherit",
+  env: { ...process.env, EVOSAGE_TEST_COUNTS: countsFile },
+});
+const { passes = 0, failures = 0 } = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, "utf8")) : {};
+rmSync(folder, { recursive: true });
+if (failures === 0) checks.Mocha = succeeded;
+
+const broken = Object.keys(checks).filter((name) => !checks[name]);
+for (const name of broken) console.log(`${name} failed; the cause is above.`);
+console.log(`${passes} passed, ${failures + broken.length} failed`);
+process.exitCode = failures + broken.length === 0 ? 0 : 1;
