@@ -62,12 +62,15 @@ export function tryProgram(task: Task, files: Files, purpose: Purpose): Promise<
 }
 
 function toOutcome(result: Evaluation | number): Outcome {
-  const { score, metrics, feedback }: Partial<Evaluation> = typeof result === "number" ? { score: result } : { ...result };
+  const { score, metrics, feedback }: Partial<Evaluation> =
+    typeof result === "number" ? { score: result } : { ...result };
   const remarks = feedback === undefined || feedback === null ? null : String(feedback).slice(0, MAX_TEXT);
   if (typeof score !== "number" || !Number.isFinite(score)) {
     const shown = inspect(score ?? result, { depth: 1, maxStringLength: 60, maxArrayLength: 5, breakLength: Infinity });
     const reason =
-      score === undefined ? `the evaluator returned ${shown}, not { score }` : `the score is ${shown}, not a finite number`;
+      score === undefined
+        ? `the evaluator returned ${shown}, not { score }`
+        : `the score is ${shown}, not a finite number`;
     return { ...failure("invalid", reason), feedback: remarks };
   }
   // Adding 0 turns -0 into 0, as storing it would.

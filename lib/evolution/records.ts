@@ -7,6 +7,8 @@ export interface Point extends Pick<
 > {
   /** How many distinct programs had been evaluated, this one included. */
   readonly evaluations: number;
+  /** A banned program counts toward no best score. */
+  readonly banned?: boolean;
 }
 
 /** A reference program of the task, scored as a candidate is. It is not part of the population. */

@@ -1,0 +1,65 @@
+import type { LimitFunction } from "p-limit";
+import { type Model, ModelError, type ModelReply, type ModelRequest } from "../models/model.js";
+import { withRetries } from "../models/retry.js";
+import type { History } from "./history/history.js";
+import { unlessAborted } from "./interrupt.js";
+import { digest } from "./source.js";
+
+/** What all of a run's model calls share. */
+export interface Switchboard {
+  readonly history: History;
+  /** Bounds the calls in flight. */
+  readonly limit: LimitFunction;
+}
+
+/** The model calls of one slot. Every attempt is recorded, and a recorded reply is never requested again. */
+export class Conversation {
+  /** The numbers of its exchanges, in order. */
+  readonly exchanges: number[] = [];
+  readonly #asked = new Map<string, number>();
+
+  constructor(
+    private readonly switchboard: Switchboard,
+    private readonly place: { readonly generation: number; readonly slot: number },
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async ask(model: Model, request: ModelRequest): Promise<ModelReply> {
+    const { history, limit } = this.switchboard;
+    const key = this.#keyOf(model, request);
+    const earlier = history.exchanges.attempts(this.place.generation, this.place.slot, key);
+    this.exchanges.push(...earlier.map(({ seq }) => seq));
+    const recorded = earlier.at(-1)?.reply;
+    return recorded ?? withRetries(() => limit(() => this.#attempt(key, model, request)), { signal: this.signal });
+  }
+
+  /** Records why the last reply could not be used. */
+  reject(reason: string): void {
+    if (this.exchanges.length > 0) this.switchboard.history.exchanges.reject(this.exchanges.at(-1)!, reason);
+  }
+
+  /** Asking the same thing twice in one slot is two requests, with two replies. */
+  #keyOf(model: Model, request: ModelRequest): string {
+    const content = digest([model.name, request]);
+    const repeats = this.#asked.get(content) ?? 0;
+    this.#asked.set(content, repeats + 1);
+    return `${content}-${repeats}`;
+  }
+
+  async #attempt(key: string, model: Model, request: ModelRequest): Promise<ModelReply> {
+    const { signal } = this;
+    signal.throwIfAborted();
+    const record = (outcome: string, reply: ModelReply | null, error: string | null): void => {
+      const exchange = { ...this.place, model: model.name, request, outcome, reply, error };
+      this.exchanges.push(this.switchboard.history.exchanges.add(key, exchange));
+    };
+    try {
+      const reply = await unlessAborted(model.complete(request, { signal }), signal);
+      record(reply.outcome, reply, null);
+      return reply;
+    } catch (error) {
+      if (error instanceof ModelError && !signal.aborted) record(error.kind, null, error.message);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import { setMaxListeners } from "node:events";
+import type { Files } from "../sandbox/program.js";
+import { breed, type Nursery } from "./breed.js";
+import { type Draft, toEntries } from "./entries.js";
+import { type Shape, shapeMeter } from "./features.js";
+import type { Happening, RunEvent } from "./history/events.js";
+import type { Entry } from "./history/history.js";
+import { unlessAborted } from "./interrupt.js";
+import { type Plan, planGeneration } from "./plan.js";
+import { Population } from "./population.js";
+
+/** Events that are only for the record. Any other changes the search, from the next generation on. */
+const NOTES: readonly Happening["kind"][] = ["created", "forked", "environment", "baselines"];
+
+/**
+ * Advances a history by generations. Generation g is planned when generation g − lag completes, and planned again
+ * when a person acts. A replay makes the same plans, so timing and interruptions leave no trace in the history.
+ */
+export class Engine {
+  population!: Population;
+  readonly #plans = new Map<number, Plan>();
+  /** The generations whose work has started. */
+  readonly #flights = new Map<number, Promise<Draft[]>>();
+  #controller = newController();
+  readonly #shapeOf: (files: Files) => Shape;
+
+  constructor(readonly nursery: Nursery) {
+    const { history } = nursery;
+    this.#shapeOf = shapeMeter(history.candidate(history.entries(0, 1)[0]).files);
+    this.#replay();
+  }
+
+  get generation(): number {
+    return this.population.head.generation;
+  }
+
+  /** Completes the next generation, and returns its candidates. Work may start on later ones, up to `limit`. */
+  async advance(limit: number, signal: AbortSignal): Promise<Entry[]> {
+    const next = this.generation + 1;
+    const work = this.#controller;
+    for (const [generation, plan] of this.#plans) {
+      if (generation > Math.max(next, limit) || this.#flights.has(generation)) continue;
+      const flight = breed(this.nursery, plan, work.signal);
+      // An error in any generation, such as a wrong key, stops them all at once.
+      flight.catch((error) => work.abort(error));
+      this.#flights.set(generation, flight);
+    }
+    const drafts = await unlessAborted(this.#flights.get(next)!, signal);
+    await this.#holdOutRecord(drafts, signal);
+    signal.throwIfAborted();
+    return this.record({ kind: "generation" }, drafts);
+  }
+
+  /** Stops the work under way. What it has finished is in the history, and is not done again. */
+  halt(reason?: unknown): void {
+    this.#controller.abort(reason);
+    this.#controller = newController();
+    this.#flights.clear();
+  }
+
+  /** Adds an event to the history with its candidates, and brings the population and the plans up to date. */
+  record(happening: Happening, drafts: readonly Draft[] = []): Entry[] {
+    const { history } = this.nursery;
+    const generation = this.generation + (happening.kind === "generation" ? 1 : 0);
+    const entries = toEntries(history, generation, drafts, this.#shapeOf);
+    const event = history.append(generation, happening, entries);
+    if (replans(event)) this.halt();
+    if (event.kind === "ban" || event.kind === "unban") this.#replay();
+    else {
+      this.population.apply(event, entries);
+      this.#plan(this.population);
+    }
+    return entries;
+  }
+
+  #replay(): void {
+    const { history } = this.nursery;
+    const oldest = history.head().generation - history.last("settings")!.settings.lag;
+    this.population = Population.replay(history, undefined, (population) => {
+      if (population.head.generation > oldest && population.best) this.#plan(population);
+    });
+  }
+
+  #plan(population: Population): void {
+    const { head, settings } = population;
+    const plan = (ahead: number): unknown =>
+      this.#plans.set(head.generation + ahead, planGeneration(population, head.generation + ahead));
+    if (replans(head)) {
+      this.#plans.clear();
+      for (let ahead = 1; ahead <= settings.lag; ahead++) plan(ahead);
+    } else if (head.kind === "generation") {
+      this.#plans.delete(head.generation);
+      this.#flights.delete(head.generation);
+      plan(settings.lag);
+    }
+  }
+
+  /** Measures the generation's best program on the held-out cases, if it sets or equals the record. */
+  async #holdOutRecord(drafts: readonly Draft[], signal: AbortSignal): Promise<void> {
+    if (!this.nursery.task.heldOut) return;
+    let { score, size } = this.population.best!;
+    let record: Files | undefined;
+    for (const { files, outcome } of drafts) {
+      if (!files || outcome.score === null || outcome.score < score) continue;
+      const shape = this.#shapeOf(files);
+      if (outcome.score > score || shape.size < size) [record, score, size] = [files, outcome.score, shape.size];
+    }
+    if (record) await this.nursery.scorer.holdOut(record, signal);
+  }
+}
+
+function replans(event: RunEvent): boolean {
+  return event.kind === "generation" ? event.generation === 0 : !NOTES.includes(event.kind);
+}
+
+function newController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}

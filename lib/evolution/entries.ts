@@ -1,0 +1,42 @@
+import type { Files } from "../sandbox/program.js";
+import type { Outcome } from "./candidate.js";
+import type { Shape } from "./features.js";
+import type { Entry, History } from "./history/history.js";
+import { digest, hashFiles } from "./source.js";
+
+/** A candidate that has been evaluated, and not yet recorded. */
+export interface Draft extends Pick<Entry, "island" | "parents" | "origin" | "proposer" | "operator" | "note"> {
+  /** Null for a proposal that produced no program. */
+  readonly files: Files | null;
+  readonly outcome: Outcome;
+  readonly exchanges?: readonly number[];
+}
+
+/** Gives the next drafts of a history their ids, and marks duplicates. The result depends on their order alone. */
+export function toEntries(
+  history: History,
+  generation: number,
+  drafts: readonly Draft[],
+  shapeOf: (files: Files) => Shape,
+): Entry[] {
+  const ids = new Set<string>();
+  const originals = new Map<string, string>();
+  return drafts.map(({ files, outcome, exchanges = [], ...fields }, slot) => {
+    const hash = files && hashFiles(files);
+    let id: string;
+    let salt = 0;
+    do id = `g${generation}-${digest([slot, hash, fields.parents, salt++]).slice(0, 6)}`;
+    while (ids.has(id) || history.has(id));
+    ids.add(id);
+
+    const duplicateOf = (hash && (history.original(hash) ?? originals.get(hash))) ?? null;
+    if (hash && !duplicateOf) originals.set(hash, id);
+    const gain = gainOf(outcome.score, fields.parents.length > 0 ? history.entry(fields.parents[0]).score : null);
+    const shape = files ? shapeOf(files) : { size: 0, novelty: 0 };
+    return { id, generation, ...fields, ...outcome, ...shape, hash, duplicateOf, gain, exchanges };
+  });
+}
+
+export function gainOf(score: number | null, parentScore: number | null): number | null {
+  return score === null || parentScore === null ? null : score - parentScore;
+}

@@ -1,0 +1,137 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { acquireLock, LockedError } from "../store/lock.js";
+import { Activity } from "./activity.js";
+import { localExecutor } from "./executor.js";
+import { checkFork, prepareFork } from "./fork.js";
+import { type Founder, prepareRun } from "./found.js";
+import { HISTORY_FILE } from "./history/format.js";
+import { History } from "./history/history.js";
+import { checkIdentity } from "./identity.js";
+import { proposersOf } from "./proposers.js";
+import { type ForkOptions, RunReader } from "./reader.js";
+import { Run } from "./run.js";
+import { checkOptions, type EvolveOptions, type Options, settle } from "./settings.js";
+import { hashFiles } from "./source.js";
+import type { Task } from "./task.js";
+import { type Equipment, openWorkshop, recheck, type Workshop } from "./workshop.js";
+
+/** The runs that this process writes to, by the identity of their file: a folder may be deleted and made again. */
+const open = new Map<string, Run>();
+
+/** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
+export async function evolve(task: Task, options: EvolveOptions): Promise<Run> {
+  return enter(task, checkOptions(options, "evolve"), (equipment, signal) =>
+    prepareRun(equipment, settle(task, options, namesOf(equipment)), signal),
+  );
+}
+
+/** Reads the run in `dir`, live or finished, without its task. */
+export async function openRun(dir: string): Promise<RunReader> {
+  const history = History.find(dir);
+  if (!history)
+    throw new Error(`There is no run in ${dir}: it would have a ${HISTORY_FILE} with at least one candidate.`);
+  return new RunReader(history, fork);
+}
+
+async function fork(source: History, dir: string, { generation, task: newTask, ...given }: ForkOptions): Promise<Run> {
+  const parent = [...open.values()].find((run) => run.history === source)?.workshop;
+  const task = newTask ?? parent?.task;
+  if (!task) throw new Error("A run that was opened for reading has no task. Give one: fork(dir, { task }).");
+  const moment = source.moment(generation);
+  const existing = History.find(dir);
+  try {
+    if (existing) checkFork(existing, source, generation);
+  } finally {
+    existing?.close();
+  }
+  // Options of the search come with the history; the others, such as the model, from the open run.
+  const stored = source.last("settings")!.settings;
+  const inherited = Object.entries(parent?.options ?? {}).filter(([key]) => !(key in stored));
+  const options = checkOptions({ ...Object.fromEntries(inherited), ...given, dir }, "fork");
+  const seed = options.seed ?? stored.seed;
+  return enter(task, options, async (equipment, signal) => {
+    // What would refuse the fork is tried before its folder is made.
+    settle(task, options, [], { ...stored, seed });
+    if (parent && !newTask) await recheck(parent, signal);
+    return prepareFork(source, moment, { seed, rescore: newTask !== undefined }, equipment, signal);
+  });
+}
+
+/** Opens the run in `options.dir` for writing. If there is none, `prepare` says how to fill a new history. */
+async function enter(
+  task: Task,
+  options: Options,
+  prepare: (equipment: Equipment, signal: AbortSignal) => Promise<Founder>,
+): Promise<Run> {
+  if (typeof task?.try !== "function") throw new Error("Expected a task, such as tasks.cfr() or one from defineTask.");
+  const { dir, workers, isolation } = options;
+  const equipment = { task, options, proposers: proposersOf(options), executor: localExecutor({ workers, isolation }) };
+  const undo: (() => unknown)[] = [() => equipment.executor.close()];
+  try {
+    return await new Activity().run(async (signal) => {
+      const known = open.get(fileIdentity(dir));
+      if (known) {
+        await known.refit(() => goOn(known.history, equipment, false, signal));
+        return known;
+      }
+      const found = History.find(dir);
+      const founder = found ? undefined : await prepare(equipment, signal);
+      const history = found ?? History.create(dir);
+      undo.push(() => history.close());
+      const release = lock(dir);
+      undo.push(release);
+      // Another process may have begun the run while the initial programs were being scored.
+      const isNew = founder !== undefined && !history.last("generation");
+      if (isNew) history.transaction(() => founder(history));
+
+      const identity = fileIdentity(dir);
+      const workshop = await goOn(history, equipment, isNew && !history.last("forked"), signal);
+      const run = new Run(history, fork, workshop, () => {
+        open.delete(identity);
+        release();
+      });
+      open.set(identity, run);
+      return run;
+    });
+  } catch (error) {
+    for (const step of undo) await step();
+    throw error;
+  }
+}
+
+async function goOn(history: History, equipment: Equipment, fresh: boolean, signal: AbortSignal): Promise<Workshop> {
+  const { task, options } = equipment;
+  checkIdentity(history, task);
+  const settings = settle(task, options, namesOf(equipment), history.last("settings")!.settings);
+  const workshop = await openWorkshop(history, equipment, { settings, fresh }, signal);
+  if (task.initial.some((files) => history.original(hashFiles(files)) === undefined)) {
+    console.warn(
+      `evosage: the run in ${history.dir} began from another initial program, and goes on from what it has. ` +
+        "Use run.inject(code) to add the new one, or another folder to start afresh.",
+    );
+  }
+  return workshop;
+}
+
+function namesOf({ proposers }: Equipment): string[] {
+  return proposers.map(({ name }) => name);
+}
+
+function fileIdentity(dir: string): string {
+  const stats = statSync(join(dir, HISTORY_FILE), { throwIfNoEntry: false, bigint: true });
+  return stats ? `${stats.dev}:${stats.ino}` : "";
+}
+
+function lock(dir: string): () => void {
+  try {
+    return acquireLock(resolve(dir, "writer.lock"));
+  } catch (error) {
+    if (!(error instanceof LockedError)) throw error;
+    throw new Error(
+      `The run in ${dir} is being written by ${error.holder}. Close it there (run.close(), or shut that kernel down), ` +
+        "or read it here with openRun.",
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
+import { gainOf } from "./entries.js";
+import type { Founder } from "./found.js";
+import { marked, type RunEvent } from "./history/events.js";
+import type { Entry, History } from "./history/history.js";
+import type { Result } from "./history/results.js";
+import { recordOf } from "./identity.js";
+import { measure } from "./scorer.js";
+import type { Equipment } from "./workshop.js";
+
+/** The identifier of a run, which each fork has its own of. */
+export function runIdOf(history: History): string {
+  return (history.last("forked") ?? history.last("created")!).run;
+}
+
+/** Throws unless `history` is the fork that was asked for. */
+export function checkFork(history: History, source: History, generation: number | undefined): void {
+  const forked = history.last("forked");
+  if (forked?.from !== runIdOf(source)) {
+    throw new Error(`${history.dir} holds a run that is not a fork of this one. Choose another folder.`);
+  }
+  if (generation !== undefined && generation !== forked.generation) {
+    throw new Error(
+      `${history.dir} holds a fork from generation ${forked.generation}, not ${generation}. Choose another folder.`,
+    );
+  }
+}
+
+/** Prepares a copy of `source` up to an event. With `rescore`, every program is first evaluated with the new task. */
+export async function prepareFork(
+  source: History,
+  moment: RunEvent,
+  { seed, rescore }: { readonly seed: number; readonly rescore: boolean },
+  equipment: Equipment,
+  signal: AbortSignal,
+): Promise<Founder> {
+  const events = source.events(moment.seq);
+  const scores = rescore ? await scoreAgain(source, events, equipment, signal) : undefined;
+  return (history) => {
+    let after = 0;
+    for (const { seq, generation, upto, at, ...happening } of events) {
+      // The old task's baselines were scored by the old evaluator.
+      if (scores && happening.kind === "baselines") continue;
+      const entries = source.entries(after, upto);
+      const hashes =
+        happening.kind === "baselines" ? Object.values(happening.hashes) : entries.flatMap(({ hash }) => hash ?? []);
+      for (const hash of hashes) {
+        history.results.addProgram(hash, source.results.program(hash));
+        if (scores) history.results.add(hash, "train", scores.get(hash)!);
+        else history.copyRows(source, "results", "hash = ?", hash);
+      }
+      history.append(generation, happening, scores ? entries.map((entry) => rescored(entry, history)) : entries, at);
+      after = upto;
+    }
+    history.copyRows(source, "exchanges", "generation <= ?", moment.generation);
+    const copied = "exchange IN (SELECT seq FROM exchanges WHERE generation <= ?)";
+    history.copyRows(source, "rejections", copied, moment.generation);
+
+    history.append(moment.generation, { kind: "forked", run: randomUUID(), from: runIdOf(source), rescored: rescore });
+    if (scores) history.append(moment.generation, { kind: "task", task: recordOf(equipment.task) });
+    const { settings } = history.last("settings")!;
+    if (seed !== settings.seed)
+      history.append(moment.generation, { kind: "settings", settings: { ...settings, seed } });
+  };
+}
+
+async function scoreAgain(
+  source: History,
+  events: readonly RunEvent[],
+  { task, executor, options }: Equipment,
+  signal: AbortSignal,
+): Promise<Map<string, Result>> {
+  if (task.entry !== source.entryPath) {
+    throw new Error(`The run's programs have the entry file ${source.entryPath}, but the task expects ${task.entry}.`);
+  }
+  const programs = source
+    .briefs(0, events.at(-1)!.upto)
+    .filter(({ hash, duplicateOf }) => hash !== null && !duplicateOf);
+  const limit = pLimit(2 * options.workers);
+  const results = await Promise.all(
+    programs.map(({ hash }) =>
+      limit(() => {
+        signal.throwIfAborted();
+        return measure(executor, task, source.results.program(hash!), "train", signal);
+      }),
+    ),
+  );
+  const banned = marked(events, "ban");
+  if (!programs.some(({ id }, i) => results[i].score !== null && !banned.has(id))) {
+    throw new Error(
+      `No program of the run works with this task. The first gave ${results[0].status}: ${results[0].reason}`,
+    );
+  }
+  return new Map(programs.map(({ hash }, i) => [hash!, results[i]]));
+}
+
+/** An entry with the outcome that `history` now holds for its program. Its parent is there already. */
+function rescored(entry: Entry, history: History): Entry {
+  if (entry.hash === null) return entry;
+  const outcome = history.results.get(entry.hash, "train")!;
+  const parentScore = entry.parents.length > 0 ? history.entry(entry.parents[0]).score : null;
+  return { ...entry, ...outcome, gain: gainOf(outcome.score, parentScore) };
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import { type Draft, toEntries } from "./entries.js";
+import { shapeMeter } from "./features.js";
+import type { History } from "./history/history.js";
+import { recordOf } from "./identity.js";
+import { measure } from "./scorer.js";
+import type { Settings } from "./settings.js";
+import { hashFiles } from "./source.js";
+import type { Equipment } from "./workshop.js";
+
+/** Fills an empty history in one transaction. */
+export type Founder = (history: History) => void;
+
+/** Scores the initial programs. Nothing is written unless one works, so a mended task can use the same folder. */
+export async function prepareRun(
+  { task, executor }: Equipment,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<Founder> {
+  const programs = [...new Map(task.initial.map((files) => [hashFiles(files), files]))];
+  const results = await Promise.all(programs.map(([, files]) => measure(executor, task, files, "train", signal)));
+  if (results.every(({ score }) => score === null)) {
+    throw new Error(`The initial program of ${task.name} failed (${results[0].status}): ${results[0].reason}`);
+  }
+  return (history) => {
+    history.append(0, { kind: "created", run: randomUUID() });
+    history.append(0, { kind: "task", task: recordOf(task) });
+    history.append(0, { kind: "settings", settings });
+    const drafts = programs.map(([hash, files], i): Draft => {
+      history.results.addProgram(hash, files);
+      history.results.add(hash, "train", results[i]);
+      const made = { origin: "initial", proposer: "initial", operator: "initial", note: null };
+      return {
+        island: i % settings.islands,
+        parents: [],
+        ...made,
+        files,
+        outcome: history.results.get(hash, "train")!,
+      };
+    });
+    history.append(0, { kind: "generation" }, toEntries(history, 0, drafts, shapeMeter(task.initial[0])));
+  };
+}

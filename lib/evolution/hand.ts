@@ -1,0 +1,86 @@
+import type { Files } from "../sandbox/program.js";
+import type { Candidate } from "./candidate.js";
+import type { Draft } from "./entries.js";
+import type { History } from "./history/history.js";
+import { type Code, hashFiles, toFiles } from "./source.js";
+import type { Workshop } from "./workshop.js";
+
+/** The new text of the entry file, a function from the old text to the new, or new texts by path. */
+export type Change = Code | ((code: string) => string);
+
+/** A program that a person adds: an edit of `parent`, or else an injection. */
+export interface Contribution {
+  readonly files: Files;
+  readonly parent?: string;
+  readonly island: number;
+  readonly note: string | null;
+}
+
+/** The files of `parent` after a change. Throws if nothing changes. */
+export function applyChange(parent: Candidate, change: Change, entry: string): Files {
+  if (!(entry in parent.files)) throw new Error(`Candidate ${parent.id} has no program to edit (${parent.status}).`);
+  const changed = typeof change === "function" ? change(parent.code) : change;
+  if (typeof changed !== "string" && (typeof change === "function" || typeof changed !== "object")) {
+    throw new Error(`An edit must give the new code as a string, but gave ${typeof changed}.`);
+  }
+  const files = toFiles(
+    { ...parent.files, ...(typeof changed === "string" ? { [entry]: changed } : changed) },
+    entry,
+    "The edit",
+  );
+  if (hashFiles(files) === hashFiles(parent.files)) {
+    throw new Error(
+      `The edit changes nothing in candidate ${parent.id}. If it replaces some text, is that text there?`,
+    );
+  }
+  return files;
+}
+
+/** The id of the candidate that the same contribution made before. */
+export function findContribution(history: History, { files, parent }: Contribution): string | undefined {
+  return history.byHand(hashFiles(files)).find(({ parents }) => parents[0] === parent)?.id;
+}
+
+export async function evaluateContribution(
+  { scorer }: Workshop,
+  { files, parent, island, note }: Contribution,
+  signal: AbortSignal,
+): Promise<Draft> {
+  const outcome = await scorer.score(files, "train", signal);
+  if (outcome.score !== null) await scorer.holdOut(files, signal);
+  const [parents, operator] = parent === undefined ? [[], "inject"] : [[parent], "edit"];
+  return { island, parents, origin: "human", proposer: "human", operator, note, files, outcome };
+}
+
+/** Pins, bans or undoes either. What is so already is not recorded again. */
+export function mark(
+  { engine }: Workshop,
+  kind: "pin" | "unpin" | "ban" | "unban",
+  id: string,
+  { note = null, descendants = false }: { readonly note?: string | null; readonly descendants?: boolean },
+): void {
+  const { history } = engine.nursery;
+  const { pinned, banned, head } = engine.population;
+  const { score, status, duplicateOf } = history.entry(id);
+  if (kind === "pin" && score === null) throw new Error(`Candidate ${id} failed (${status}), so it cannot be pinned.`);
+  if (kind === "pin" && banned.has(id)) throw new Error(`Candidate ${id} is banned. Unban it to pin it.`);
+
+  let ids = [id];
+  if (kind === "ban" || kind === "unban") {
+    // A ban is on the text, so it covers every candidate that has it.
+    const briefs = history.briefs(0, head.upto);
+    const family = new Set([duplicateOf ?? id]);
+    for (const brief of briefs) {
+      const isKin = descendants && brief.parents.some((parent) => family.has(parent));
+      if (isKin || family.has(brief.duplicateOf!)) family.add(brief.id);
+    }
+    const survives = briefs.some(
+      (brief) => brief.score !== null && !brief.duplicateOf && !family.has(brief.id) && !banned.has(brief.id),
+    );
+    if (kind === "ban" && !survives) throw new Error(`Banning ${id} would leave no working program to breed from.`);
+    ids = [...family];
+  }
+  const marks = kind.endsWith("pin") ? pinned : banned;
+  const changed = ids.filter((each) => marks.has(each) === kind.startsWith("un"));
+  if (changed.length > 0) engine.record({ kind, ids: changed, note });
+}

@@ -1,0 +1,56 @@
+import type { Isolation } from "../../sandbox/program.js";
+import type { Settings } from "../settings.js";
+
+/** What a history keeps of its task. */
+export interface TaskRecord {
+  readonly name: string;
+  readonly version: string;
+  readonly options: Readonly<Record<string, unknown>>;
+  readonly goal: string;
+  readonly entry: string;
+  readonly noisy: boolean;
+}
+
+/** Where and how the scores were computed. None of it changes what a run does. */
+export interface Environment {
+  readonly evosage: string;
+  readonly node: string;
+  readonly platform: string;
+  readonly isolation: Isolation;
+  readonly workers: number;
+}
+
+/** Something that happened to a run. */
+export type Happening =
+  | { readonly kind: "created"; readonly run: string }
+  | { readonly kind: "forked"; readonly run: string; readonly from: string; readonly rescored: boolean }
+  | { readonly kind: "task"; readonly task: TaskRecord }
+  | { readonly kind: "settings"; readonly settings: Settings }
+  | { readonly kind: "environment"; readonly environment: Environment }
+  | { readonly kind: "baselines"; readonly hashes: Readonly<Record<string, string>> }
+  | { readonly kind: "generation" }
+  | { readonly kind: "edit" | "inject"; readonly note: string | null }
+  | { readonly kind: "pin" | "unpin" | "ban" | "unban"; readonly ids: readonly string[]; readonly note: string | null };
+
+export type RunEvent = Happening & {
+  /** Its place in the history, from 1. */
+  readonly seq: number;
+  /** The generation that it completed, or else the last one completed before it. */
+  readonly generation: number;
+  /** How many candidates the run had after it. */
+  readonly upto: number;
+  /** The time, in ISO 8601. */
+  readonly at: string;
+};
+
+export type EventOf<Kind extends Happening["kind"]> = RunEvent & { readonly kind: Kind };
+
+/** The ids that are pinned, or banned, after these events. */
+export function marked(events: readonly RunEvent[], mark: "pin" | "ban"): Set<string> {
+  const ids = new Set<string>();
+  for (const event of events) {
+    if (event.kind === mark) event.ids.forEach((id) => ids.add(id));
+    if (event.kind === `un${mark}` && "ids" in event) event.ids.forEach((id) => ids.delete(id));
+  }
+  return ids;
+}

@@ -1,0 +1,200 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { type Database, openDatabase, statements } from "../../store/database.js";
+import type { Candidate } from "../candidate.js";
+import type { EventOf, Happening, RunEvent } from "./events.js";
+import { Exchanges } from "./exchanges.js";
+import { HISTORY_FILE, HISTORY_FORMAT } from "./format.js";
+import { Results } from "./results.js";
+
+/** A candidate as it is stored. Its text is kept apart, under `hash`. */
+export interface Entry extends Omit<Candidate, "code" | "files" | "heldOut"> {
+  /** Null for a proposal that produced no program. */
+  readonly hash: string | null;
+  /** Its score less its parent's, where both have one. */
+  readonly gain: number | null;
+  /** The built-in features. */
+  readonly size: number;
+  readonly novelty: number;
+  /** The numbers of the exchanges that led to it. */
+  readonly exchanges: readonly number[];
+}
+
+/** An entry without its long texts, for reading a whole run quickly. */
+export type Brief = Omit<Entry, "reason" | "feedback" | "note" | "exchanges">;
+
+type Stored<T> = { [Key in keyof T]: T[Key] extends object ? string : T[Key] };
+
+const BRIEF =
+  "id, generation, island, parents, origin, proposer, operator, hash, duplicateOf, gain, size, novelty, status, score, metrics";
+const ENTRY = `${BRIEF}, reason, feedback, note, exchanges`;
+const INSERT = `INSERT INTO candidates (${ENTRY}) VALUES (${ENTRY.replace(/\w+/g, "@$&")})`;
+
+/** A run's one SQLite file, which is only ever added to. Everything else about a run is derived from it. */
+export class History {
+  readonly results: Results;
+  readonly exchanges: Exchanges;
+  readonly sql: ReturnType<typeof statements>;
+  #entry: string | undefined;
+
+  private constructor(
+    readonly dir: string,
+    readonly database: Database,
+  ) {
+    this.sql = statements(database);
+    this.results = new Results(this.sql);
+    this.exchanges = new Exchanges(this.sql);
+  }
+
+  /** Opens the file in `dir`, making both if needed. It may hold no run yet. */
+  static create(dir: string): History {
+    mkdirSync(dir, { recursive: true });
+    return new History(dir, openDatabase(join(dir, HISTORY_FILE), HISTORY_FORMAT));
+  }
+
+  /** The history in `dir`, or undefined if no run has begun there. */
+  static find(dir: string): History | undefined {
+    const path = join(dir, HISTORY_FILE);
+    if (!existsSync(path)) return undefined;
+    const history = new History(dir, openDatabase(path, HISTORY_FORMAT, { mustExist: true }));
+    if (history.last("generation")) return history;
+    history.close();
+    return undefined;
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  /** Moves what has been recorded from the write-ahead log into the file, so that a copy of the file alone is whole. */
+  checkpoint(): void {
+    this.database.pragma("wal_checkpoint(PASSIVE)");
+  }
+
+  transaction<T>(work: () => T): T {
+    return this.database.transaction(work).immediate();
+  }
+
+  /** Adds an event together with the candidates that it brought. */
+  append(
+    generation: number,
+    happening: Happening,
+    entries: readonly Entry[] = [],
+    at = new Date().toISOString(),
+  ): RunEvent {
+    return this.transaction(() => {
+      for (const entry of entries) {
+        const [parents, metrics, exchanges] = [entry.parents, entry.metrics, entry.exchanges].map((x) =>
+          JSON.stringify(x),
+        );
+        this.sql(INSERT).run({ ...entry, parents, metrics, exchanges });
+      }
+      const { kind, ...data } = happening;
+      const upto = this.sql("SELECT coalesce(max(seq), 0) FROM candidates").pluck().get() as number;
+      const { lastInsertRowid } = this.sql(
+        "INSERT INTO events (generation, upto, at, kind, data) VALUES (?, ?, ?, ?, ?)",
+      ).run(generation, upto, at, kind, JSON.stringify(data));
+      return { ...happening, seq: Number(lastInsertRowid), generation, upto, at };
+    });
+  }
+
+  /** Copies the rows of a table that meet a condition from another history. */
+  copyRows(source: History, table: string, condition: string, parameter: string | number): void {
+    for (const row of source.sql(`SELECT * FROM ${table} WHERE ${condition}`).raw().iterate(parameter) as Iterable<
+      unknown[]
+    >) {
+      this.sql(`INSERT OR IGNORE INTO ${table} VALUES (${row.map(() => "?").join()})`).run(row);
+    }
+  }
+
+  /** The events up to number `last`, in order. */
+  events(last = Infinity): RunEvent[] {
+    return this.sql("SELECT * FROM events WHERE seq <= ? ORDER BY seq").all(last).map(toEvent);
+  }
+
+  /** The latest event. */
+  head(): RunEvent {
+    return toEvent(this.sql("SELECT * FROM events ORDER BY seq DESC LIMIT 1").get());
+  }
+
+  /** The latest event of a kind. */
+  last<Kind extends Happening["kind"]>(kind: Kind): EventOf<Kind> | undefined {
+    const row = this.sql("SELECT * FROM events WHERE kind = ? ORDER BY generation DESC, seq DESC LIMIT 1").get(kind);
+    return row ? (toEvent(row) as EventOf<Kind>) : undefined;
+  }
+
+  /** The event that completed a generation; by default, the latest event. */
+  moment(generation?: number): RunEvent {
+    if (generation === undefined) return this.head();
+    const row = this.sql("SELECT * FROM events WHERE kind = 'generation' AND generation = ?").get(generation);
+    if (!row) throw new Error(`The run has no generation ${generation}: it has 0 to ${this.head().generation}.`);
+    return toEvent(row);
+  }
+
+  /** The candidates numbered after + 1 … upto. */
+  briefs(after: number, upto: number): Brief[] {
+    const rows = this.sql(`SELECT ${BRIEF} FROM candidates WHERE seq > ? AND seq <= ? ORDER BY seq`).all(after, upto);
+    return (rows as Stored<Brief>[]).map(parseBrief);
+  }
+
+  entries(after: number, upto: number): Entry[] {
+    return this.sql(`SELECT ${ENTRY} FROM candidates WHERE seq > ? AND seq <= ? ORDER BY seq`)
+      .all(after, upto)
+      .map(toEntry);
+  }
+
+  has(id: string): boolean {
+    return this.sql("SELECT 1 FROM candidates WHERE id = ?").get(id) !== undefined;
+  }
+
+  entry(id: string): Entry {
+    if (typeof id !== "string")
+      throw new Error(`Expected a candidate's id, such as run.best().id, but got ${typeof id}.`);
+    const row = this.sql(`SELECT ${ENTRY} FROM candidates WHERE id = ?`).get(id);
+    if (!row) throw new Error(`The run has no candidate ${JSON.stringify(id.slice(0, 40))}.`);
+    return toEntry(row);
+  }
+
+  /** The id of the first candidate with this text, among the first `upto`. */
+  original(hash: string, upto = Infinity): string | undefined {
+    const first = this.sql("SELECT id FROM candidates WHERE hash = ? AND seq <= ? ORDER BY seq LIMIT 1");
+    return first.pluck().get(hash, upto) as string | undefined;
+  }
+
+  /** The id of the first candidate that has a score. */
+  firstWorking(): string {
+    return this.sql("SELECT id FROM candidates WHERE score IS NOT NULL ORDER BY seq LIMIT 1").pluck().get() as string;
+  }
+
+  /** The candidates that a person made with this text. */
+  byHand(hash: string): Entry[] {
+    return this.sql(`SELECT ${ENTRY} FROM candidates WHERE hash = ? AND origin = 'human'`).all(hash).map(toEntry);
+  }
+
+  /** The path of the entry file. */
+  get entryPath(): string {
+    return (this.#entry ??= this.last("task")!.task.entry);
+  }
+
+  candidate(entry: Entry | string): Candidate {
+    const stored = typeof entry === "string" ? this.entry(entry) : entry;
+    const { hash, gain, size, novelty, exchanges, ...fields } = stored;
+    const files = hash === null ? {} : this.results.program(hash);
+    const heldOut = hash === null ? null : this.results.get(hash, "heldOut");
+    return { ...fields, heldOut, code: files[this.entryPath] ?? "", files };
+  }
+}
+
+function toEvent(row: unknown): RunEvent {
+  const { data, ...columns } = row as RunEvent & { data: string };
+  return { ...columns, ...JSON.parse(data) };
+}
+
+function parseBrief(row: Stored<Brief>): Brief {
+  return { ...row, parents: JSON.parse(row.parents), metrics: JSON.parse(row.metrics) };
+}
+
+function toEntry(row: unknown): Entry {
+  const stored = row as Stored<Entry>;
+  return { ...stored, ...parseBrief(stored), exchanges: JSON.parse(stored.exchanges) };
+}

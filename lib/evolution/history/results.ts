@@ -1,0 +1,35 @@
+import type { Files } from "../../sandbox/program.js";
+import type { statements } from "../../store/database.js";
+import type { Outcome } from "../candidate.js";
+import type { Purpose } from "../executor.js";
+
+/** An outcome and the wall-clock time that it took. */
+export interface Result extends Outcome {
+  readonly seconds: number;
+}
+
+/** Program texts and their outcomes, by hash. Each is stored as it arrives, so an interruption loses none. */
+export class Results {
+  constructor(private readonly sql: ReturnType<typeof statements>) {}
+
+  addProgram(hash: string, files: Files): void {
+    this.sql("INSERT OR IGNORE INTO programs VALUES (?, ?)").run(hash, JSON.stringify(files));
+  }
+
+  program(hash: string): Files {
+    return JSON.parse(this.sql("SELECT files FROM programs WHERE hash = ?").pluck().get(hash) as string);
+  }
+
+  add(hash: string, purpose: Purpose, result: Result): void {
+    this.sql(
+      "INSERT OR IGNORE INTO results VALUES (@hash, @purpose, @status, @reason, @score, @metrics, @feedback, @seconds)",
+    ).run({ ...result, hash, purpose, metrics: JSON.stringify(result.metrics) });
+  }
+
+  get(hash: string, purpose: Purpose): Outcome | null {
+    const row = this.sql(
+      "SELECT status, reason, score, metrics, feedback FROM results WHERE hash = ? AND purpose = ?",
+    ).get(hash, purpose) as (Omit<Outcome, "metrics"> & { metrics: string }) | undefined;
+    return row ? { ...row, metrics: JSON.parse(row.metrics) } : null;
+  }
+}

@@ -1,0 +1,187 @@
+import { createRequire } from "node:module";
+import { inspect } from "node:util";
+import type { ColumnTable } from "arquero";
+import type { Candidate } from "./candidate.js";
+import { marked, type RunEvent } from "./history/events.js";
+import type { Exchange } from "./history/exchanges.js";
+import type { History } from "./history/history.js";
+import { Population } from "./population.js";
+import type { AsOf, Baseline, Point, RunRecord, Summary } from "./records.js";
+import type { Run } from "./run.js";
+import type { RunOptions, Settings } from "./settings.js";
+import type { Task } from "./task.js";
+
+/** Options of a fork. Those left out are as in the run that it branches from. */
+export interface ForkOptions extends RunOptions {
+  /** Branch from the moment when this generation completed. Default: now. */
+  readonly generation?: number;
+  /** Score every program again with this task, keeping ids, lineage and notes. */
+  readonly task?: Task;
+}
+
+/** @internal */
+export type Forker = (history: History, dir: string, options: ForkOptions) => Promise<Run>;
+
+/** Candidates are read from the file this many at a time. */
+const PAGE = 1000;
+
+/** Reads a run, live or finished, without its task. Every call sees what has been recorded by then. */
+export class RunReader implements RunRecord {
+  readonly #history: History;
+  readonly #forker: Forker;
+  #latest: Population | undefined;
+
+  /** @internal */
+  constructor(history: History, forker: Forker) {
+    this.#history = history;
+    this.#forker = forker;
+  }
+
+  /** @internal */
+  get history(): History {
+    if (!this.#history.database.open) throw new Error(`The run in ${this.dir} is closed. Open it again to use it.`);
+    return this.#history;
+  }
+
+  get dir(): string {
+    return this.#history.dir;
+  }
+
+  /** The last completed generation. */
+  get generation(): number {
+    return this.history.head().generation;
+  }
+
+  get settings(): Settings {
+    return this.history.last("settings")!.settings;
+  }
+
+  /** @internal */
+  population({ generation }: AsOf = {}): Population {
+    const { seq } = this.history.moment(generation);
+    if (this.#latest?.head.seq !== seq) this.#latest = Population.replay(this.history, seq);
+    return this.#latest;
+  }
+
+  summary(): Summary {
+    const { head, failures, best } = this.population();
+    const task = this.history.last("task")!.task.name;
+    return { task, generation: head.generation, candidates: head.upto, failures, best: this.candidate(best!.id) };
+  }
+
+  /** The highest score among programs that are not banned; of equals, the shortest, then the earliest. */
+  best(asOf?: AsOf): Candidate {
+    return this.candidate(this.population(asOf).best!.id);
+  }
+
+  /** The best program of each occupied cell of each island, and the pinned ones, best first. */
+  elites(asOf?: AsOf): Candidate[] {
+    const elites = this.population(asOf).elites();
+    return elites.map(({ id }) => this.candidate(id));
+  }
+
+  candidate(id: string): Candidate {
+    return this.history.candidate(id);
+  }
+
+  /** Every candidate, failures too, in the order recorded. */
+  candidates(asOf?: AsOf): Candidate[] {
+    return [...this.iterate(asOf)];
+  }
+
+  /** As `candidates`, without holding them all in memory. */
+  *iterate({ generation }: AsOf = {}): Generator<Candidate> {
+    const { upto } = this.history.moment(generation);
+    for (let after = 0; after < upto; after += PAGE) {
+      for (const entry of this.history.entries(after, Math.min(upto, after + PAGE)))
+        yield this.history.candidate(entry);
+    }
+  }
+
+  /** From the initial or injected program to this candidate, by first parents. */
+  lineage(id: string): Candidate[] {
+    const line = [this.candidate(id)];
+    while (line.at(-1)!.parents.length > 0) line.push(this.candidate(line.at(-1)!.parents[0]));
+    return line.reverse();
+  }
+
+  /** Every candidate without its text, for charts. */
+  points({ generation }: AsOf = {}): Point[] {
+    const { seq, upto } = this.history.moment(generation);
+    const banned = marked(this.history.events(seq), "ban");
+    let evaluations = 0;
+    return this.history.briefs(0, upto).map(({ hash, gain, size, novelty, metrics, ...fields }) => {
+      if (hash !== null && fields.duplicateOf === null) evaluations++;
+      return { ...fields, evaluations, banned: banned.has(fields.id) };
+    });
+  }
+
+  /** The task's reference programs, with their scores. */
+  baselines(): Baseline[] {
+    const { results } = this.history;
+    return Object.entries(this.history.last("baselines")?.hashes ?? {}).map(([name, hash]) => ({
+      name,
+      ...results.get(hash, "train")!,
+      heldOut: results.get(hash, "heldOut"),
+    }));
+  }
+
+  /** What happened to the run, in order: its settings, each generation, and every action of a person. */
+  events(): RunEvent[] {
+    return this.history.events();
+  }
+
+  /** The prompts and replies that led to a candidate, or all of the run's. */
+  exchanges(id?: string): Exchange[] {
+    return this.history.exchanges.list(id === undefined ? id : this.history.entry(id).id);
+  }
+
+  /** An Arquero table with a row per candidate and a column per metric. A metric's name gets `metric.` if it is taken. */
+  table(asOf?: AsOf): ColumnTable {
+    const { from } = createRequire(import.meta.url)("arquero") as typeof import("arquero");
+    const rows = Array.from(this.iterate(asOf), (candidate) => {
+      const { id, generation, island, parents, origin, proposer, operator, status, score, reason, note } = candidate;
+      const heldOut = candidate.heldOut?.score ?? null;
+      const row = {
+        id,
+        generation,
+        island,
+        parent: parents[0] ?? null,
+        origin,
+        proposer,
+        operator,
+        status,
+        score,
+        heldOut,
+      };
+      const fixed = { ...row, reason, note, duplicateOf: candidate.duplicateOf };
+      const metrics = Object.entries(candidate.metrics).map(([name, value]) => [
+        name in fixed ? `metric.${name}` : name,
+        value,
+      ]);
+      return { ...fixed, ...Object.fromEntries(metrics) };
+    });
+    const columns = new Set<string>();
+    for (const row of rows) Object.keys(row).forEach((name) => columns.add(name));
+    return from(rows, [...columns]);
+  }
+
+  /** Branches into a new run in `dir`, or reopens the branch if it is there. Needs `task`, as a reader has none. */
+  fork(dir: string, options: ForkOptions = {}): Promise<Run> {
+    return this.#forker(this.history, dir, options);
+  }
+
+  async close(): Promise<void> {
+    this.#history.close();
+  }
+
+  /** @internal */
+  [inspect.custom](): string {
+    if (!this.#history.database.open) return `Run in ${this.dir} (closed)`;
+    const { task, generation, candidates, failures, best } = this.summary();
+    return (
+      `Run of ${task}: generation ${generation}, ${candidates} candidates (${failures} failed), ` +
+      `best ${Number(best.score!.toPrecision(6))} (${best.id})`
+    );
+  }
+}

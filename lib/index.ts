@@ -1,0 +1,21 @@
+// The public surface. Each export is a promise to users, so add one only when they need it.
+import { cfr } from "./tasks/cfr.js";
+
+export { evolve, openRun } from "./evolution/evolve.js";
+export { defineTask } from "./evolution/task.js";
+export { live } from "./notebook/live.js";
+export { show } from "./notebook/show.js";
+export { rules } from "./solver/rules.js";
+export { plot } from "./views/plot.js";
+
+/** The built-in problems. */
+export const tasks = { cfr };
+
+export type { Candidate, Outcome } from "./evolution/candidate.js";
+export type { RunReader } from "./evolution/reader.js";
+export type { Run } from "./evolution/run.js";
+export type { EvolveOptions } from "./evolution/settings.js";
+export type { Evaluation, Task, TaskDefinition } from "./evolution/task.js";
+export type { Model, ModelReply, ModelRequest } from "./models/model.js";
+export type { Program } from "./sandbox/program.js";
+export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
