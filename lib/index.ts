@@ -6,6 +6,7 @@ export { defineTask } from "./evolution/task.js";
 export { live } from "./notebook/live.js";
 export { show } from "./notebook/show.js";
 export { rules } from "./solver/rules.js";
+export { solve } from "./tasks/solve.js";
 export { plot } from "./views/plot.js";
 
 /** The built-in problems. */
@@ -19,3 +20,4 @@ export type { Evaluation, Task, TaskDefinition } from "./evolution/task.js";
 export type { Model, ModelReply, ModelRequest } from "./models/model.js";
 export type { Program } from "./sandbox/program.js";
 export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
+export type { Solution } from "./tasks/solve.js";
