@@ -22,7 +22,7 @@ export function convergence(run: RunRecord, options: ConvergenceOptions = {}): C
   if (!Object.hasOwn(AXES, by)) throw new Error(`plot.convergence: by is "${by}"; use evaluations or generation.`);
   const points = run.points({ generation });
   const scored = points.filter((point): point is Scored => point.score !== null);
-  const records = recordsOf(scored);
+  const records = recordsOf(scored.filter((point) => !point.banned));
   const baselines = run.baselines().flatMap(({ name, score }) => (score === null ? [] : [{ name, score }]));
   const edits = points.filter((point) => point.origin === "human");
   const [low, high] =
@@ -72,7 +72,7 @@ export function convergence(run: RunRecord, options: ConvergenceOptions = {}): C
       Plot.dot(thin(visible, MAX_DOTS), { ...at, r: 2, fill: () => CANDIDATE, fillOpacity: 0.45 }),
       Plot.ruleY(baselines.filter(inRange), { y: "score", stroke: () => BASELINE, strokeDasharray: "5,3" }),
       Plot.ruleX(edits, { x: by, stroke: () => EDIT, strokeOpacity: 0.4 }),
-      Plot.line(steps, { ...at, curve: "step-after", stroke: () => BEST, strokeWidth: 2.2 }),
+      Plot.line(steps, { ...at, z: null, curve: "step-after", stroke: () => BEST, strokeWidth: 2.2 }),
       Plot.dot(edits.filter(inRange), { ...at, r: 5.5, symbol: "diamond2", fill: () => EDIT }),
       marginLabels(labels),
     ],

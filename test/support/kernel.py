@@ -1,0 +1,23 @@
+"""Drives one kernel through Jupyter's own client: a JSON string of code per line in, a JSON result per line out."""
+
+import json
+import signal
+import sys
+from typing import Any
+
+from jupyter_client.manager import start_new_kernel
+
+
+def main() -> None:
+    manager, client = start_new_kernel(kernel_name="tslab", startup_timeout=300)
+    signal.signal(signal.SIGUSR1, lambda *_: manager.interrupt_kernel())
+    print(json.dumps({"pid": manager.provisioner.pid}), flush=True)
+    for line in sys.stdin:
+        messages: list[dict[str, Any]] = []
+        reply = client.execute_interactive(json.loads(line), output_hook=messages.append, allow_stdin=False)
+        outputs = [{"type": message["msg_type"], **message["content"]} for message in messages]
+        print(json.dumps({**reply["content"], "outputs": outputs}), flush=True)
+    manager.shutdown_kernel()
+
+
+main()
