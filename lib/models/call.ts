@@ -1,18 +1,16 @@
 import type { Endpoint } from "./endpoint.js";
 import { modelError, thrownError } from "./errors.js";
 import type { CallOptions, ModelReply, ModelRequest } from "./model.js";
+import { send as anthropic } from "./protocols/anthropic.js";
+import { send as chat } from "./protocols/chat.js";
+import { send as responses } from "./protocols/responses.js";
 import { redact, redactStream } from "./redact.js";
 
-/** Each protocol imports its SDK, so none is loaded before it is used. */
-const PROTOCOLS = {
-  chat: () => import("./protocols/chat.js"),
-  responses: () => import("./protocols/responses.js"),
-  anthropic: () => import("./protocols/anthropic.js"),
-};
+const PROTOCOLS = { chat, responses, anthropic };
 
 /** One attempt, within the time limit. Throws a `ModelError`, or the reason of the caller's signal. */
 export async function call(endpoint: Endpoint, request: ModelRequest, options: CallOptions = {}): Promise<ModelReply> {
-  const { send } = await PROTOCOLS[endpoint.protocol]();
+  const send = PROTOCOLS[endpoint.protocol];
   options.signal?.throwIfAborted();
 
   // The SDKs wrap or swallow what is thrown through them, so every known cause travels as the reason of an abort.

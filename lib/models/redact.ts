@@ -17,7 +17,7 @@ export function redact<T>(value: T, key: string | undefined): T {
 /** An error's text with the key masked, even a short one where it stands as a word. */
 export function redactMessage(text: string, key: string | undefined): string {
   if (!key) return text;
-  if (isSecret(key)) return redact(text, key);
+  if (key.length >= SHORTEST_SECRET) return redact(text, key);
   return text.replace(new RegExp(`(?<!\\w)${key.replace(/\W/g, "\\$&")}(?!\\w)`, "g"), MASK);
 }
 

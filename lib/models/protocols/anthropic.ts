@@ -1,4 +1,4 @@
-import Anthropic from "@anthropic-ai/sdk";
+import type Anthropic from "@anthropic-ai/sdk";
 import type { Endpoint } from "../endpoint.js";
 import type { Message, ModelReply } from "../model.js";
 import { type Exchange, nativeTurn, toReply, type Turn } from "./exchange.js";
@@ -21,7 +21,8 @@ const ENDINGS = new Map<string, Turn["ending"]>([
 export async function send(exchange: Exchange): Promise<ModelReply> {
   const { endpoint, request, signal } = exchange;
   const options = clientOptions(exchange, asEvents);
-  const client = new Anthropic({
+  const sdk = await import("@anthropic-ai/sdk");
+  const client = new sdk.Anthropic({
     ...options,
     openTelemetry: false,
     fetch: async (url, init) => withUsage(await options.fetch(url, init)),

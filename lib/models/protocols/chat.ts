@@ -1,4 +1,4 @@
-import OpenAI from "openai";
+import type OpenAI from "openai";
 import type { Endpoint } from "../endpoint.js";
 import type { Message, ModelReply } from "../model.js";
 import { type Exchange, nativeTurn, toolResult, toReply, type Turn } from "./exchange.js";
@@ -29,7 +29,8 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
     reasoning_effort: endpoint.effort as OpenAI.ReasoningEffort | undefined,
     temperature: endpoint.temperature,
   };
-  const { completions } = new OpenAI(clientOptions(exchange, onText && asChunks)).chat;
+  const sdk = await import("openai");
+  const { completions } = new sdk.OpenAI(clientOptions(exchange, onText && asChunks)).chat;
   const streaming = { stream: true, stream_options: { include_usage: true } } as const;
   const completion = onText
     ? await gather(await completions.create({ ...body, ...streaming }, { signal }), onText)

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import OpenAI from "openai";
-import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
+import type OpenAI from "openai";
 import type { Endpoint } from "../endpoint.js";
 import type { Message, ModelReply } from "../model.js";
 import { type Exchange, nativeTurn, toolResult, toReply, type Turn } from "./exchange.js";
@@ -9,18 +8,21 @@ import { clientOptions } from "./transport.js";
 type Response = OpenAI.Responses.Response;
 type InputItem = OpenAI.Responses.ResponseInputItem;
 type OutputItem = OpenAI.Responses.ResponseOutputItem;
+type Converter = (items: OutputItem[]) => InputItem[];
 
 /** OpenAI's Responses, always streamed, and with nothing stored at the server. */
 export async function send(exchange: Exchange): Promise<ModelReply> {
   const { endpoint, request, signal } = exchange;
-  const client = new OpenAI(
+  const sdk = await import("openai");
+  const { toResponseInputItems } = await import("openai/lib/responses/ResponseInputItems");
+  const client = new sdk.OpenAI(
     clientOptions(exchange, (response: Response) => [{ type: "response.completed", response }]),
   );
   const stream = await client.responses.create(
     {
       model: endpoint.id,
       instructions: request.system || undefined,
-      input: request.messages.flatMap((message) => toItems(endpoint, message)),
+      input: request.messages.flatMap((message) => toItems(endpoint, message, toResponseInputItems)),
       max_output_tokens: request.maxTokens ?? endpoint.maxTokens,
       tools: request.tools?.length
         ? request.tools.map((tool) => ({ type: "function", ...tool, strict: false }))
@@ -58,13 +60,13 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
   return toReply(endpoint, readTurn(response, items.length > 0 ? items : response.output));
 }
 
-function toItems(endpoint: Endpoint, message: Message): InputItem[] {
+function toItems(endpoint: Endpoint, message: Message, convert: Converter): InputItem[] {
   if (message.role === "user") return [{ role: "user", content: message.text }];
   if (message.role === "tool") {
     return [{ type: "function_call_output", call_id: message.callId, output: toolResult(message) }];
   }
   const native = nativeTurn<OutputItem[]>(endpoint, message);
-  if (native) return native.flatMap(replay);
+  if (native) return native.flatMap((item) => replay(item, convert));
   const calls = (message.toolCalls ?? []).map(({ id, name, input }): InputItem => ({
     type: "function_call",
     call_id: id,
@@ -74,9 +76,9 @@ function toItems(endpoint: Endpoint, message: Message): InputItem[] {
   return message.text ? [{ role: "assistant", content: message.text }, ...calls] : calls;
 }
 
-function replay(item: OutputItem): InputItem[] {
+function replay(item: OutputItem, convert: Converter): InputItem[] {
   try {
-    return toResponseInputItems([item]);
+    return convert([item]);
   } catch {
     // A kind of item that is newer than the SDK goes back as it came.
     return [item as InputItem];
