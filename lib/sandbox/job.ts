@@ -84,6 +84,7 @@ class CallQueue {
 }
 
 function read(result: Result, name: string): unknown {
+  if (result.status === "harness") throw new Error(`The task's harness does not load: ${result.text}`);
   if (result.status !== "ok") throw new ProgramError(result.status, result.text);
   try {
     return unpack(result);

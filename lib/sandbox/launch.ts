@@ -58,7 +58,7 @@ export interface Usage {
 }
 
 /** How often to measure a busy worker, in milliseconds. Outside Linux each look starts a process. */
-export const POLL_MS = process.platform === "linux" ? 20 : 200;
+export const POLL_MS = process.platform === "linux" ? 50 : 200;
 
 /** What a process has used, seen from outside; undefined if it is gone or the system does not say. */
 export async function measure(pid: number): Promise<Usage | undefined> {

@@ -15,7 +15,7 @@ export type Request =
 
 /** How loading or one call went: the packed result, or the reason as `text`. */
 export interface Result extends Packed {
-  readonly status: "ok" | "syntax" | "error" | "invalid" | "memory";
+  readonly status: "ok" | "syntax" | "error" | "invalid" | "memory" | "harness";
 }
 
 /** From the worker: once when it is ready, then once per request. */

@@ -3,10 +3,15 @@ import { pack, unpack } from "../copy.js";
 /** Ways to block, or to run code after a job has ended or when the garbage collector chooses. */
 const REMOVED = ["FinalizationRegistry", "WeakRef", "SharedArrayBuffer", "Atomics", "gc"];
 
-const CONSOLE_METHODS = ["log", "info", "warn", "error", "debug", "trace", "dir", "table"];
+export interface Observers {
+  /** Told the length of each line written to the console. */
+  onOutput(length: number): void;
+  /** Given the code of each WebAssembly module that is compiled. */
+  onCompile(code: Uint8Array): void;
+}
 
-/** Adapts a new context's globals for a program. `onOutput` is told the length of each line written to the console. */
-export function adaptGlobals(onOutput: (length: number) => void): void {
+/** Adapts a new context's globals for a program. */
+export function adaptGlobals({ onOutput, onCompile }: Observers): void {
   const global = globalThis as Record<string, unknown>;
   for (const name of REMOVED) if (!Reflect.deleteProperty(global, name)) global[name] = undefined;
   // Its prototypes are hidden behind objects that are slow to make, so they could not be frozen cheaply.
@@ -16,8 +21,11 @@ export function adaptGlobals(onOutput: (length: number) => void): void {
   global.performance = { now: () => Date.now() - started };
   global.structuredClone = (value: unknown) => unpack(pack(value));
   const write = (...values: unknown[]) => onOutput(values.reduce<number>((sum, value) => sum + textLength(value), 1));
-  for (const name of CONSOLE_METHODS) Reflect.set(console, name, write);
-  adaptWebAssembly();
+  // V8's own console reports to Node's inspector.
+  const methods: Record<string, unknown> = {};
+  for (const name of Object.keys(console)) methods[name] = write;
+  global.console = { ...methods, assert: (holds: unknown, ...values: unknown[]) => void (holds || write(...values)) };
+  adaptWebAssembly(onCompile);
   adaptStackTraces();
 }
 
@@ -43,11 +51,19 @@ function textLength(value: unknown): number {
 }
 
 /** Compiles at once, so that nothing is left to happen later. The streaming forms would call into Node. */
-function adaptWebAssembly(): void {
-  const { Module, Instance } = WebAssembly;
+function adaptWebAssembly(onCompile: (code: Uint8Array) => void): void {
+  const { Instance } = WebAssembly;
+  const Module = new Proxy(WebAssembly.Module, {
+    construct(target, args, newTarget) {
+      const module = Reflect.construct(target, args, newTarget);
+      if (args[0] instanceof Uint8Array || args[0] instanceof ArrayBuffer) onCompile(new Uint8Array(args[0]));
+      return module;
+    },
+  });
   Reflect.deleteProperty(WebAssembly, "compileStreaming");
   Reflect.deleteProperty(WebAssembly, "instantiateStreaming");
   Object.assign(WebAssembly, {
+    Module,
     compile: async (bytes: BufferSource) => new Module(bytes),
     async instantiate(source: BufferSource | WebAssembly.Module, imports?: WebAssembly.Imports) {
       if (source instanceof Module) return new Instance(source, imports);

@@ -20,6 +20,8 @@ export interface Realm {
   /** How the load or call with this index, counted from the last `clear`, has gone. */
   result(index: number): Outcome;
   clear(): void;
+  /** The code of the first WebAssembly module that was compiled here. */
+  wasm(): unknown;
 }
 
 const MAX_REASON = 2000;
@@ -39,14 +41,18 @@ export function createRealm(onFlood: () => void): Realm {
   let outcomes: Record<number, Outcome> = create(null);
   let count = 0;
   let rejection: Outcome | undefined;
+  let wasm: Uint8Array | undefined;
 
-  adaptGlobals((length) => {
-    if ((outputLeft -= length) >= 0) return;
-    try {
-      onFlood();
-    } catch {
-      // A stack overflow there is an error of the host's, which the program must not get.
-    }
+  adaptGlobals({
+    onCompile: (code) => (wasm ??= code),
+    onOutput(length) {
+      if ((outputLeft -= length) >= 0) return;
+      try {
+        onFlood();
+      } catch {
+        // A stack overflow there is an error of the host's, which the program must not get.
+      }
+    },
   });
 
   function freeze(): void {
@@ -91,14 +97,20 @@ export function createRealm(onFlood: () => void): Realm {
 
   return {
     freeze,
+    wasm: () => wasm,
     define: (side, path, unit) => modules[side].define(path, unit),
     load(entry, harnessEntry, outputLimit) {
       outputLeft = outputLimit;
-      try {
-        if (harnessEntry !== undefined) {
-          freeze();
+      if (harnessEntry !== undefined) {
+        freeze();
+        try {
           harness = modules.harness.load(harnessEntry);
+        } catch (error) {
+          outcomes[0] = failure("harness", modules.harness.syntaxError ?? describe(error));
+          return;
         }
+      }
+      try {
         program = modules.program.load(entry);
         outcomes[0] = { status: "ok", text: "null", bytes: undefined };
       } catch (error) {
