@@ -1,7 +1,7 @@
 import type { Files } from "../../sandbox/program.js";
 import { checkEdit, editableBlocks, findBlocks } from "../blocks.js";
 import { MAX_PROGRAM_SIZE, sizeOf } from "../source.js";
-import { findMatches, nearestLines, replaceMatch, squeeze } from "./match.js";
+import { findMatches, MAX_MATCHES, nearestLines, replaceMatch, squeeze } from "./match.js";
 import { type Edit, parseReply, type Rejection } from "./reply.js";
 
 /** Applies a reply's SEARCH/REPLACE blocks in order, each to the result of the last: all of them, or none. */
@@ -34,6 +34,7 @@ function applyEdit(files: Files, edit: Edit): { files: Files } | Rejection {
   const matches = inNamedFile.length > 0 ? inNamedFile : everywhere;
   if (matches.length === 0) return notFound(files, search);
   if (search === replace) return { files };
+  if (matches.length >= MAX_MATCHES) return ambiguous(matches.map(({ path }) => path));
 
   // Only the closest fits count, and among them only those whose change stays within the markers.
   const closest = matches.reduce((least, { looseness }) => Math.min(least, looseness), Infinity);
@@ -43,11 +44,7 @@ function applyEdit(files: Files, edit: Edit): { files: Files } | Rejection {
     if (!editable.get(path)?.some(({ start, end }) => match.start <= end && match.end + 1 >= start)) continue;
     const child = confine(files, path, replaceMatch(files[path], match, search, replace));
     if (child) results.push({ files: child, place: path });
-    if (results.length > 1) {
-      const places = [...new Set(results.map(({ place }) => place))].join(" and ");
-      const reason = `the SEARCH text is ambiguous: it stands more than once in ${places}. Quote more lines round it.`;
-      return { fault: "ambiguous", reason };
-    }
+    if (results.length > 1) return ambiguous(results.map(({ place }) => place));
   }
   if (results.length === 1) return { files: results[0].files };
   const reason = `it changes ${matches[0].path} outside the EVOLVE-BLOCK markers, or adds, moves or removes a marker.`;
@@ -89,6 +86,12 @@ function fillEmptyBlock(files: Files, { replace }: Edit): { files: Files } | Rej
   const [{ path, start, end }] = empty;
   const child = confine(files, path, `${files[path].slice(0, start)}${replace}\n${files[path].slice(end)}`);
   return child ? { files: child } : { fault: "outside", reason: "it adds an EVOLVE-BLOCK marker." };
+}
+
+function ambiguous(paths: readonly string[]): Rejection {
+  const places = [...new Set(paths)].join(" and ");
+  const reason = `the SEARCH text is ambiguous: it stands more than once in ${places}. Quote more lines round it.`;
+  return { fault: "ambiguous", reason };
 }
 
 function notFound(files: Files, search: string): Rejection {

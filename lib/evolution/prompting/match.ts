@@ -7,7 +7,7 @@ export interface Match {
 }
 
 /** Searching stops here, so that a text like "}" costs little. */
-const MAX_MATCHES = 1000;
+export const MAX_MATCHES = 1000;
 
 export const squeeze = (text: string): string => text.replace(/\s+/g, "");
 

@@ -161,7 +161,7 @@ describe("a run with a model, against a scripted loopback server", () => {
       { status: 500, headers: { "retry-after": "0" } },
     ];
     await (await start({ model: "openai:test-model", batch: 3, concurrency: 1 })).step();
-    assert.deepEqual(statuses().sort(), ["cut-off", "refused", "server"]);
+    assert.deepEqual(statuses().sort(), ["cut-off", "model-server", "refused"]);
   });
 
   it("says so loudly when all proposals fail, and then stops", async () => {
