@@ -26,8 +26,7 @@ const GAMES: Record<string, (read: ParameterReader) => BuiltInGame> = {
   },
   liars_dice(read) {
     read.integer("players", 2, 2, 2);
-    const each = read.integer("numdice", 1, 1, 20);
-    const dice = [read.integer("numdice0", each, 1, 20), read.integer("numdice1", each, 1, 20)] as const;
+    const dice = read.integer("numdice", 1, 1, 20);
     const sides = read.integer("dice_sides", 6, 1, 100);
     const biddingRule = read.choice("bidding_rule", BIDDING_RULES);
     read.finish();

@@ -15,6 +15,13 @@ export interface SolverSettings {
 /** One player's part of the rule's tables and of the kernel's, for copying between them. */
 type Views = Readonly<Record<"instant" | "policy" | "kernelValue" | "kernelPolicy", Float64Array>>;
 
+/**
+ * Near the uniform start some regrets are exactly zero, and a rounding error of 1e-17 there turns a uniform policy into
+ * a pure one. The opening iterations therefore add up regrets history by history, as OpenSpiel does, and so break
+ * those ties as it does. Without this, runs on 4-player Kuhn and Goofspiel 5 part from OpenSpiel's by up to 0.05.
+ */
+const OPENING_ITERATIONS = 2;
+
 const COMPONENTS = ["updateRegret", "updateAverage", "updatePolicy"] as const;
 
 /**
@@ -81,7 +88,8 @@ export class CfrSolver {
     const { instant, policy, kernelValue, kernelPolicy } = this.views[player];
     this.player = this.record.player = player;
     this.reachesKnown = false;
-    kernel.computeRegrets(player);
+    if (this.iteration < OPENING_ITERATIONS) kernel.computeRegretsByHistory(player);
+    else kernel.computeRegrets(player);
     instant.set(kernelValue);
     const { firstSet, firstAction, parent } = form;
     sweep(

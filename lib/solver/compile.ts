@@ -1,21 +1,24 @@
 import type { Game, GameDefinition, SequenceForm } from "./game.js";
+import { type Leaves, payoffTable } from "./payoff-table.js";
 
 export const MAX_NODES = 5_000_000;
 /** The most moves and chance events in one play of a game. */
 export const MAX_DEPTH = 1000;
 
-/** An information set as the walk meets it. Sequences are numbered within each player, and the empty one is -1. */
+/** An information set as the walk meets it. Numbers count within each player; the empty sequence is -1. */
 interface FoundSet {
+  readonly index: number;
   readonly actions: readonly string[];
   readonly first: number;
   readonly parent: number;
 }
 
-/** Terminal nodes, with one entry each in `chance`, and one per player in `sequences` and `payoffs`. */
-interface Leaves {
-  readonly chance: number[];
-  readonly sequences: number[];
-  readonly payoffs: number[];
+interface Walk {
+  readonly sets: readonly Map<string, FoundSet>[];
+  readonly leaves: Leaves;
+  /** As in `SequenceForm`, but with sets numbered within each player. */
+  readonly tree: number[];
+  readonly treeNumbers: number[];
 }
 
 /** Throws if a game is known to have more than `MAX_NODES` nodes. */
@@ -30,7 +33,7 @@ export function compileGame<State>(definition: GameDefinition<State>): Game {
   const { name, players } = definition;
   if (!Number.isInteger(players) || players < 2) throw new Error(`${name}: a game needs two or more players.`);
   checkSize(name, definition.estimatedNodes);
-  const { sets, leaves, nodes } = walk(definition);
+  const { sets, leaves, tree, treeNumbers } = walk(definition);
 
   const infosetNames: string[] = [];
   const actionNames: string[] = [];
@@ -57,17 +60,29 @@ export function compileGame<State>(definition: GameDefinition<State>): Game {
     firstAction: Int32Array.from([...column((set) => set.first), size]),
     parent: Int32Array.from(column((set) => set.parent)),
     ...payoffTable(leaves, players, renumber),
+    tree: new Int32Array(tree).map((node) => (node < 0 ? node : node + firstSet[node % players] * players)),
+    treeNumbers: new Float64Array(treeNumbers),
   };
-  return { name, players, nodes, terminals: leaves.chance.length, infosets, infosetNames, actionNames, form };
+  return {
+    name,
+    players,
+    nodes: tree.length,
+    terminals: leaves.chance.length,
+    infosets,
+    infosetNames,
+    actionNames,
+    form,
+  };
 }
 
-function walk<State>(game: GameDefinition<State>): { sets: Map<string, FoundSet>[]; leaves: Leaves; nodes: number } {
+function walk<State>(game: GameDefinition<State>): Walk {
   const { name, players } = game;
   const sets = Array.from({ length: players }, () => new Map<string, FoundSet>());
   const leaves: Leaves = { chance: [], sequences: [], payoffs: [] };
   const actionCount = new Int32Array(players);
   const sequence = new Int32Array(players).fill(-1);
-  let nodes = 0;
+  const tree: number[] = [];
+  const treeNumbers: number[] = [];
 
   function fail(reason: string): never {
     throw new Error(`${name}: ${reason}.`);
@@ -80,7 +95,7 @@ function walk<State>(game: GameDefinition<State>): { sets: Map<string, FoundSet>
       const actions = moves.map(([action]) => action);
       if (actions.length === 0) fail(`player ${player} has no move at "${infoset}"`);
       if (new Set(actions).size < actions.length) fail(`two of player ${player}'s moves at "${infoset}" share a name`);
-      set = { actions, first: actionCount[player], parent: sequence[player] };
+      set = { index: sets[player].size, actions, first: actionCount[player], parent: sequence[player] };
       sets[player].set(infoset, set);
       actionCount[player] += actions.length;
     } else if (set.parent !== sequence[player]) {
@@ -92,25 +107,32 @@ function walk<State>(game: GameDefinition<State>): { sets: Map<string, FoundSet>
   }
 
   function visit(state: State, probability: number, depth: number): void {
-    checkSize(name, ++nodes);
+    checkSize(name, tree.length + 1);
     if (depth > MAX_DEPTH) fail(`a play is longer than the limit of ${MAX_DEPTH} moves`);
     const node = game.expand(state);
     if ("payoffs" in node) {
       if (node.payoffs.length !== players || !node.payoffs.every(Number.isFinite)) {
         fail(`the payoffs [${node.payoffs}] are not ${players} finite numbers`);
       }
+      tree.push(-1);
       leaves.chance.push(probability);
       for (let player = 0; player < players; player++) {
+        treeNumbers.push(node.payoffs[player]);
         leaves.sequences.push(sequence[player]);
         leaves.payoffs.push(probability * node.payoffs[player]);
       }
     } else if ("chance" in node) {
       const total = node.chance.reduce((sum, [p]) => (p >= 0 ? sum + p : NaN), 0);
       if (!(Math.abs(total - 1) < 1e-6)) fail(`[${node.chance.map(([p]) => p)}] are not probabilities that sum to 1`);
-      for (const [p, next] of node.chance) visit(next, probability * p, depth + 1);
+      tree.push(-1 - node.chance.length);
+      for (const [p, next] of node.chance) {
+        treeNumbers.push(p);
+        visit(next, probability * p, depth + 1);
+      }
     } else {
       const { player, infoset, moves } = node;
       const set = findSet(player, infoset, moves);
+      tree.push(set.index * players + player);
       for (let k = 0; k < moves.length; k++) {
         sequence[player] = set.first + k;
         visit(moves[k][1], probability, depth + 1);
@@ -120,45 +142,5 @@ function walk<State>(game: GameDefinition<State>): { sets: Map<string, FoundSet>
   }
 
   visit(game.root, 1, 0);
-  return { sets, leaves, nodes };
-}
-
-function payoffTable(
-  leaves: Leaves,
-  players: number,
-  renumber: (player: number, sequence: number) => number,
-): Pick<SequenceForm, "rows" | "sequences" | "payoffs" | "chance"> {
-  const { rowOf, rows } = mergeLeaves(leaves, players);
-  const sequences = new Int32Array(players * rows);
-  const payoffs = new Float64Array(players * rows);
-  const chance = new Float64Array(rows);
-  rowOf.forEach((row, leaf) => {
-    chance[row] += leaves.chance[leaf];
-    for (let player = 0; player < players; player++) {
-      sequences[player * rows + row] = renumber(player, leaves.sequences[leaf * players + player]);
-      payoffs[player * rows + row] += leaves.payoffs[leaf * players + player];
-    }
-  });
-  return { rows, sequences, payoffs, chance };
-}
-
-/** Gives leaves with the same sequences the same row. A Map with a million text keys would take several times longer. */
-function mergeLeaves({ chance, sequences }: Leaves, players: number): { rowOf: Int32Array; rows: number } {
-  const rowOf = new Int32Array(chance.length);
-  const slots = new Int32Array(2 * chance.length + 1).fill(-1);
-  const same = (a: number, b: number): boolean => {
-    for (let p = 0; p < players; p++) if (sequences[a * players + p] !== sequences[b * players + p]) return false;
-    return true;
-  };
-  let rows = 0;
-  for (let leaf = 0; leaf < chance.length; leaf++) {
-    let hash = 0;
-    for (let p = 0; p < players; p++)
-      hash = Math.imul(hash ^ (hash >>> 15) ^ sequences[leaf * players + p], 0x9e3779b1);
-    let slot = (hash >>> 1) % slots.length;
-    while (slots[slot] >= 0 && !same(slots[slot], leaf)) slot = (slot + 1) % slots.length;
-    if (slots[slot] < 0) slots[slot] = leaf;
-    rowOf[leaf] = slots[slot] === leaf ? rows++ : rowOf[slots[slot]];
-  }
-  return { rowOf, rows };
+  return { sets, leaves, tree, treeNumbers };
 }

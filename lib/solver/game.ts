@@ -44,6 +44,13 @@ export interface SequenceForm {
   readonly payoffs: Float64Array;
   /** The probability of the chance events on the way to each row. */
   readonly chance: Float64Array;
+  /**
+   * The nodes in depth-first order, for CFR's opening iterations: `set * players + player` for a decision, -1 for a
+   * terminal node, and `-1 - n` for a chance node with n outcomes.
+   */
+  readonly tree: Int32Array;
+  /** What that walk meets: the payoffs at each terminal node, and a probability before each chance outcome. */
+  readonly treeNumbers: Float64Array;
 }
 
 /** A compiled game. It is plain data, which can be copied to another thread. */

@@ -12,11 +12,28 @@ export type HarnessReply = { readonly weights: Float64Array } | { readonly inval
 
 let kernel: WebAssembly.Module | undefined;
 let solver: CfrSolver;
+let received: Record<string, Int32Array | Float64Array> = {};
+
+/** Takes a part of one of the next game's arrays. */
+export function receive(
+  _rule: RuleModule,
+  key: string,
+  length: number,
+  at: number,
+  part: Int32Array | Float64Array,
+): void {
+  received[key] ??= part instanceof Int32Array ? new Int32Array(length) : new Float64Array(length);
+  received[key].set(part, at);
+}
 
 /** Runs until `until` iterations are done: of a new solve if there is a job, and otherwise of the last one. */
 export function solve(rule: RuleModule, job: HarnessJob | null, until: number): HarnessReply {
   try {
-    if (job) solver = new CfrSolver(job.form, (kernel ??= new WebAssembly.Module(job.kernel)), rule, job);
+    if (job) {
+      kernel ??= new WebAssembly.Module(job.kernel);
+      solver = new CfrSolver({ ...job.form, ...received }, kernel, rule, job);
+      received = {};
+    }
     solver.runUntil(until);
     return { weights: solver.averageWeights() };
   } catch (error) {

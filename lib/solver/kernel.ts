@@ -2,7 +2,7 @@
 import type { SequenceForm } from "./game.js";
 
 /** The functions of kernel.wat. */
-type Passes = Record<"multiply" | "collect" | "backward" | "forward", (...args: number[]) => number>;
+type Passes = Record<"multiply" | "collect" | "backward" | "forward" | "walk", (...args: number[]) => number>;
 
 const PAGE_BYTES = 65_536;
 
@@ -21,6 +21,10 @@ export class Kernel {
   private readonly sequences: number;
   private readonly firstAction: number;
   private readonly parent: number;
+  private readonly tree: number;
+  private readonly treeNumbers: number;
+  private readonly childValue: number;
+  private readonly reach: number;
   private readonly passes: Passes;
 
   constructor(
@@ -30,8 +34,8 @@ export class Kernel {
     const { players, size, rows } = form;
     const infosets = form.parent.length;
     const productRows = players > 2 ? rows : 0;
-    const doubles = 3 * (size + 1) + infosets + (players + 1) * rows + productRows;
-    const integers = players * rows + 2 * infosets + 1;
+    const doubles = 4 * (size + 1) + infosets + (players + 1) * (rows + 1) + productRows + form.treeNumbers.length;
+    const integers = players * rows + 2 * infosets + 1 + form.tree.length;
     const memory = new WebAssembly.Memory({ initial: Math.ceil((8 * doubles + 4 * integers) / PAGE_BYTES) });
     this.passes = new WebAssembly.Instance(module, { kernel: { memory } }).exports as Passes;
 
@@ -50,8 +54,12 @@ export class Kernel {
     this.value = reserve(size + 1);
     this.setValue = reserve(infosets);
     this.product = reserve(productRows).byteOffset;
+    this.childValue = reserve(size + 1).byteOffset;
+    this.reach = reserve(players + 1).fill(1).byteOffset;
+    this.treeNumbers = store(form.treeNumbers, Float64Array);
     this.payoffs = store(form.payoffs, Float64Array);
     this.chance = store(form.chance, Float64Array);
+    this.tree = store(form.tree, Int32Array);
     this.sequences = store(form.sequences, Int32Array);
     this.firstAction = store(form.firstAction.map(toByteOffset), Int32Array);
     this.parent = store(form.parent.map(toByteOffset), Int32Array);
@@ -62,6 +70,14 @@ export class Kernel {
 
   computeRegrets(player: number): void {
     this.evaluate(player, this.payoffs + 8 * player * this.form.rows);
+  }
+
+  /** The same regrets but for rounding, at several times the cost. */
+  computeRegretsByHistory(player: number): void {
+    const { tree, treeNumbers, form, firstAction, childValue, reach } = this;
+    const policy = this.policy.byteOffset;
+    const value = this.value.fill(0).byteOffset;
+    this.passes.walk(tree, treeNumbers, player, form.players, firstAction, policy, value, childValue, reach);
   }
 
   /** A set's counterfactual reach is its counterfactual value in a game that always pays 1. */

@@ -37,11 +37,13 @@
 
   ;; For each set i from `to - 1` down to `from`, with a running over its actions:
   ;;   setValue[i] = sum of policy[a] * value[a];  value[parent[i]] += setValue[i];  value[a] -= setValue[i].
-  ;; That leaves each action's regret in `value`.
+  ;; That leaves each action's regret in `value`. A regret within rounding error of zero becomes zero, or else it
+  ;; would make regret matching choose among actions that are equally good.
   (func (export "backward")
     (param $from i32) (param $to i32) (param $firstAction i32) (param $parent i32)
     (param $policy i32) (param $value i32) (param $setValue i32)
-    (local $i i32) (local $first i32) (local $end i32) (local $a i32) (local $cell i32) (local $sum f64)
+    (local $i i32) (local $first i32) (local $end i32) (local $a i32) (local $cell i32)
+    (local $sum f64) (local $regret f64) (local $noise f64)
     (local.set $i (local.get $to))
     (local.set $first (i32.load (i32.add (local.get $firstAction) (i32.shl (local.get $i) (i32.const 2)))))
     (loop $set
@@ -65,10 +67,16 @@
         (i32.add (local.get $value) (i32.load (i32.add (local.get $parent) (i32.shl (local.get $i) (i32.const 2))))))
       (f64.store (local.get $cell) (f64.add (f64.load (local.get $cell)) (local.get $sum)))
 
+      (local.set $noise (f64.mul (f64.abs (local.get $sum)) (f64.const 1e-15)))
       (local.set $a (local.get $first))
       (loop $action
         (local.set $cell (i32.add (local.get $value) (local.get $a)))
-        (f64.store (local.get $cell) (f64.sub (f64.load (local.get $cell)) (local.get $sum)))
+        (local.set $regret (f64.sub (f64.load (local.get $cell)) (local.get $sum)))
+        (i64.store (local.get $cell)
+          (select
+            (i64.const 0)
+            (i64.reinterpret_f64 (local.get $regret))
+            (f64.le (f64.abs (local.get $regret)) (local.get $noise))))
         (br_if $action (i32.lt_u (local.tee $a (i32.add (local.get $a) (i32.const 8))) (local.get $end))))
       (br_if $set (i32.gt_u (local.get $i) (local.get $from)))))
 
@@ -110,4 +118,92 @@
         (f64.store (local.get $a) (f64.mul (local.get $reach) (local.get $p)))
         (br_if $action (i32.lt_u (local.tee $a (i32.add (local.get $a) (i32.const 8))) (local.get $end))))
       (br_if $set (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $to))))
-    (i32.const -1)))
+    (i32.const -1))
+
+  ;; The state of `walk`: its place in the two streams of the tree, and its other arguments.
+  (global $tree (mut i32) (i32.const 0))
+  (global $numbers (mut i32) (i32.const 0))
+  (global $player (mut i32) (i32.const 0))
+  (global $players (mut i32) (i32.const 0))
+  (global $firstAction (mut i32) (i32.const 0))
+  (global $policy (mut i32) (i32.const 0))
+  (global $value (mut i32) (i32.const 0))
+  (global $childValue (mut i32) (i32.const 0))
+  (global $reach (mut i32) (i32.const 0))
+
+  ;; Adds the player's regrets to `value` history by history. `reach` holds a 1 for each player, and one for chance.
+  (func (export "walk") (param i32 i32 i32 i32 i32 i32 i32 i32 i32)
+    (global.set $tree (local.get 0))
+    (global.set $numbers (local.get 1))
+    (global.set $player (local.get 2))
+    (global.set $players (local.get 3))
+    (global.set $firstAction (local.get 4))
+    (global.set $policy (local.get 5))
+    (global.set $value (local.get 6))
+    (global.set $childValue (local.get 7))
+    (global.set $reach (local.get 8))
+    (drop (call $visit)))
+
+  ;; Reads the next subtree, and returns its value to the player.
+  (func $visit (result f64)
+    (local $node i32) (local $sum f64) (local $p f64)
+    (local.set $node (i32.load (global.get $tree)))
+    (global.set $tree (i32.add (global.get $tree) (i32.const 4)))
+    (if (i32.ge_s (local.get $node) (i32.const 0))
+      (then
+        (return
+          (call $decide
+            (i32.div_u (local.get $node) (global.get $players))
+            (i32.rem_u (local.get $node) (global.get $players))))))
+    (if (i32.eq (local.get $node) (i32.const -1))
+      (then
+        (local.set $sum (f64.load (i32.add (global.get $numbers) (i32.shl (global.get $player) (i32.const 3)))))
+        (global.set $numbers (i32.add (global.get $numbers) (i32.shl (global.get $players) (i32.const 3))))
+        (return (local.get $sum))))
+    (loop $outcome
+      (local.set $p (f64.load (global.get $numbers)))
+      (global.set $numbers (i32.add (global.get $numbers) (i32.const 8)))
+      (local.set $sum
+        (f64.add (local.get $sum) (f64.mul (local.get $p) (call $follow (global.get $players) (local.get $p)))))
+      (br_if $outcome (i32.lt_s (local.tee $node (i32.add (local.get $node) (i32.const 1))) (i32.const -1))))
+    (local.get $sum))
+
+  ;; Visits the next subtree, which the mover enters with probability p.
+  (func $follow (param $mover i32) (param $p f64) (result f64)
+    (local $cell i32) (local $before f64)
+    (local.set $cell (i32.add (global.get $reach) (i32.shl (local.get $mover) (i32.const 3))))
+    (local.set $before (f64.load (local.get $cell)))
+    (if (i32.ne (local.get $mover) (global.get $player))
+      (then (f64.store (local.get $cell) (f64.mul (local.get $before) (local.get $p)))))
+    (call $visit)
+    (f64.store (local.get $cell) (local.get $before)))
+
+  ;; Visits a decision's subtrees. At the player's own: value[a] += (product of reach) * (childValue[a] - their mean).
+  (func $decide (param $set i32) (param $mover i32) (result f64)
+    (local $first i32) (local $end i32) (local $a i32) (local $cell i32)
+    (local $sum f64) (local $p f64) (local $child f64)
+    (local.set $cell (i32.add (global.get $firstAction) (i32.shl (local.get $set) (i32.const 2))))
+    (local.set $a (local.tee $first (i32.load (local.get $cell))))
+    (local.set $end (i32.load offset=4 (local.get $cell)))
+    (loop $action
+      (local.set $p (f64.load (i32.add (global.get $policy) (local.get $a))))
+      (local.set $child (call $follow (local.get $mover) (local.get $p)))
+      (f64.store (i32.add (global.get $childValue) (local.get $a)) (local.get $child))
+      (local.set $sum (f64.add (local.get $sum) (f64.mul (local.get $p) (local.get $child))))
+      (br_if $action (i32.lt_u (local.tee $a (i32.add (local.get $a) (i32.const 8))) (local.get $end))))
+    (if (i32.ne (local.get $mover) (global.get $player)) (then (return (local.get $sum))))
+
+    (local.set $p (f64.const 1))
+    (local.set $a (i32.const 0))
+    (loop $factor
+      (local.set $p
+        (f64.mul (local.get $p) (f64.load (i32.add (global.get $reach) (i32.shl (local.get $a) (i32.const 3))))))
+      (br_if $factor (i32.le_u (local.tee $a (i32.add (local.get $a) (i32.const 1))) (global.get $players))))
+    (local.set $a (local.get $first))
+    (loop $action
+      (local.set $child (f64.load (i32.add (global.get $childValue) (local.get $a))))
+      (local.set $cell (i32.add (global.get $value) (local.get $a)))
+      (f64.store (local.get $cell)
+        (f64.add (f64.load (local.get $cell)) (f64.mul (local.get $p) (f64.sub (local.get $child) (local.get $sum)))))
+      (br_if $action (i32.lt_u (local.tee $a (i32.add (local.get $a) (i32.const 8))) (local.get $end))))
+    (local.get $sum)))

@@ -16,7 +16,7 @@ export async function inThread<Name extends keyof Jobs>(
   const stop = (): void => void worker.terminate();
   signal?.addEventListener("abort", stop);
   try {
-    return await new Promise((resolve, reject) => {
+    return await new Promise<Awaited<ReturnType<Jobs[Name]>>>((resolve, reject) => {
       worker.once("message", resolve);
       worker.once("error", reject);
       worker.once("exit", () => reject(signal?.reason ?? new Error("The solver's thread ended without a result.")));

@@ -22,7 +22,10 @@ export function logSpaced(iterations: number): number[] {
   return [...new Set([...stops, iterations])];
 }
 
-/** Assesses a solve at each of its stops. `advance` runs it up to an iteration and returns the average's weights. */
+/**
+ * Assesses a solve at each of its stops. `advance` runs it up to an iteration and returns the average's weights. A
+ * first stop at 0 lets the solve set itself up, and is neither timed nor assessed.
+ */
 export async function trace(
   form: SequenceForm,
   stops: readonly number[],
@@ -33,6 +36,7 @@ export async function trace(
   for (let k = 0; ; k++) {
     const started = performance.now();
     const weights = await advance(stops[k]);
+    if (stops[k] === 0) continue;
     solveSeconds += (performance.now() - started) / 1000;
     const policy = toPolicy(form, weights);
     const assessment = assess(form, policy);

@@ -4,7 +4,7 @@ import { defineTask, type Evaluator, type Task } from "../evolution/task.js";
 import { type BuiltInGame, findGame } from "../solver/catalogue.js";
 import { loadGame } from "../solver/load.js";
 import { isRuleText, rules } from "../solver/rules.js";
-import { solverHarness, traceProgram } from "./rule-program.js";
+import { solverHarness, solverLimits, traceProgram } from "./rule-program.js";
 
 export interface CfrOptions {
   /** The training games, as OpenSpiel game strings. Default: 3-player Kuhn, Leduc, Goofspiel 4 and Liar's Dice 4. */
@@ -25,9 +25,6 @@ export interface CfrOptions {
 const goofspiel = (cards: number): string => `goofspiel(imp_info=True,num_cards=${cards},points_order=descending)`;
 const TRAINING = ["kuhn_poker(players=3)", "leduc_poker(players=2)", goofspiel(4), "liars_dice(dice_sides=4)"];
 const HELD_OUT = ["kuhn_poker(players=4)", goofspiel(5), "liars_dice(dice_sides=5)"];
-
-/** The time limit allows this per node and iteration, about a hundred times what CFR+ takes, and at least 10 seconds. */
-const SECONDS_PER_NODE = 3e-7;
 
 const schema = z.strictObject({
   games: z.array(z.string()).min(1).default(TRAINING),
@@ -66,7 +63,7 @@ export function cfr(options: CfrOptions = {}): Task {
     baselines: { CFR: rules.source("cfr"), "CFR+": rules.source("cfr+"), DCFR: rules.source("dcfr") },
     harness: solverHarness(),
     options: { games: names.slice(0, games.length), heldOut: names.slice(games.length), iterations, floor, initial },
-    limits: { seconds: Math.max(10, Math.ceil(SECONDS_PER_NODE * nodes * iterations)) },
+    limits: solverLimits(nodes, iterations),
     recheck: "reopen",
   });
 }

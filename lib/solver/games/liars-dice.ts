@@ -5,7 +5,7 @@ export const BIDDING_RULES = ["reset-face", "reset-quantity"] as const;
 
 interface Options {
   /** How many dice each of the two players rolls. */
-  readonly dice: readonly [number, number];
+  readonly dice: number;
   readonly sides: number;
   readonly biddingRule: (typeof BIDDING_RULES)[number];
 }
@@ -22,15 +22,14 @@ interface State {
 
 /** Liar's Dice for two: bids rise until one is challenged. The highest face is wild. */
 export function liarsDice({ dice, sides, biddingRule }: Options): GameDefinition<State> {
-  const total = dice[0] + dice[1];
+  const total = 2 * dice;
   const bids = range(total * sides).map((id) => {
     const [quantity, face] =
       biddingRule === "reset-face" ? [Math.floor(id / sides), id % sides] : [id % total, Math.floor(id / total)];
     return { id, quantity: quantity + 1, face: face + 1, name: `${quantity + 1}x${face + 1}` };
   });
-  const counts = dice[0] === dice[1] ? `numdice=${dice[0]}` : `numdice0=${dice[0]},numdice1=${dice[1]}`;
   return {
-    name: `liars_dice(${counts},dice_sides=${sides}${biddingRule === "reset-face" ? "" : `,bidding_rule=${biddingRule}`})`,
+    name: `liars_dice(numdice=${dice},dice_sides=${sides}${biddingRule === "reset-face" ? "" : `,bidding_rule=${biddingRule}`})`,
     players: 2,
     estimatedNodes: sides ** total * (2 ** (bids.length + 1) - 1),
     root: { faces: [], player: 0, bid: -1, challenged: false, history: "" },
@@ -49,7 +48,7 @@ export function liarsDice({ dice, sides, biddingRule }: Options): GameDefinition
           { faces, player: 1 - player, bid: id, challenged: false, history: `${history} ${name}` },
         ]);
       if (bid >= 0) moves.push(["liar", { faces, player, bid, challenged: true, history }]);
-      const own = player === 0 ? faces.slice(0, dice[0]) : faces.slice(dice[0]);
+      const own = player === 0 ? faces.slice(0, dice) : faces.slice(dice);
       return { player, infoset: `[${own.sort((a, b) => a - b)}]${history}`, moves };
     },
   };
