@@ -3,7 +3,7 @@ import { parseOptions } from "../evolution/options.js";
 import { defineTask, type Evaluator, type Task } from "../evolution/task.js";
 import { type BuiltInGame, findGame } from "../solver/catalogue.js";
 import { loadGame } from "../solver/load.js";
-import { isRuleText, rules } from "../solver/rules.js";
+import { findRule, isRuleText, rules } from "../solver/rules.js";
 import { solverHarness, solverLimits, traceProgram } from "./rule-program.js";
 
 export interface CfrOptions {
@@ -46,7 +46,7 @@ export function cfr(options: CfrOptions = {}): Task {
   const repeated = names.find((name, k) => names.indexOf(name) !== k);
   if (repeated) throw new Error(`tasks.cfr: ${repeated} is listed twice among the training and held-out games.`);
   const nodes = [...games, ...heldOut].reduce((sum, game) => sum + (game.estimatedNodes ?? 0), 0);
-  const initial = [given.initial].flat();
+  const initial = [given.initial].flat().map((rule) => (isRuleText(rule) ? rule : findRule(rule).name));
 
   return defineTask({
     name: "cfr",

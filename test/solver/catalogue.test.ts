@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { findGame } from "../../lib/solver/catalogue.js";
+import { loadGame } from "../../lib/solver/load.js";
+
+describe("game strings", () => {
+  it("gives every spelling of a game one name, which reads back as itself", () => {
+    const spellings = {
+      "kuhn_poker(players=2)": ["kuhn_poker", "kuhn_poker()", "\uFEFF Kuhn_Poker( players = 2 )\r\n"],
+      "liars_dice(numdice=1,dice_sides=6)": ["liars_dice", "liars_dice(bidding_rule=reset-face,players=2)"],
+      "leduc_poker(players=2,suit_isomorphism=True)": ["leduc_poker(suit_isomorphism=true)"],
+    };
+    for (const [name, texts] of Object.entries(spellings)) {
+      for (const text of [name, ...texts]) assert.equal(findGame(text).name, name);
+    }
+    const { name } = findGame("goofspiel(imp_info=True,num_cards=3)");
+    assert.match(name, /^turn_based.*points_order=random/);
+    assert.equal(findGame(name).name, name);
+  });
+
+  const mistakes: [string, RegExp][] = [
+    ["", /expected a game's name/],
+    ["chess", /Unknown game chess.*kuhn_poker/],
+    ["constructor", /Unknown game/],
+    ["kuhn_poker(player=3)", /no parameter player\. It has players/],
+    ["kuhn_poker(players=1)", /from 2 to 10 \(got 1\)/],
+    ["kuhn_poker(players=2.5)", /whole number/],
+    ["kuhn_poker(players=2", /expected "," or "\)" but found the end/],
+    ["kuhn_poker(players=2))", /expected the end/],
+    ["kuhn_poker(players=2,players=3)", /given twice/],
+    ["liars_dice(bidding_rule=up)", /reset-face or reset-quantity/],
+    ["goofspiel(num_cards=3)", /imp_info=True/],
+    ["turn_based_simultaneous_game(game=kuhn_poker)", /game=goofspiel/],
+    ["a(b=".repeat(100), /nested more than 4/],
+    ["x".repeat(1001), /limit is 1000/],
+    ["kuhn_poker(players=7)", /too large/],
+    ["leduc_poker(players=4)", /too large/],
+    ["liars_dice(numdice=2)", /too large/],
+    ["goofspiel(imp_info=True)", /too large/],
+  ];
+  for (const [text, message] of mistakes) {
+    it(`refuses ${JSON.stringify(text.slice(0, 50))}`, () => assert.throws(() => findGame(text), message));
+  }
+
+  it("answers any string with a game or a message of its own", () => {
+    const token = fc.constantFrom("kuhn_poker", "goofspiel", "players", "game", "(", ")", "=", ",", "3", " ", "é");
+    const property = fc.property(fc.array(token, { maxLength: 9 }), (tokens) => {
+      try {
+        return findGame(tokens.join("")).players >= 2;
+      } catch (error) {
+        return (error as Error).constructor === Error;
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 1000 });
+  });
+
+  it("compiles a game once for all its spellings", async () => {
+    const [a, b] = await Promise.all([loadGame("kuhn_poker"), loadGame("kuhn_poker(players=2)")]);
+    assert.equal(a, b);
+  });
+});
