@@ -1,6 +1,6 @@
 import { compileFunction, type Context, Script } from "node:vm";
-import { transform } from "sucrase";
 import type { Source } from "../program.js";
+import { strip } from "./strip.js";
 
 export type Side = "program" | "harness";
 
@@ -37,16 +37,6 @@ function compileFile(text: string, path: string, side: Side): Unit {
     const reason = explain(error as Error, path, filename);
     return () => reason;
   }
-}
-
-function strip(text: string): string {
-  const { code } = transform(text.replace(/^\uFEFF?(#!.*)?/, ""), {
-    transforms: ["typescript", "imports"],
-    disableESTransforms: true,
-  });
-  // A real dynamic import would be answered by Node, with an object of the host. Sucrase rewrites those it sees; with
-  // this escape any other is a syntax error, while strings, comments and property names mean what they meant.
-  return code.replace(/\bimport(?=\s*[(/<.-])/g, "\\u0069mport");
 }
 
 function explain(error: Error & { loc?: { line: number } }, path: string, filename: string): string {

@@ -31,7 +31,8 @@ export function serve(realmCode: string): void {
   }
 
   function load(request: Request & { type: "load" }): void {
-    if (used) current = prepare();
+    // The waiting context was frozen if the last job had a harness.
+    if (used || (guarded && !request.harness)) current = prepare();
     used = true;
     const { context, realm } = current;
     limits = request.limits;
