@@ -20,7 +20,7 @@ function nudge(value: number, random: Random, strength: number): number {
   const digits = Math.abs(value)
     .toExponential()
     .replace(/\.|e.*/g, "").length;
-  const scale = 10 ** (-(random.next() ** (0.7 + strength)) * Math.max(digits, 1.5));
+  const scale = 10 ** (-(random.next() ** (1.3 + strength)) * digits);
   const step = scale * random.normal();
   // Near 1, as with a rate of decay, what matters is the distance from 1.
   const origin = Math.abs(value - 1) < 0.2 && value !== 1 && random.chance(0.6) ? 1 : 0;

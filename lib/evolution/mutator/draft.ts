@@ -58,11 +58,11 @@ export class Draft {
     return this.random.chance(safest) ? site : undefined;
   }
 
-  /** A site where a formula can stand. Long expressions get more changes than short ones, but not in proportion. */
+  /** A site where a formula can stand. A whole expression is likelier than any part, so that growth stays shallow. */
   pickFormula(accept: (site: Site) => boolean = () => true): Site | undefined {
     return this.pick((site) => {
       if (site.isData || isCondition(site.expression) || !accept(site)) return 0;
-      return (site.expression.op === "number" ? 0.3 : 1) / Math.sqrt(sizeOf(rootOf(site).expression));
+      return (site.expression.op === "number" ? 0.3 : 1) / (site.parent ? sizeOf(rootOf(site).expression) ** 0.75 : 1);
     });
   }
 
@@ -109,8 +109,16 @@ export class Draft {
 
   insertAfter(statement: Span, line: string): void {
     const indent = this.#indentOf(statement);
-    const end = this.source(statement).endsWith(";") ? " " : "; ";
-    this.#text.appendRight(statement.end, indent === undefined ? end + line : `\n${indent}${line}`);
+    const separator = this.source(statement).endsWith(";") ? " " : "; ";
+    // A comment at the end of the line stays with its statement.
+    const comment = this.outline.comments.find(
+      ({ start, end }) =>
+        start >= statement.end &&
+        /^ *$/.test(this.source({ start: statement.end, end: start })) &&
+        this.outline.text[end] === "\n",
+    );
+    if (indent === undefined) this.#text.appendRight(statement.end, separator + line);
+    else this.#text.appendRight((comment ?? statement).end, `\n${indent}${line}`);
   }
 
   /** A name that the file does not use: the stem, or the stem and a number. */

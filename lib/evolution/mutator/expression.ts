@@ -103,6 +103,8 @@ function shorten(node: Expression): Expression | undefined {
   if (op === "*" && a.op === "number" && b.op === "*" && b.args[0].op === "number") {
     return simplify(apply("*", apply("*", a, b.args[0]), b.args[1]));
   }
+  if (op === "*" && (a.value === 0 || b.value === 0)) return number(0);
+  if (op === "if" && parts(a).every((part) => part.op !== "atom")) return args[evaluate(a, () => NaN) ? 1 : 2];
   if (op === "negate" && a.op === "negate") return a.args[0];
   if (op === "abs" && isNonNegative(a)) return a;
   return undefined;

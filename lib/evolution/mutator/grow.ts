@@ -32,6 +32,11 @@ export class Grower {
     return number(Number((this.random.chance(0.7) ? 1 - gap : 1 + gap).toPrecision(4)));
   }
 
+  /** The weight of a new term. A small one is more often a gain, and can be tuned up later. */
+  coefficient(): Expression {
+    return number(Number((10 ** (0.4 - 2 * this.random.next() ** 1.5)).toPrecision(1)));
+  }
+
   variable(): Expression {
     if (this.variables.length === 0) return this.constant();
     return atom(this.random.weighted(this.variables, ({ weight }) => weight).text);
@@ -41,10 +46,11 @@ export class Grower {
   term(): Expression {
     return this.#oneOf([
       [8, () => this.variable()],
-      [3, () => apply("*", this.constant(), this.variable())],
+      [1, () => apply("*", this.constant(), this.variable())],
       [1, () => apply("+", this.variable(), this.constant())],
       [2, () => this.power(this.variable())],
-      [2, () => apply(this.random.pick(["*", "-"]), this.variable(), this.variable())],
+      [4, () => apply("*", this.variable(), this.variable())],
+      [1, () => apply("-", this.variable(), this.variable())],
       [1, () => this.#ratio(this.variable())],
       [1, () => this.#ratio(this.constant())],
       [1, () => this.curve(this.variable())],
@@ -91,8 +97,8 @@ export class Grower {
   around(value: Expression): Expression {
     const plusOrMinus = (term: Expression): Expression => apply(this.random.chance(0.6) ? "+" : "-", value, term);
     return this.#oneOf([
-      [6, () => plusOrMinus(this.term())],
-      [2, () => plusOrMinus(apply("*", this.constant(), this.term()))],
+      [4, () => plusOrMinus(this.term())],
+      [6, () => plusOrMinus(apply("*", this.coefficient(), this.term()))],
       [0.5, () => plusOrMinus(this.constant())],
       [5, () => apply("*", value, this.term())],
       [3, () => apply("*", this.factor(), value)],

@@ -48,10 +48,10 @@ function movesOf(level: Level, { sites }: Outline): Choices<Move> {
   const bulk = sites.length / Math.max(1, sites.filter(({ parent }) => !parent).length) / 12;
   return [
     [12, extend],
-    [1.5, branch],
+    [0.7, branch],
     [1.5, regrow],
     [0.5, recondition],
-    [1, addLocal],
+    [0.5, addLocal],
     [0.5, addAssignment],
     [1, addMemory],
     [4 * bulk, hoist],
@@ -71,6 +71,6 @@ export function applyLevel(level: Level, draft: Draft): string[] {
   do {
     const note = choose(random, moves)(draft);
     if (note) notes.push(note);
-  } while (notes.length > 0 && notes.length < 4 && random.chance(0.15 + 0.4 * strength));
+  } while (notes.length > 0 && notes.length < 4 && random.chance(0.08 + 0.35 * strength));
   return notes;
 }

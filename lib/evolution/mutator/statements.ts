@@ -40,7 +40,7 @@ export const addMemory: Move = (draft) => {
   const { language, random } = draft;
   const statement = site.statement!;
   // One number shared by all calls mostly learns the order of the test cases.
-  if (!statement.element && random.chance(0.8)) return undefined;
+  if (!statement.element && random.chance(0.92)) return undefined;
   const grower = new Grower(random, site.variables());
   const isShort = site.expression.op !== "number" && sizeOf(site.expression) <= 3;
   const watched = isShort && random.chance(0.5) ? site.expression : grower.variable();
