@@ -24,4 +24,9 @@ const jobs = {
 export type Jobs = typeof jobs;
 
 // A rejection is left unhandled, which makes it the thread's error event.
-void jobs[workerData.name as keyof Jobs](workerData.input).then((result) => parentPort?.postMessage(result));
+void jobs[workerData.name as keyof Jobs](workerData.input).then((result) => {
+  // A large game's arrays are moved, as copying them would double their memory.
+  const arrays = "form" in result ? Object.values(result.form).filter(ArrayBuffer.isView) : [];
+  const buffers = arrays.map((array) => array.buffer as ArrayBuffer);
+  parentPort?.postMessage(result, buffers);
+});
