@@ -1,5 +1,5 @@
 // How far the built-in mutator takes plain CFR, over several seeds.
-//   npx tsx bench/search.ts [--seeds 1,2,3,4,5] [--candidates 500] [--workers 1] [--show]
+//   npm run bench -- search [--seeds 1,2,3,4,5] [--candidates 500] [--workers 1] [--show]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
