@@ -42,6 +42,15 @@ export async function writePage(jupyter: Jupyter, notebook: string, folder: stri
   return join(folder, `${basename(notebook, ".ipynb")}.html`);
 }
 
+/** nbconvert, with a failed cell reported by its own error and without Python's stack. */
+const NBCONVERT = `import sys
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbconvert.nbconvertapp import main
+try:
+    main()
+except (CellExecutionError, DeadKernelError) as error:
+    sys.exit(str(error))`;
+
 function nbconvert(jupyter: Jupyter, args: string[]): Promise<boolean> {
-  return runPython(jupyter, ["-m", "nbconvert", "--log-level=ERROR", ...args], { stdio: ["ignore", 2, 2] });
+  return runPython(jupyter, ["-c", NBCONVERT, "--log-level=ERROR", ...args], { stdio: ["ignore", 2, 2] });
 }

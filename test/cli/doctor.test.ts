@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { PACKAGE_ROOT, setUpJupyter } from "../../lib/notebook/jupyter.js";
+import { scratch } from "../support/scratch.js";
+
+function doctor(env: object) {
+  const args = [join(PACKAGE_ROOT, "dist/cli/main.js"), "doctor", "--json"];
+  const { status, stdout } = spawnSync(process.execPath, args, {
+    cwd: scratch(),
+    env: { ...process.env, ...env },
+    encoding: "utf8",
+  });
+  const { ok, checks } = JSON.parse(stdout);
+  return { status, stdout, ok, ...Object.fromEntries(checks.map((check) => [check.name, check])) };
+}
+
+describe("evosage doctor", () => {
+  it("finds a working machine ready, and shows no key", function () {
+    this.timeout(300_000);
+    const { python } = setUpJupyter(PACKAGE_ROOT);
+    const report = doctor({
+      EVOSAGE_PYTHON: python,
+      EVOSAGE_MODEL: "openai:some-model",
+      OPENAI_API_KEY: "made-up-key",
+    });
+    assert.deepEqual([report.status, report.ok, report.jupyter.status, report.model.status], [0, true, "ok", "ok"]);
+    assert.doesNotMatch(report.stdout, /made-up-key/);
+  });
+
+  it("says how to get what is missing", () => {
+    const report = doctor({
+      PATH: scratch(),
+      EVOSAGE_PYTHON: "",
+      EVOSAGE_ISOLATION: "",
+      EVOSAGE_MODEL: "anthropic:some-model",
+    });
+    assert.deepEqual([report.status, report.ok], [1, false]);
+    assert.match(report.jupyter.hint, /python3-venv/);
+    assert.match(report.sandbox.hint, /install bubblewrap/);
+    assert.match(report.model.detail, /ANTHROPIC_API_KEY/);
+  });
+
+  it("names no model because a key is set", () => {
+    assert.equal(doctor({ OPENAI_API_KEY: "made-up-key" }).model.status, "absent");
+  });
+});

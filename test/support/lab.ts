@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Browser, chromium } from "playwright-core";
+import { workFolder } from "../../lib/notebook/execute.js";
+import { PACKAGE_ROOT, setUpJupyter } from "../../lib/notebook/jupyter.js";
+import { which } from "../../lib/notebook/python.js";
+import { eventually } from "./jupyter.js";
+import { scratch } from "./scratch.js";
+
+export type Lab = Awaited<ReturnType<typeof openLab>>;
+
+/** Runs `evosage lab` in an empty project, and opens the address that it prints in Chromium. */
+export async function openLab() {
+  const executablePath = which("chromium") ?? assert.fail("chromium is not on the PATH");
+  const folder = workFolder(scratch());
+  // By default only the cells in view are drawn.
+  const settings = join(folder, ".jupyter/config/lab/user-settings/@jupyterlab/notebook-extension");
+  mkdirSync(settings, { recursive: true });
+  writeFileSync(join(settings, "tracker.jupyterlab-settings"), JSON.stringify({ windowingMode: "none" }));
+  const server = spawn(process.execPath, [join(PACKAGE_ROOT, "dist/cli/main.js"), "lab", "--no-browser"], {
+    cwd: folder,
+    env: { ...process.env, EVOSAGE_PYTHON: setUpJupyter(PACKAGE_ROOT).python },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const exited = once(server, "exit");
+  let log = "";
+  server.stderr.on("data", (text) => (log += text));
+  const address = () => /http:\/\/127\.0\.0\.1:\d+\/\S*token=\w+/.exec(log)?.[0];
+  let browser: Browser | undefined;
+  async function close() {
+    await browser?.close();
+    server.kill();
+    await exited;
+  }
+  try {
+    await eventually(() => address() || server.exitCode !== null, "JupyterLab started");
+    const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+    browser = await chromium.launch({ executablePath, args });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+    page.setDefaultTimeout(240_000);
+    await page.goto(address() ?? assert.fail(log));
+    await page.getByText("TypeScript | Idle").waitFor();
+    return { page, folder, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
