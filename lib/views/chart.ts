@@ -28,6 +28,8 @@ const SHAPES = {
 /** A generous width of one character of a label, in pixels: there is no browser to measure it. */
 export const CHARACTER_WIDTH = 6.8;
 const LEFT = 14;
+/** By default Plot puts a label in the top corner, where the title is. */
+const AXIS = { labelAnchor: "center", labelArrow: "none" } as const;
 
 // An SVG shown as an image inherits nothing from the page, so it brings its own paper and ink for each theme.
 const THEME = `.evosage-chart { background: none; }
@@ -63,13 +65,15 @@ export class Chart extends View {
     const legendTop = 16 + (title ? 20 : 0) + (subtitle ? 18 : 0);
     const places = placeKeys(this.keys, width, legendTop);
     const svg = loadPlot().plot({
-      marginTop: (places.at(-1)?.y ?? legendTop) + 40,
-      marginLeft: 58,
+      marginTop: (places.at(-1)?.y ?? legendTop) + 24,
+      marginLeft: 66,
       marginRight: 24,
       marginBottom: 44,
       ...options,
       width,
       height,
+      x: { ...AXIS, ...options.x },
+      y: { ...AXIS, ...options.y },
       color: { ...options.color, legend: false },
       className: "evosage-chart",
       figure: false,
@@ -110,7 +114,7 @@ function isRecord(value: unknown): value is object {
 function placeKeys(keys: readonly Key[], width: number, top: number): { x: number; y: number }[] {
   let [x, y] = [LEFT, top + 6];
   return keys.map(({ label }) => {
-    const length = Math.round(32 + shorten(label, 40).length * CHARACTER_WIDTH);
+    const length = Math.round(42 + shorten(label, 40).length * CHARACTER_WIDTH);
     if (x > LEFT && x + length > width) [x, y] = [LEFT, y + 18];
     x += length;
     return { x: x - length, y };

@@ -32,8 +32,9 @@ export function table(data: readonly object[] | DataTable, { limit = 20 }: Table
       return { cells, numeric, width: cells.reduce((most, cell) => Math.max(most, cell.length), 0) };
     });
   const htmlRow = (i: number, tag: string): string => {
-    const cells = columns.map(({ cells, numeric }) => {
-      return `<${tag} style="text-align:${numeric ? "right" : "left"};padding:3px 8px">${escape(cells[i])}</${tag}>`;
+    const cells = columns.map(({ cells, numeric, width }) => {
+      const style = `text-align:${numeric ? "right" : "left"};padding:3px 8px${width < 16 ? ";white-space:nowrap" : ""}`;
+      return `<${tag} style="${style}">${escape(cells[i])}</${tag}>`;
     });
     return `<tr>${cells.join("")}</tr>`;
   };
