@@ -1,7 +1,13 @@
 import type { RuleModule } from "./rule.js";
+import * as aod from "./rules/aod.js";
 import * as cfrPlus from "./rules/cfr-plus.js";
 import * as cfr from "./rules/cfr.js";
 import * as dcfr from "./rules/dcfr.js";
+import * as dpcfrPlus from "./rules/dpcfr-plus.js";
+import * as hsPcfrPlus from "./rules/hs-pcfr-plus.js";
+import * as lcfr from "./rules/lcfr.js";
+import * as pcfrPlus from "./rules/pcfr-plus.js";
+import * as vad from "./rules/vad.js";
 import { readSource } from "./sources.js";
 
 export interface BuiltInRule {
@@ -15,7 +21,18 @@ export interface BuiltInRule {
 const BUILT_IN: readonly BuiltInRule[] = [
   { name: "cfr", file: "cfr.ts", module: cfr, parameters: [] },
   { name: "cfr+", file: "cfr-plus.ts", module: cfrPlus, parameters: [] },
+  { name: "lcfr", file: "lcfr.ts", module: lcfr, parameters: [] },
   { name: "dcfr", file: "dcfr.ts", module: dcfr, parameters: ["alpha", "beta", "gamma"] },
+  { name: "pcfr+", file: "pcfr-plus.ts", module: pcfrPlus, parameters: [] },
+  { name: "dpcfr+", file: "dpcfr-plus.ts", module: dpcfrPlus, parameters: ["alpha", "gamma"] },
+  { name: "hs-pcfr+", file: "hs-pcfr-plus.ts", module: hsPcfrPlus, parameters: ["gamma", "decline"] },
+  { name: "aod", file: "aod.ts", module: aod, parameters: ["schedule", "optimism"] },
+  {
+    name: "vad",
+    file: "vad.ts",
+    module: vad,
+    parameters: ["sensitivity", "boost", "floor", "optimism", "power", "warmStart", "weighting", "volatilityPerSet"],
+  },
 ];
 
 /** The built-in CFR rules. */

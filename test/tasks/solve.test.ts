@@ -39,7 +39,7 @@ describe("solve", () => {
   });
 
   it("names a mistake", async () => {
-    await assert.rejects(solve("kuhn_poker", { rule: "best" }), /Unknown rule "best". The rules are cfr, cfr\+, dcfr/);
+    await assert.rejects(solve("kuhn_poker", { rule: "best" }), /Unknown rule "best". The rules are cfr, cfr\+, lcfr/);
     await assert.rejects(solve("kuhn_poker", { iterations: 1.5 }), /iterations/);
     await assert.rejects(solve("kuhn_poker", { rule: "dcfr", parameters: { alfa: 1 } }), /no parameter 'alfa'/);
     await assert.rejects(solve("kuhn_poker", { rule: "export function (" }), /The rule failed \(syntax\)/);
