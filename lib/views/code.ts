@@ -27,8 +27,9 @@ const MAX_HIGHLIGHTED = 100_000;
 
 /** A block of lines in a fixed-width font. `html` is already escaped. */
 export function listing(html: string): string {
-  const style = "margin:4px 0;padding:8px;border:1px solid rgba(128,128,128,0.3);line-height:1.4;white-space:pre-wrap";
-  return `<pre style="${style}">${html}</pre>`;
+  const box = "margin:4px 0;padding:8px;border:1px solid rgba(128,128,128,0.3)";
+  const text = "font-size:12px;line-height:1.4;white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere";
+  return `<pre style="${box};${text}">${html}</pre>`;
 }
 
 /** Highlighted code. Of a candidate: its result, its metrics and each of its files. */
