@@ -1,5 +1,5 @@
 // How far the built-in mutator takes plain CFR, over several seeds.
-//   npm run bench -- search [--seeds 1,2,3,4,5] [--candidates 500] [--workers 1] [--show]
+//   npm run bench -- search [--seeds 1,2,3,4,5] [--candidates 500] [--floor 1e-6] [--workers 1] [--show]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,6 +13,7 @@ const { values } = parseArgs({
   options: {
     seeds: { type: "string", default: "1,2,3,4,5" },
     candidates: { type: "string", default: "500" },
+    floor: { type: "string" },
     workers: { type: "string", default: "1" },
     show: { type: "boolean", default: false },
   },
@@ -30,8 +31,11 @@ function median(numbers: readonly number[]): number {
 }
 
 async function search(seed: number, dir: string) {
-  const run = await evolve(cfr(), { dir, seed, workers: Number(values.workers) });
+  const task = cfr({ floor: values.floor === undefined ? undefined : Number(values.floor) });
+  const run = await evolve(task, { dir, seed, workers: Number(values.workers) });
   try {
+    const broken = run.baselines().find(({ heldOut }) => heldOut?.status !== "ok");
+    if (broken) throw new Error(`${broken.name} has no held-out result: ${broken.heldOut?.reason}`);
     const limit = Number(values.candidates);
     await run.until({ evaluations: limit });
     // The last generation may pass the limit, and what lies beyond it does not count.
