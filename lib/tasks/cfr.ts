@@ -1,47 +1,80 @@
 import { z } from "zod";
 import { parseOptions } from "../evolution/options.js";
-import { defineTask, type Evaluator, type Task } from "../evolution/task.js";
+import { defineTask, type Task } from "../evolution/task.js";
 import { type BuiltInGame, findGame } from "../solver/catalogue.js";
-import { loadGame } from "../solver/load.js";
 import { findRule, isRuleText, rules } from "../solver/rules.js";
-import { solverHarness, solverLimits, traceProgram } from "./rule-program.js";
+import { describeScore, type Scoring, scoreOn } from "./cfr-score.js";
+import { solverHarness, solverLimits } from "./rule-program.js";
 
 export interface CfrOptions {
-  /** The training games, as OpenSpiel game strings. Default: 3-player Kuhn, Leduc, Goofspiel 4 and Liar's Dice 4. */
+  /** The defaults of the other options: `quick` (default), or `paper` for the search of Li et al. (2026). */
+  readonly setting?: "quick" | "paper";
+  /**
+   * The training games, as OpenSpiel game strings. Default: 3-player Kuhn, Leduc, Goofspiel 4 and Liar's Dice 4, or 5 in
+   * the paper's setting.
+   */
   readonly games?: readonly string[];
   /**
-   * Games that never steer selection; `[]` for none. Default: those of 4-player Kuhn, Goofspiel 5 and Liar's Dice 5
-   * that are not training games.
+   * Games that never steer selection; `[]` for none. Default: 4-player Kuhn, Goofspiel 5 and Liar's Dice 5, or in the
+   * paper's setting 4-player Kuhn, 3-player Leduc, Goofspiel 5 and Liar's Dice 6; less any training game.
    */
   readonly heldOut?: readonly string[];
-  /** Iterations per game. Default 200. */
+  /** Iterations per game. Default 200, or 1000 in the paper's setting. */
   readonly iterations?: number;
-  /** An exploitability below this scores no better, so that one solved game cannot dominate. Default 1e-6. */
+  /** The score: `log` (default) is the mean of -log10 exploitability; `mean` (the paper's) is minus its mean. */
+  readonly fitness?: "log" | "mean";
+  /** With `log`, an exploitability below this scores no better, so that one solved game cannot dominate. Default 1e-6. */
   readonly floor?: number;
+  /** Adds metrics of the work done before exploitability falls this low. Default: none, or 1e-3 in the paper's setting. */
+  readonly threshold?: number;
   /** The rule or rules to start from: built-in names, or source texts. Default `"cfr"`. */
   readonly initial?: string | readonly string[];
 }
 
+const kuhn = (players: number): string => `kuhn_poker(players=${players})`;
+const leduc = (players: number): string => `leduc_poker(players=${players})`;
 const goofspiel = (cards: number): string => `goofspiel(imp_info=True,num_cards=${cards},points_order=descending)`;
-const TRAINING = ["kuhn_poker(players=3)", "leduc_poker(players=2)", goofspiel(4), "liars_dice(dice_sides=4)"];
-const HELD_OUT = ["kuhn_poker(players=4)", goofspiel(5), "liars_dice(dice_sides=5)"];
+const dice = (sides: number): string => `liars_dice(dice_sides=${sides})`;
+
+const SETTINGS = {
+  quick: {
+    games: [kuhn(3), leduc(2), goofspiel(4), dice(4)],
+    heldOut: [kuhn(4), goofspiel(5), dice(5)],
+    iterations: 200,
+    fitness: "log",
+    threshold: undefined,
+  },
+  paper: {
+    games: [kuhn(3), leduc(2), goofspiel(4), dice(5)],
+    heldOut: [kuhn(4), leduc(3), goofspiel(5), dice(6)],
+    iterations: 1000,
+    fitness: "mean",
+    threshold: 1e-3,
+  },
+} as const;
 
 const schema = z.strictObject({
-  games: z.array(z.string()).min(1).default(TRAINING),
+  setting: z.enum(["quick", "paper"]).default("quick"),
+  games: z.array(z.string()).min(1).optional(),
   heldOut: z.array(z.string()).optional(),
-  iterations: z.int().positive().default(200),
+  iterations: z.int().positive().optional(),
+  fitness: z.enum(["log", "mean"]).optional(),
   floor: z.number().positive().default(1e-6),
+  threshold: z.number().positive().optional(),
   initial: z
     .union([z.string(), z.array(z.string()).min(1)], { error: "expected a rule's name or text, or a list of them" })
     .default("cfr"),
 });
 
-/** The task of improving a CFR rule. The score is the mean, over the games, of -log10 of the exploitability. */
+/** The task of improving a CFR rule. */
 export function cfr(options: CfrOptions = {}): Task {
-  const { iterations, floor, ...given } = parseOptions(schema, options, "tasks.cfr");
-  const games = given.games.map(findGame);
+  const given = parseOptions(schema, options, "tasks.cfr");
+  const setting = SETTINGS[given.setting];
+  const { iterations = setting.iterations, fitness = setting.fitness, threshold = setting.threshold, floor } = given;
+  const scoring: Scoring = { iterations, fitness, floor, threshold };
+  const games = (given.games ?? setting.games).map(findGame);
   const isNew = (game: BuiltInGame): boolean => games.every(({ name }) => name !== game.name);
-  const heldOut = given.heldOut?.map(findGame) ?? HELD_OUT.map(findGame).filter(isNew);
+  const heldOut = given.heldOut?.map(findGame) ?? setting.heldOut.map(findGame).filter(isNew);
   const names = [...games, ...heldOut].map((game) => game.name);
   const repeated = names.find((name, k) => names.indexOf(name) !== k);
   if (repeated) throw new Error(`tasks.cfr: ${repeated} is listed twice among the training and held-out games.`);
@@ -53,35 +86,25 @@ export function cfr(options: CfrOptions = {}): Task {
     goal:
       "Improve this variant of counterfactual regret minimisation (CFR), which solves imperfect-information games " +
       `with two or more players. After ${iterations} iterations with alternating updates, the average policy should ` +
-      `be as close to a Nash equilibrium as possible. The score is the mean of -log10(max(exploitability, ${floor})) ` +
+      `be as close to a Nash equilibrium as possible. The score is ${describeScore(scoring)} ` +
       "over several games, and the rule should also do well on games that it is not scored on. Each of the three " +
       "updates may keep state in variables declared inside the block. They run millions of times, so they should " +
       "not allocate.",
     initial: initial.map((rule) => (isRuleText(rule) ? rule : rules.source(rule))),
-    evaluate: scoreOn(games, iterations, floor),
-    heldOut: heldOut.length > 0 ? scoreOn(heldOut, iterations, floor) : undefined,
+    evaluate: scoreOn(games, scoring),
+    heldOut: heldOut.length > 0 ? scoreOn(heldOut, scoring) : undefined,
     baselines: { CFR: rules.source("cfr"), "CFR+": rules.source("cfr+"), DCFR: rules.source("dcfr") },
     harness: solverHarness(),
-    options: { games: names.slice(0, games.length), heldOut: names.slice(games.length), iterations, floor, initial },
+    options: {
+      games: names.slice(0, games.length),
+      heldOut: names.slice(games.length),
+      iterations,
+      floor,
+      initial,
+      fitness: fitness === "log" ? undefined : fitness,
+      threshold,
+    },
     limits: solverLimits(nodes, iterations),
     recheck: "reopen",
   });
-}
-
-function scoreOn(games: readonly BuiltInGame[], iterations: number, floor: number): Evaluator {
-  const keys = games.map(({ label }, k) => {
-    const earlier = games.slice(0, k).filter((game) => game.label === label).length;
-    return earlier === 0 ? label : `${label}_${earlier + 1}`;
-  });
-  return async (program) => {
-    const metrics: Record<string, number> = {};
-    for (const [k, { name }] of games.entries()) {
-      const { form } = await loadGame(name);
-      metrics[keys[k]] = (await traceProgram(program, form, { iterations }, [iterations])).exploitability;
-    }
-    const results = Object.entries(metrics);
-    const score = results.reduce((sum, [, value]) => sum - Math.log10(Math.max(value, floor)), 0) / results.length;
-    const shown = results.map(([key, value]) => `${key} ${value.toExponential(2)}${value <= floor ? " (solved)" : ""}`);
-    return { score, metrics, feedback: `Exploitability after ${iterations} iterations: ${shown.join(", ")}.` };
-  };
 }

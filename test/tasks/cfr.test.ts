@@ -35,6 +35,20 @@ describe("tasks.cfr", () => {
     assertClose(metrics.kuhn2, 0.13739758763431509 / 2, 1e-12);
   });
 
+  it("scores as the paper does in its setting, and counts the work up to the threshold", async () => {
+    const task = cfr({ setting: "paper" });
+    const { score, metrics } = await task.try(rules.source("vad"));
+    const { kuhn3, leduc2, goofspiel4, dice5, ...effort } = metrics;
+    assertClose(score!, -(kuhn3 + leduc2 + goofspiel4 + dice5) / 4, 1e-18);
+    assertClose(leduc2, 1.8561e-5, 1e-8);
+    // The average is uniform for 500 iterations. After 501 only Leduc is above 1e-3, and the next look is after 631.
+    assert.deepEqual(effort, {
+      gamesAtThreshold: 4,
+      iterationsToThreshold: (3 * 501 + 631) / 4,
+      nodeVisits: 501 * (3 * 617 + 2 * 1077 + 2 * 51_181) + 631 * 2 * 9457,
+    });
+  });
+
   it("gives a broken rule a status and a reason", async () => {
     const cases: [string, string, RegExp][] = [
       [edited("Math.max(regret[a], 0)", "regret[a]"), "invalid", /t = 0, updatePolicy wrote \[.*-/],
@@ -62,6 +76,8 @@ describe("tasks.cfr", () => {
       { heldOut: ["leduc_poker"] },
       { iterations: 5 },
       { floor: 1 },
+      { fitness: "mean" as const },
+      { threshold: 0.1 },
       { initial: "dcfr" },
     ];
     const identities = variants.map((change) => JSON.stringify(cfr({ ...small, ...change }).options));
