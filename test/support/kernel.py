@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 import sys
 from typing import Any
 
@@ -9,7 +10,8 @@ from jupyter_client.manager import start_new_kernel
 
 
 def main() -> None:
-    manager, client = start_new_kernel(kernel_name="tslab", startup_timeout=300)
+    # Given this process's output, Node would make it non-blocking, and long results would be cut short.
+    manager, client = start_new_kernel(kernel_name="tslab", startup_timeout=300, stdout=subprocess.DEVNULL)
     signal.signal(signal.SIGUSR1, lambda *_: manager.interrupt_kernel())
     print(json.dumps({"pid": manager.provisioner.pid}), flush=True)
     for line in sys.stdin:
