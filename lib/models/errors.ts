@@ -34,11 +34,12 @@ export function thrownError(endpoint: Endpoint, error: unknown): ModelError {
     return modelError(endpoint, kindOf(undefined, body), `the server reported: ${messageIn(body)}`);
   }
   // The parser's message quotes a few characters of the reply, which could be part of a key.
-  if (chain.some((link) => link instanceof SyntaxError)) return modelError(endpoint, "server", "the reply is not JSON");
+  if (chain.some((link) => link instanceof SyntaxError))
+    return modelError(endpoint, "garbled", "the reply is not JSON");
   const root = chain.at(-1);
   const text = root?.message || String(root?.code ?? error);
   if (root instanceof TypeError && root.message !== "terminated") {
-    return modelError(endpoint, "server", `the reply does not follow the ${endpoint.protocol} protocol (${text})`);
+    return modelError(endpoint, "garbled", `the reply does not follow the ${endpoint.protocol} protocol (${text})`);
   }
   const kind = /timed? ?out/i.test(text) ? "timeout" : "connection";
   return modelError(endpoint, kind, `no complete reply from ${endpoint.baseURL}: ${text}`);
@@ -51,7 +52,7 @@ function kindOf(status: number | undefined, body: string): Kind {
   if (NO_ACCESS.test(body) || NO_CREDIT.test(body)) return "auth";
   if (status === 429) return "rate-limited";
   if (status === 413 || TOO_LONG.test(body)) return "too-long";
-  if (status === undefined) return /rate_limit/.test(body) ? "rate-limited" : "server";
+  if (status === undefined) return /rate_limit/.test(body) ? "rate-limited" : "garbled";
   return status === 408 ? "timeout" : status === 409 ? "server" : "rejected";
 }
 

@@ -78,12 +78,15 @@ export interface Model {
   complete(request: ModelRequest, options?: CallOptions): Promise<ModelReply>;
 }
 
-/** No reply arrived. `auth` and `rejected` (a wrong model name or request) will not pass by trying again. */
+/**
+ * No reply arrived. `auth` and `rejected` (a wrong model name or request) will not pass by trying again. `server` is an
+ * error status; `garbled` is a reply that began well, and so may be billed, but could not be read to its end.
+ */
 export class ModelError extends Error {
   override readonly name = "ModelError";
 
   constructor(
-    readonly kind: "auth" | "rejected" | "too-long" | "rate-limited" | "server" | "connection" | "timeout",
+    readonly kind: "auth" | "rejected" | "too-long" | "rate-limited" | "server" | "garbled" | "connection" | "timeout",
     message: string,
     /** How long the server asked us to wait. */
     readonly retryAfterSeconds?: number,

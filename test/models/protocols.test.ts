@@ -92,8 +92,8 @@ describe("the protocols, against a scripted loopback server", () => {
           [{ status: 400, text: "prompt is too long: 250000 tokens" }, "too-long"],
           [{ status: 429 }, "rate-limited"],
           [{ status: 529 }, "server"],
-          [{ body: "<html>Welcome</html>" }, "server"],
-          [{ body: { error: { message: "overloaded" } } }, "server"],
+          [{ body: "<html>Welcome</html>" }, "garbled"],
+          [{ body: { error: { message: "overloaded" } } }, "garbled"],
         ];
         for (const [reply, kind] of cases) assert.equal((await failure(reply)).kind, kind, JSON.stringify(reply));
         assert.equal(server.requests.length, cases.length);
@@ -105,8 +105,8 @@ describe("the protocols, against a scripted loopback server", () => {
       it("never takes half a reply for a whole one", async () => {
         const text = "a reply that is long enough to be broken in the middle";
         assert.equal((await failure({ text, fault: "drop" })).kind, "connection");
-        assert.equal((await failure({ text, fault: "truncate" })).kind, streamed ? "connection" : "server");
-        assert.equal((await failure({ text, fault: "malformed" })).kind, "server");
+        assert.equal((await failure({ text, fault: "truncate" })).kind, streamed ? "connection" : "garbled");
+        assert.equal((await failure({ text, fault: "malformed" })).kind, "garbled");
         assert.equal((await failure({ text, fault: "hang" }, { timeoutSeconds: 0.1 })).kind, "timeout");
         assert.equal((await failure({ text, delayMs: 60_000 }, { timeoutSeconds: 0.05 })).kind, "timeout");
       });

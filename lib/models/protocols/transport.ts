@@ -37,7 +37,7 @@ export function clientOptions<Body>(exchange: Exchange, asEvents?: AsEvents<Body
       if (asEvents && response.headers.get("content-type")?.includes("event-stream")) return response;
       const text = (await response.text()).trimStart();
       if (asEvents && /^(data|event)?:/.test(text)) return respond(text, "text/event-stream");
-      if (!text.startsWith("{")) refuse(modelError(endpoint, "server", `the reply is not a JSON object: ${text}`));
+      if (!text.startsWith("{")) refuse(modelError(endpoint, "garbled", `the reply is not a JSON object: ${text}`));
       const body = JSON.parse(text);
       if (body.error) throw Object.assign(new Error("The server reported an error."), { error: body.error });
       if (!asEvents) return respond(text, "application/json");

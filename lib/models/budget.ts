@@ -1,0 +1,145 @@
+import { type Model, ModelError, type ModelReply, type ModelRequest } from "./model.js";
+import { costOf, NOTHING, type Spend, worstCase } from "./spend.js";
+
+/** What may be spent in all. A limit that is left out does not apply. */
+export type BudgetLimits = Partial<Spend>;
+
+/** Where a budget keeps its account. Several processes may share it. */
+export interface Ledger {
+  limits(): BudgetLimits;
+  total(): Spend;
+  /** Stores a charge, or with negative amounts a refund, before it returns. */
+  add(amount: Spend): void;
+  /** Runs `work` with no other writer in between. */
+  exclusively<T>(work: () => T): T;
+}
+
+/** The budget cannot cover what comes next. */
+export class BudgetExhausted extends Error {
+  override readonly name = "BudgetExhausted";
+}
+
+/** Errors after which a provider bills nothing. After any other, the whole reservation counts as spent. */
+const UNBILLED: readonly ModelError["kind"][] = ["auth", "rejected", "too-long", "rate-limited", "server"];
+
+/** The cap that is sent, in tokens, for a model that has none of its own. Without a cap there is no worst case. */
+const DEFAULT_CAP = 4096;
+
+/** Time is reserved this many seconds ahead. */
+const LEASE = 1;
+
+/** A hard limit on money, tokens, calls and time. The worst case of each call is stored before the call is made. */
+export class Budget {
+  readonly #inFlight = new Set<Promise<unknown>>();
+
+  /** @internal */
+  constructor(readonly ledger: Ledger) {}
+
+  get limits(): BudgetLimits {
+    return this.ledger.limits();
+  }
+
+  /** What has been spent, with calls in flight at their worst case. A model of unknown price adds nothing to `usd`. */
+  get spent(): Spend {
+    return this.ledger.total();
+  }
+
+  /** @internal Throws if the model's cost could not be held to the limit on money. */
+  admit(model: Model, limits = this.limits): void {
+    if (limits.usd === undefined || model.price) return;
+    throw new Error(
+      `The price of ${model.name} is unknown, so a budget in usd cannot be kept. Give it, in dollars per million ` +
+        `tokens: model: { name: ${JSON.stringify(model.name)}, price: { input, output } }.`,
+    );
+  }
+
+  /**
+   * @internal Makes one attempt within the budget. If it does not fit beside the calls in flight, it waits for them
+   * to settle. `send` gets the request with the cap that was reserved for.
+   */
+  async call(
+    model: Model,
+    request: ModelRequest,
+    send: (request: ModelRequest) => Promise<ModelReply>,
+    signal?: AbortSignal,
+  ): Promise<ModelReply> {
+    const { usd, tokens } = this.limits;
+    this.admit(model);
+    const needsCap = (usd ?? tokens) !== undefined && (request.maxTokens ?? model.maxTokens) === undefined;
+    const capped = needsCap ? { ...request, maxTokens: DEFAULT_CAP } : request;
+    const reserved = worstCase(model, capped, DEFAULT_CAP);
+    for (;;) {
+      signal?.throwIfAborted();
+      const shortfall = this.#reserve(reserved);
+      if (!shortfall) break;
+      if (this.#inFlight.size === 0) throw shortfall;
+      await Promise.race(this.#inFlight);
+    }
+    const reply = this.#settle(model, reserved, () => send(capped));
+    const settled: Promise<unknown> = reply.catch(() => {}).then(() => this.#inFlight.delete(settled));
+    this.#inFlight.add(settled);
+    return reply;
+  }
+
+  /** @internal Counts time until the returned function is called. `onEnd` is called if the time runs out first. */
+  startClock(onEnd: (error: unknown) => void): () => void {
+    let paidUntil = performance.now();
+    let timer: NodeJS.Timeout | undefined;
+    const renew = (): void => {
+      const seconds = this.ledger.exclusively(() => {
+        const { seconds: limit = Infinity } = this.limits;
+        const left = limit - this.spent.seconds;
+        if (left < 1e-3) throw new BudgetExhausted(`The budget of ${limit} seconds is spent.`);
+        // A timer that fires late, because this thread was busy, has time to make up for.
+        const lease = Math.min(left, LEASE + Math.max(0, performance.now() - paidUntil) / 1000);
+        this.ledger.add({ ...NOTHING, seconds: lease });
+        return lease;
+      });
+      paidUntil += seconds * 1000;
+      timer = setTimeout(
+        () => {
+          try {
+            renew();
+          } catch (error) {
+            onEnd(error);
+          }
+        },
+        Math.max(0, paidUntil - performance.now()),
+      );
+    };
+    renew();
+    return () => {
+      clearTimeout(timer);
+      const unused = (paidUntil - performance.now()) / 1000;
+      if (unused > 0.005) this.ledger.add({ ...NOTHING, seconds: -unused });
+    };
+  }
+
+  #reserve(amount: Spend): BudgetExhausted | undefined {
+    return this.ledger.exclusively(() => {
+      const { limits, spent } = this;
+      const over = (["calls", "usd", "tokens"] as const).find(
+        (key) => spent[key] + amount[key] > (limits[key] ?? Infinity),
+      );
+      if (!over) return void this.ledger.add(amount);
+      const [used, next] = [spent[over], amount[over]].map((value) =>
+        Number(value.toPrecision(over === "usd" ? 4 : 15)),
+      );
+      const detail = over === "calls" ? "" : `: ${used} used, and the next call could take ${next} (see maxTokens)`;
+      return new BudgetExhausted(`The budget of ${limits[over]} ${over} is spent${detail}.`);
+    });
+  }
+
+  async #settle(model: Model, reserved: Spend, send: () => Promise<ModelReply>): Promise<ModelReply> {
+    const charge = ({ usd, tokens }: Spend): void =>
+      this.ledger.add({ ...NOTHING, usd: usd - reserved.usd, tokens: tokens - reserved.tokens });
+    try {
+      const reply = await send();
+      if (reply.usage) charge(costOf(model, reply.usage));
+      return reply;
+    } catch (error) {
+      if (error instanceof ModelError && UNBILLED.includes(error.kind)) charge(NOTHING);
+      throw error;
+    }
+  }
+}
