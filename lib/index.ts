@@ -16,6 +16,7 @@ export type { Candidate, Outcome } from "./evolution/candidate.js";
 export type { RunReader } from "./evolution/reader.js";
 export type { Run } from "./evolution/run.js";
 export type { EvolveOptions } from "./evolution/settings.js";
+export type { Selection } from "./evolution/selection.js";
 export type { Evaluation, Task, TaskDefinition } from "./evolution/task.js";
 export { type Model, ModelError, type ModelReply, type ModelRequest } from "./models/model.js";
 export type { ModelOption } from "./models/resolve.js";

@@ -1,13 +1,20 @@
 import type { Command } from "commander";
 import { type EvolveOptions, evolve, type Run } from "../index.js";
-import { wholeNumber } from "./arguments.js";
+import type { BudgetLimits } from "../models/budget.js";
+import type { Price } from "../models/model.js";
+import { parseBudget, parsePrice, wholeNumber } from "./arguments.js";
 import { loadTask } from "./task.js";
 
-interface Flags extends Pick<EvolveOptions, "dir" | "seed" | "batch" | "workers" | "islands" | "lag"> {
+interface Flags extends Pick<
+  EvolveOptions,
+  "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection"
+> {
   readonly generations: number;
   readonly model?: string;
   readonly baseUrl?: string;
   readonly apiKeyEnv?: string;
+  readonly price?: Price;
+  readonly budget?: BudgetLimits;
   readonly json?: boolean;
 }
 
@@ -26,12 +33,16 @@ export function addRun(program: Command): void {
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL, or else the built-in mutator)")
     .option("--base-url <url>", "the address of the server that has the model")
     .option("--api-key-env <variable>", "the environment variable with the key to send to that address")
+    .option("--budget <limits>", "hard limits, kept across resumes, such as usd=5,calls=200", parseBudget)
+    .option("--price <in,out>", "the model's price in dollars per million tokens, such as 2,10", parsePrice)
+    .option("--concurrency <n>", "model calls in flight (default 8)", wholeNumber(1))
+    .option("--selection <name>", "how parents are chosen (default power-law)")
     .option("--json", "print one JSON object")
     .action(runTask);
 }
 
 async function runTask(name: string, flags: Flags): Promise<void> {
-  const { generations, model, baseUrl, apiKeyEnv, json, ...options } = flags;
+  const { generations, model, baseUrl, apiKeyEnv, price, json, ...options } = flags;
   // A task module may print, and standard output is for the result.
   if (json) console.log = console.info = console.debug = console.error;
   const run = await evolve(await loadTask(name), { ...options, model: modelOf(flags) });
@@ -42,7 +53,7 @@ async function runTask(name: string, flags: Flags): Promise<void> {
     const summary = run.summary();
     const { generation, candidates, failures, best } = summary;
     const text = `Generation ${generation}, ${candidates} candidates (${failures} failed). The best, ${best.id}, scores ${best.score}:\n\n${best.code}`;
-    process.stdout.write(`${json ? JSON.stringify(summary) : text}\n`);
+    process.stdout.write(`${json ? JSON.stringify({ ...summary, spent: run.spent }) : text}\n`);
     const proposed = candidates - before.candidates;
     if (proposed > 0 && failures - before.failures === proposed) throw new Error(`All ${proposed} proposals failed.`);
   } finally {
@@ -50,16 +61,14 @@ async function runTask(name: string, flags: Flags): Promise<void> {
   }
 }
 
-function modelOf({ model, baseUrl, apiKeyEnv }: Flags): EvolveOptions["model"] {
-  if (baseUrl === undefined) {
-    if (apiKeyEnv !== undefined) throw new Error("--api-key-env goes with --base-url.");
-    return model;
-  }
+function modelOf({ model, baseUrl, apiKeyEnv, price }: Flags): EvolveOptions["model"] {
+  if (apiKeyEnv !== undefined && baseUrl === undefined) throw new Error("--api-key-env goes with --base-url.");
+  if (baseUrl === undefined && price === undefined) return model;
   const name = model ?? process.env.EVOSAGE_MODEL;
-  if (!name) throw new Error("--base-url needs --model, the model's name on that server.");
+  if (!name) throw new Error(`${price ? "--price" : "--base-url"} needs --model.`);
   if (apiKeyEnv !== undefined && !process.env[apiKeyEnv])
     throw new Error("The variable named by --api-key-env is not set.");
-  return { name, baseURL: baseUrl, apiKey: apiKeyEnv && process.env[apiKeyEnv] };
+  return { name, baseURL: baseUrl, apiKey: apiKeyEnv && process.env[apiKeyEnv], price };
 }
 
 /** A line on standard error for each generation that sets a record, and at least every few seconds. */

@@ -7,6 +7,7 @@ export interface Member {
   readonly metrics: Metrics;
   readonly generation: number;
   readonly origin: string;
+  readonly proposer: string;
   /** The island where it was born. */
   readonly island: number;
   /** Tokens in its blocks. */
@@ -28,6 +29,8 @@ export class Island {
   best: Member | undefined;
   /** Candidates born here since the best score last rose. */
   stall = 0;
+  /** Set by a restart. The island takes no migrants, which would pull it straight back, until it stalls again. */
+  sheltered = false;
 
   /** Keeps the member if it is at least as good as its cell's elite: a tie lets the search drift over a plateau. */
   offer(member: Member): void {
@@ -53,5 +56,8 @@ export class Island {
 /** Copies each island's best program to the next island of the ring. */
 export function migrate(islands: readonly Island[]): void {
   const migrants = islands.map((island) => island.best);
-  migrants.forEach((migrant, i) => migrant && islands[(i + 1) % islands.length].offer(migrant));
+  migrants.forEach((migrant, i) => {
+    const next = islands[(i + 1) % islands.length];
+    if (migrant && !next.sheltered) next.offer(migrant);
+  });
 }

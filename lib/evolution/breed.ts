@@ -1,15 +1,17 @@
 import { setImmediate } from "node:timers/promises";
-import { ModelError } from "../models/model.js";
-import type { Files } from "../sandbox/program.js";
-import { checkEdit } from "./blocks.js";
-import { type Candidate, failure } from "./candidate.js";
+import { BudgetExhausted } from "../models/budget.js";
+import type { Model } from "../models/model.js";
+import type { Spend } from "../models/spend.js";
+import type { Candidate } from "./candidate.js";
+import { makeChild } from "./child.js";
 import { Conversation, type Switchboard } from "./conversation.js";
 import type { Draft } from "./entries.js";
 import type { Plan } from "./plan.js";
-import type { Proposal, ProposalRequest, Proposer } from "./proposer.js";
-import { Random } from "./random.js";
+import type { Questions } from "./prompting/judge.js";
+import { readReflection, type Reflection, reflectionRequest } from "./prompting/reflect.js";
+import type { Proposer } from "./proposer.js";
+import { loader } from "./request.js";
 import type { Scorer } from "./scorer.js";
-import { hashFiles, MAX_PROGRAM_SIZE, sizeOf } from "./source.js";
 import type { Task } from "./task.js";
 
 /** What it takes to make and score children. */
@@ -17,83 +19,53 @@ export interface Nursery extends Switchboard {
   readonly task: Task;
   readonly scorer: Scorer;
   readonly proposers: readonly Proposer[];
+  /** The model that writes lessons and meta-prompts. */
+  readonly adviser?: Model;
+  readonly judge?: { readonly model: Model; readonly metrics: Questions };
 }
 
-/** Carries out a plan: for each slot, propose, check the edit, evaluate. The drafts are in slot order. */
-export async function breed(nursery: Nursery, plan: Plan, signal: AbortSignal): Promise<Draft[]> {
-  const loaded = new Map<string, Candidate>();
-  // Held-out results are withheld, so that no proposer can be steered by them.
-  const load = (id: string): Candidate =>
-    loaded.get(id) ?? loaded.set(id, { ...nursery.history.candidate(id), heldOut: null }).get(id)!;
+/** What came of a plan. */
+export interface Brood {
+  /** In slot order. A slot that the budget could not pay for has none. */
+  readonly drafts: readonly Draft[];
+  readonly reflection?: Reflection & Pick<Spend, "usd" | "tokens">;
+  readonly exhausted?: BudgetExhausted;
+}
 
+/** The slot under which a reflection's exchanges are recorded. */
+const REFLECTION_SLOT = -1;
+
+/** Carries out a plan: all its slots at once, as far as the limits on calls and workers allow. */
+export async function breed(nursery: Nursery, plan: Plan, signal: AbortSignal): Promise<Brood> {
+  const load = loader(nursery.history);
+  let exhausted: BudgetExhausted | undefined;
+  const unfunded = (error: unknown): undefined => {
+    if (!(error instanceof BudgetExhausted)) throw error;
+    exhausted = error;
+  };
   // Slots start one per turn of the event loop, so that the workers are fed while later children are being proposed.
   let turn: Promise<unknown> = Promise.resolve();
-  return Promise.all(
-    plan.slots.map(async (_, slot) => {
-      await (turn = turn.then(() => setImmediate()));
-      signal.throwIfAborted();
-      return breedOne(nursery, plan, slot, load, signal);
-    }),
-  );
+  const children = plan.slots.map(async (_, slot) => {
+    await (turn = turn.then(() => setImmediate()));
+    signal.throwIfAborted();
+    return makeChild(nursery, plan, slot, load, signal).catch(unfunded);
+  });
+  const [reflection, ...drafts] = await Promise.all([
+    reflect(nursery, plan, load, signal).catch(unfunded),
+    ...children,
+  ]);
+  return { drafts: drafts.filter((draft) => draft !== undefined), reflection, exhausted };
 }
 
-async function breedOne(
+async function reflect(
   nursery: Nursery,
-  plan: Plan,
-  slot: number,
+  { review, generation, goal, lessons }: Plan,
   load: (id: string) => Candidate,
   signal: AbortSignal,
-): Promise<Draft> {
-  const { task, history, scorer } = nursery;
-  const { generation } = plan;
-  const { island, stall, operators, ...planned } = plan.slots[slot];
-  const proposer = nursery.proposers.find(({ name }) => name === planned.proposer)!;
-  const conversation = new Conversation(nursery, { generation, slot }, signal);
-  const parent = load(planned.parent);
-
-  const proposal = await propose(proposer, {
-    goal: task.goal,
-    entry: task.entry,
-    parent,
-    inspirations: planned.inspirations.map(load),
-    generation,
-    slot,
-    random: new Random(plan.seed, generation, slot),
-    stall,
-    operators,
-    isKnown: (files) => history.original(hashFiles(files), plan.upto) !== undefined,
-    ask: (model, request) => conversation.ask(model, request),
-    reject: (reason) => conversation.reject(reason),
-    signal,
-  });
-
-  const fields = {
-    island,
-    parents: [parent.id, ...(proposal.donors ?? [])],
-    origin: proposer.origin,
-    proposer: proposer.name,
-    operator: proposal.operator,
-    note: proposal.note ?? null,
-    exchanges: conversation.exchanges,
-  };
-  if (!("files" in proposal)) return { ...fields, files: null, outcome: failure(proposal.status, proposal.reason) };
-  const fault = faultOf(parent.files, proposal.files);
-  if (fault) return { ...fields, files: null, outcome: failure("rejected", fault) };
-  return { ...fields, files: proposal.files, outcome: await scorer.score(proposal.files, "train", signal) };
-}
-
-/** A model that stays out of reach costs one candidate. A wrong key or request would cost them all, so it stops the run. */
-async function propose(proposer: Proposer, request: ProposalRequest): Promise<Proposal> {
-  try {
-    return await proposer.propose(request);
-  } catch (error) {
-    request.signal.throwIfAborted();
-    if (!(error instanceof ModelError) || error.kind === "auth" || error.kind === "rejected") throw error;
-    return { operator: "none", status: `model-${error.kind}`, reason: error.message };
-  }
-}
-
-function faultOf(parent: Files, child: Files): string | null {
-  if (sizeOf(child) > MAX_PROGRAM_SIZE) return `the program is longer than ${MAX_PROGRAM_SIZE} characters`;
-  return checkEdit(parent, child);
+): Promise<Brood["reflection"]> {
+  if (!review || !nursery.adviser) return undefined;
+  const changes = review.changes.map(load).map((child) => ({ child, parent: load(child.parents[0]) }));
+  const request = reflectionRequest({ goal, best: load(review.best), changes, lessons, advice: review.advice });
+  const conversation = new Conversation(nursery, { generation, slot: REFLECTION_SLOT }, signal);
+  return { ...readReflection(await conversation.consult(nursery.adviser, request)), ...conversation.cost };
 }

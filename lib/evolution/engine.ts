@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
+import type { BudgetExhausted } from "../models/budget.js";
 import type { Files } from "../sandbox/program.js";
-import { breed, type Nursery } from "./breed.js";
+import { breed, type Brood, type Nursery } from "./breed.js";
 import { type Draft, toEntries } from "./entries.js";
 import { type Shape, shapeMeter } from "./features.js";
 import type { Happening, RunEvent } from "./history/events.js";
@@ -8,9 +9,10 @@ import type { Entry } from "./history/history.js";
 import { unlessAborted } from "./interrupt.js";
 import { type Plan, planGeneration } from "./plan.js";
 import { Population } from "./population.js";
+import type { Selection } from "./selection.js";
 
 /** Events that are only for the record. Any other changes the search, from the next generation on. */
-const NOTES: readonly Happening["kind"][] = ["created", "forked", "environment", "baselines"];
+const NOTES: readonly Happening["kind"][] = ["created", "forked", "environment", "baselines", "budget", "look"];
 
 /**
  * Advances a history by generations. Generation g is planned when generation g − lag completes, and planned again
@@ -20,11 +22,14 @@ export class Engine {
   population!: Population;
   readonly #plans = new Map<number, Plan>();
   /** The generations whose work has started. */
-  readonly #flights = new Map<number, Promise<Draft[]>>();
+  readonly #flights = new Map<number, Promise<Brood>>();
   #controller = newController();
   readonly #shapeOf: (files: Files) => Shape;
 
-  constructor(readonly nursery: Nursery) {
+  constructor(
+    readonly nursery: Nursery,
+    private readonly selection: Selection,
+  ) {
     const { history } = nursery;
     this.#shapeOf = shapeMeter(history.candidate(history.entries(0, 1)[0]).files);
     this.#replay();
@@ -34,8 +39,22 @@ export class Engine {
     return this.population.head.generation;
   }
 
-  /** Completes the next generation, and returns its candidates. Work may start on later ones, up to `limit`. */
-  async advance(limit: number, signal: AbortSignal): Promise<Entry[]> {
+  /** The latest generation whose work has started. */
+  get started(): number {
+    return Math.max(this.generation, ...this.#flights.keys());
+  }
+
+  get nextPlan(): Plan {
+    return this.#plans.get(this.generation + 1)!;
+  }
+
+  /**
+   * Completes the next generation, and returns its candidates. Work may start on later ones, up to `limit`. If the
+   * budget runs out, the generation has only the slots that were paid for; with none, this throws.
+   */
+  async advance(limit: number, signal: AbortSignal): Promise<{ entries: Entry[]; exhausted?: BudgetExhausted }> {
+    signal.throwIfAborted();
+    const began = performance.now();
     const next = this.generation + 1;
     const work = this.#controller;
     for (const [generation, plan] of this.#plans) {
@@ -45,10 +64,12 @@ export class Engine {
       flight.catch((error) => work.abort(error));
       this.#flights.set(generation, flight);
     }
-    const drafts = await unlessAborted(this.#flights.get(next)!, signal);
+    const { drafts, reflection, exhausted } = await unlessAborted(this.#flights.get(next)!, signal);
+    if (drafts.length === 0) throw exhausted;
     await this.#holdOutRecord(drafts, signal);
     signal.throwIfAborted();
-    return this.record({ kind: "generation" }, drafts);
+    const seconds = Math.round(performance.now() - began) / 1000;
+    return { entries: this.record({ kind: "generation", seconds, reflection }, drafts), exhausted };
   }
 
   /** Stops the work under way. What it has finished is in the history, and is not done again. */
@@ -63,7 +84,13 @@ export class Engine {
     const { history } = this.nursery;
     const generation = this.generation + (happening.kind === "generation" ? 1 : 0);
     const entries = toEntries(history, generation, drafts, this.#shapeOf);
-    const event = history.append(generation, happening, entries);
+    const event = history.transaction(() => {
+      // A near-duplicate was never evaluated, so its text is not stored yet.
+      entries.forEach(
+        ({ hash, status }, i) => status === "near-duplicate" && history.results.addProgram(hash!, drafts[i].files!),
+      );
+      return history.append(generation, happening, entries);
+    });
     if (replans(event)) this.halt();
     if (event.kind === "ban" || event.kind === "unban") this.#replay();
     else {
@@ -84,7 +111,7 @@ export class Engine {
   #plan(population: Population): void {
     const { head, settings } = population;
     const plan = (ahead: number): unknown =>
-      this.#plans.set(head.generation + ahead, planGeneration(population, head.generation + ahead));
+      this.#plans.set(head.generation + ahead, planGeneration(population, head.generation + ahead, this.selection));
     if (replans(head)) {
       this.#plans.clear();
       for (let ahead = 1; ahead <= settings.lag; ahead++) plan(ahead);

@@ -1,15 +1,18 @@
 import type { Files } from "../sandbox/program.js";
 import type { Outcome } from "./candidate.js";
 import type { Shape } from "./features.js";
-import type { Entry, History } from "./history/history.js";
+import { fingerprint } from "./fingerprint.js";
+import { type Entry, type History, TURNED_AWAY } from "./history/history.js";
 import { digest, hashFiles } from "./source.js";
 
 /** A candidate that has been evaluated, and not yet recorded. */
-export interface Draft extends Pick<Entry, "island" | "parents" | "origin" | "proposer" | "operator" | "note"> {
+export interface Draft
+  extends
+    Pick<Entry, "island" | "parents" | "origin" | "proposer" | "operator" | "note">,
+    Partial<Pick<Entry, "exchanges" | "advice" | "usd" | "tokens">> {
   /** Null for a proposal that produced no program. */
   readonly files: Files | null;
   readonly outcome: Outcome;
-  readonly exchanges?: readonly number[];
 }
 
 /** Gives the next drafts of a history their ids, and marks duplicates. The result depends on their order alone. */
@@ -21,7 +24,7 @@ export function toEntries(
 ): Entry[] {
   const ids = new Set<string>();
   const originals = new Map<string, string>();
-  return drafts.map(({ files, outcome, exchanges = [], ...fields }, slot) => {
+  return drafts.map(({ files, outcome, ...fields }, slot) => {
     const hash = files && hashFiles(files);
     let id: string;
     let salt = 0;
@@ -29,11 +32,24 @@ export function toEntries(
     while (ids.has(id) || history.has(id));
     ids.add(id);
 
-    const duplicateOf = (hash && (history.original(hash) ?? originals.get(hash))) ?? null;
-    if (hash && !duplicateOf) originals.set(hash, id);
+    const counts = hash !== null && !TURNED_AWAY.includes(outcome.status);
+    const duplicateOf = counts ? (history.original(hash) ?? originals.get(hash) ?? null) : null;
+    if (counts && !duplicateOf) originals.set(hash, id);
     const gain = gainOf(outcome.score, fields.parents.length > 0 ? history.entry(fields.parents[0]).score : null);
     const shape = files ? shapeOf(files) : { size: 0, novelty: 0 };
-    return { id, generation, ...fields, ...outcome, ...shape, hash, duplicateOf, gain, exchanges };
+    const unpaid = { exchanges: [], advice: null, usd: 0, tokens: 0 };
+    return {
+      id,
+      generation,
+      ...unpaid,
+      ...fields,
+      ...outcome,
+      ...shape,
+      hash,
+      fingerprint: files && fingerprint(files),
+      duplicateOf,
+      gain,
+    };
   });
 }
 

@@ -8,7 +8,7 @@ import { type Founder, prepareRun } from "./found.js";
 import { HISTORY_FILE } from "./history/format.js";
 import { History } from "./history/history.js";
 import { checkIdentity } from "./identity.js";
-import { proposersOf } from "./proposers.js";
+import { teamOf } from "./proposers.js";
 import { type ForkOptions, RunReader } from "./reader.js";
 import { Run } from "./run.js";
 import { checkOptions, type EvolveOptions, type Options, settle } from "./settings.js";
@@ -22,7 +22,7 @@ const open = new Map<string, Run>();
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
 export async function evolve(task: Task, options: EvolveOptions): Promise<Run> {
   return enter(task, checkOptions(options, "evolve"), (equipment, signal) =>
-    prepareRun(equipment, settle(task, options, namesOf(equipment)), signal),
+    prepareRun(equipment, settle(task, options, equipment.team.arms), signal),
   );
 }
 
@@ -45,9 +45,12 @@ async function fork(source: History, dir: string, { generation, task: newTask, .
   } finally {
     existing?.close();
   }
-  // Options of the search come with the history; the others, such as the model, from the open run.
+  // Options of the search, and the budget, come with the history; the others, such as the model, from the open run.
   const stored = source.last("settings")!.settings;
-  const inherited = Object.entries(parent?.options ?? {}).filter(([key]) => !(key in stored));
+  const replaced = given.model === undefined && given.ensemble === undefined ? [] : ["model", "ensemble"];
+  const inherited = Object.entries(parent?.options ?? {}).filter(([key, value]) =>
+    key === "selection" ? typeof value === "object" : !(key in stored) && ![...replaced, "budget"].includes(key),
+  );
   const options = checkOptions({ ...Object.fromEntries(inherited), ...given, dir }, "fork");
   const seed = options.seed ?? stored.seed;
   return enter(task, options, async (equipment, signal) => {
@@ -66,7 +69,7 @@ async function enter(
 ): Promise<Run> {
   if (typeof task?.try !== "function") throw new Error("Expected a task, such as tasks.cfr() or one from defineTask.");
   const { dir, workers, isolation } = options;
-  const equipment = { task, options, proposers: proposersOf(options), executor: localExecutor({ workers, isolation }) };
+  const equipment = { task, options, team: teamOf(options), executor: localExecutor({ workers, isolation }) };
   const undo: (() => unknown)[] = [() => equipment.executor.close()];
   try {
     return await new Activity().run(async (signal) => {
@@ -103,7 +106,7 @@ async function enter(
 async function goOn(history: History, equipment: Equipment, fresh: boolean, signal: AbortSignal): Promise<Workshop> {
   const { task, options } = equipment;
   checkIdentity(history, task);
-  const settings = settle(task, options, namesOf(equipment), history.last("settings")!.settings);
+  const settings = settle(task, options, equipment.team.arms, history.last("settings")!.settings);
   const workshop = await openWorkshop(history, equipment, { settings, fresh }, signal);
   if (task.initial.some((files) => history.original(hashFiles(files)) === undefined)) {
     console.warn(
@@ -112,10 +115,6 @@ async function goOn(history: History, equipment: Equipment, fresh: boolean, sign
     );
   }
   return workshop;
-}
-
-function namesOf({ proposers }: Equipment): string[] {
-  return proposers.map(({ name }) => name);
 }
 
 function fileIdentity(dir: string): string {

@@ -1,12 +1,12 @@
 import { inspect } from "node:util";
-import { type Files, type Isolation, ProgramError } from "../sandbox/program.js";
+import { type Files, type Isolation, type Program, ProgramError } from "../sandbox/program.js";
 import { Sandbox } from "../sandbox/sandbox.js";
 import { failure, type Outcome } from "./candidate.js";
 import { interruptible } from "./interrupt.js";
-import type { Evaluation, Task } from "./task.js";
+import type { Evaluation, Evaluator, Task } from "./task.js";
 
 /** Which of a task's evaluators to run. */
-export type Purpose = "train" | "heldOut";
+export type Purpose = "train" | "heldOut" | "finalTest" | `stage${number}`;
 
 /** Scores programs. A program's failure is an outcome; a rejection means that the work was stopped or lost. */
 export interface Executor {
@@ -25,32 +25,62 @@ export function localExecutor(options: { workers?: number; isolation?: Isolation
     isolation: sandbox.isolation,
     close: () => sandbox.close(),
     async evaluate(task, files, purpose, signal) {
-      const evaluator = purpose === "train" ? task.evaluate : task.heldOut;
-      if (!evaluator) throw new Error(`The task ${task.name} has no ${purpose} evaluator.`);
-      const job = { source: { entry: task.entry, files }, harness: task.harness, limits: task.limits };
-      let thrown: unknown = evaluator;
-      try {
-        const result = await sandbox.run(
-          job,
-          async (program) => {
-            try {
-              return await evaluator.call(task, program);
-            } catch (error) {
-              throw (thrown = error);
-            }
-          },
-          signal,
-        );
-        return toOutcome(result);
-      } catch (error) {
-        signal.throwIfAborted();
-        if (error instanceof ProgramError) return failure(error.status, error.message.slice(0, MAX_TEXT));
-        // Anything that neither the program nor its evaluator threw is the sandbox's fault, and no verdict.
-        if (error !== thrown) throw error;
-        return failure("error", `the evaluator threw ${String(error)}`.slice(0, MAX_TEXT));
+      const evaluator = evaluatorOf(task, purpose);
+      const outcomes: Outcome[] = [];
+      for (let repeat = 0; repeat < (purpose.startsWith("stage") ? 1 : (task.repeats ?? 1)); repeat++) {
+        const use = async (program: Program): Promise<Evaluation | number> => evaluator.call(task, program, { repeat });
+        const outcome = await evaluateOnce(sandbox, task, files, use, signal);
+        if (outcome.score === null) return outcome;
+        outcomes.push(outcome);
       }
+      return outcomes.length === 1 ? outcomes[0] : meanOf(outcomes);
     },
   };
+}
+
+function evaluatorOf(task: Task, purpose: Purpose): Evaluator {
+  const named = { train: task.evaluate, heldOut: task.heldOut, finalTest: task.finalTest }[purpose as string];
+  const evaluator = named ?? task.cascade?.[Number(purpose.replace("stage", "")) - 1]?.evaluate;
+  if (!evaluator) throw new Error(`The task ${task.name} has no ${purpose} evaluator.`);
+  return evaluator;
+}
+
+async function evaluateOnce(
+  sandbox: Sandbox,
+  { entry, harness, limits }: Task,
+  files: Files,
+  use: (program: Program) => Promise<Evaluation | number>,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const thrown = new Set<unknown>();
+  const noting = (program: Program): Promise<Evaluation | number> =>
+    use(program).catch((error) => {
+      thrown.add(error);
+      throw error;
+    });
+  try {
+    return toOutcome(await sandbox.run({ source: { entry, files }, harness, limits }, noting, signal));
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof ProgramError) return failure(error.status, error.message.slice(0, MAX_TEXT));
+    // Anything that neither the program nor its evaluator threw is the sandbox's fault, and no verdict.
+    if (!thrown.has(error)) throw error;
+    return failure("error", `the evaluator threw ${String(error)}`.slice(0, MAX_TEXT));
+  }
+}
+
+/** The mean of repeated evaluations, with the standard error of the score as the metric `scoreError`. */
+function meanOf(outcomes: readonly Outcome[]): Outcome {
+  const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value / values.length, 0);
+  const score = mean(outcomes.map((outcome) => outcome.score!));
+  const scoreError = Math.sqrt(mean(outcomes.map((outcome) => (outcome.score! - score) ** 2)) / (outcomes.length - 1));
+  const names = new Set(outcomes.flatMap(({ metrics }) => Object.keys(metrics)));
+  const means = [...names].map((name) => [name, mean(outcomes.flatMap(({ metrics }) => metrics[name] ?? []))]);
+  return toOutcome({
+    score,
+    metrics: { ...Object.fromEntries(means), scoreError },
+    feedback: outcomes[0].feedback ?? undefined,
+  });
 }
 
 let shared: Executor | undefined;

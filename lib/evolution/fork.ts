@@ -1,23 +1,20 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
+import { homeOf } from "./account.js";
 import { gainOf } from "./entries.js";
 import type { Founder } from "./found.js";
 import { marked, type RunEvent } from "./history/events.js";
-import type { Entry, History } from "./history/history.js";
+import { type Entry, type History, wasEvaluated } from "./history/history.js";
+import { HistoryLedger } from "./history/ledger.js";
 import type { Result } from "./history/results.js";
 import { recordOf } from "./identity.js";
 import { measure } from "./scorer.js";
 import type { Equipment } from "./workshop.js";
 
-/** The identifier of a run, which each fork has its own of. */
-export function runIdOf(history: History): string {
-  return (history.last("forked") ?? history.last("created")!).run;
-}
-
 /** Throws unless `history` is the fork that was asked for. */
 export function checkFork(history: History, source: History, generation: number | undefined): void {
   const forked = history.last("forked");
-  if (forked?.from !== runIdOf(source)) {
+  if (forked?.from !== source.runId) {
     throw new Error(`${history.dir} holds a run that is not a fork of this one. Choose another folder.`);
   }
   if (generation !== undefined && generation !== forked.generation) {
@@ -47,8 +44,8 @@ export async function prepareFork(
         happening.kind === "baselines" ? Object.values(happening.hashes) : entries.flatMap(({ hash }) => hash ?? []);
       for (const hash of hashes) {
         history.results.addProgram(hash, source.results.program(hash));
-        if (scores) history.results.add(hash, "train", scores.get(hash)!);
-        else history.copyRows(source, "results", "hash = ?", hash);
+        if (scores?.has(hash)) history.results.add(hash, "train", scores.get(hash)!);
+        if (!scores) history.copyRows(source, "results", "hash = ?", hash);
       }
       history.append(generation, happening, scores ? entries.map((entry) => rescored(entry, history)) : entries, at);
       after = upto;
@@ -57,7 +54,14 @@ export async function prepareFork(
     const copied = "exchange IN (SELECT seq FROM exchanges WHERE generation <= ?)";
     history.copyRows(source, "rejections", copied, moment.generation);
 
-    history.append(moment.generation, { kind: "forked", run: randomUUID(), from: runIdOf(source), rescored: rescore });
+    history.append(moment.generation, { kind: "forked", run: randomUUID(), from: source.runId, rescored: rescore });
+    const ledger = new HistoryLedger(source);
+    new HistoryLedger(history).add(ledger.total(), ledger.limits());
+    history.append(moment.generation, { kind: "budget", limits: ledger.limits(), home: homeOf(source, history) });
+    // Going back to an earlier generation does not undo a look at the final test.
+    for (const { seq, generation, upto, at, ...happening } of source.events()) {
+      if (seq > moment.seq && happening.kind === "look") history.append(moment.generation, happening, [], at);
+    }
     if (scores) history.append(moment.generation, { kind: "task", task: recordOf(equipment.task) });
     const { settings } = history.last("settings")!;
     if (seed !== settings.seed)
@@ -74,9 +78,7 @@ async function scoreAgain(
   if (task.entry !== source.entryPath) {
     throw new Error(`The run's programs have the entry file ${source.entryPath}, but the task expects ${task.entry}.`);
   }
-  const programs = source
-    .briefs(0, events.at(-1)!.upto)
-    .filter(({ hash, duplicateOf }) => hash !== null && !duplicateOf);
+  const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
   const limit = pLimit(2 * options.workers);
   const results = await Promise.all(
     programs.map(({ hash }) =>
@@ -97,7 +99,7 @@ async function scoreAgain(
 
 /** An entry with the outcome that `history` now holds for its program. Its parent is there already. */
 function rescored(entry: Entry, history: History): Entry {
-  if (entry.hash === null) return entry;
+  if (entry.hash === null || entry.status === "near-duplicate") return entry;
   const outcome = history.results.get(entry.hash, "train")!;
   const parentScore = entry.parents.length > 0 ? history.entry(entry.parents[0]).score : null;
   return { ...entry, ...outcome, gain: gainOf(outcome.score, parentScore) };

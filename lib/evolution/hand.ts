@@ -84,3 +84,17 @@ export function mark(
   const changed = ids.filter((each) => marks.has(each) === kind.startsWith("un"));
   if (changed.length > 0) engine.record({ kind, ids: changed, note });
 }
+
+/** The longest hint, in characters. */
+const MAX_HINT = 4000;
+
+/** Adds a hint or withdraws one; withdrawing with no text withdraws all. What is so already is not recorded again. */
+export function changeHints({ engine }: Workshop, text: string | undefined, add: boolean): void {
+  if ((add || text !== undefined) && (typeof text !== "string" || !text.trim() || text.length > MAX_HINT)) {
+    throw new Error(`A hint must be text of 1 to ${MAX_HINT} characters.`);
+  }
+  const old = engine.population.hints;
+  const hint = text?.trim();
+  const hints = add ? [...new Set([...old, hint!])] : old.filter((each) => hint !== undefined && each !== hint);
+  if (hints.length !== old.length) engine.record({ kind: "hints", hints });
+}

@@ -3,11 +3,12 @@ import type { Outcome } from "./candidate.js";
 import type { Executor, Purpose } from "./executor.js";
 import type { TaskRecord } from "./history/events.js";
 import type { History } from "./history/history.js";
+import { hashFiles } from "./source.js";
 import type { Task } from "./task.js";
 
 export function recordOf(task: Task): TaskRecord {
-  const { name, goal, entry, version = 1, options = {}, noisy = false } = task;
-  return { name, version: String(version), options: JSON.parse(JSON.stringify(options)), goal, entry, noisy };
+  const { name, goal, entry, version = 1, options = {}, noisy = false, repeats = 1 } = task;
+  return { name, version: String(version), options: JSON.parse(JSON.stringify(options)), goal, entry, noisy, repeats };
 }
 
 function refuse(history: History, cause: string): never {
@@ -21,7 +22,7 @@ function refuse(history: History, cause: string): never {
 /** Throws unless the task has the name, version and options that the run was scored with. */
 export function checkIdentity(history: History, task: Task): void {
   const [stored, given] = [history.last("task")!.task, recordOf(task)];
-  for (const key of ["name", "version", "options", "entry"] as const) {
+  for (const key of ["name", "version", "options", "entry", "repeats"] as const) {
     if (isDeepStrictEqual(stored[key], given[key])) continue;
     refuse(history, `The task's ${key} changed from ${JSON.stringify(stored[key])} to ${JSON.stringify(given[key])}.`);
   }
@@ -40,12 +41,12 @@ export async function checkScores(
   const differences = await Promise.all(
     [...distinct.values()].map(async ([id, purpose]) => {
       const candidate = history.candidate(id);
-      const before = purpose === "train" ? candidate : task.heldOut && candidate.heldOut;
+      const before = history.results.get(hashFiles(candidate.files), purpose);
       // Whether a program beats the clock depends on the machine, so only a program that had a score is a witness.
       if (!before || before.score === null) return undefined;
       const now = await executor.evaluate(task, candidate.files, purpose, signal);
       if (sameScore(before, now)) return undefined;
-      const cases = purpose === "train" ? "" : " on the held-out cases";
+      const cases = { train: "", heldOut: " on the held-out cases" }[purpose as string] ?? ` on ${purpose}`;
       const result = now.score === null ? `fails (${now.status}: ${now.reason})` : `scores ${now.score}`;
       return `candidate ${id} scored ${before.score}${cases} and now ${result}`;
     }),

@@ -1,12 +1,17 @@
 import type { Member } from "./archive.js";
+import { pickArm, pickByYield, type Yield } from "./ensemble.js";
 import type { Population } from "./population.js";
 import type { Tally } from "./proposer.js";
 import { Random } from "./random.js";
-import { pickInspirations, pickParent } from "./selection.js";
+import { pickInspirations, type Pool, type Selection } from "./selection.js";
 
 /** The share of a generation that goes to programs which people have just added, and to pinned ones. */
 const NEWCOMER_SHARE = 0.25;
 const PINNED_SHARE = 0.25;
+
+/** Boldness halves over this many candidates, and returns as an island's stall nears this many. */
+const MATURITY = 200;
+const LONG_STALL = 100;
 
 /** What one child is to be made from. */
 export interface Slot {
@@ -16,6 +21,8 @@ export interface Slot {
   readonly proposer: string;
   readonly stall: number;
   readonly operators: Readonly<Record<string, Tally>>;
+  readonly boldness: number;
+  readonly advice: string;
 }
 
 /** All that a generation reads from the past. It is fixed before any of its work starts. */
@@ -24,31 +31,60 @@ export interface Plan {
   readonly generation: number;
   /** How many candidates of the history it may know of. */
   readonly upto: number;
+  readonly goal: string;
+  readonly hints: readonly string[];
+  readonly lessons: string | null;
+  readonly rejectSimilar: boolean;
   readonly slots: readonly Slot[];
+  /** What a model is to reflect on, in a generation that has a reflection. */
+  readonly review?: {
+    readonly best: string;
+    readonly changes: readonly string[];
+    readonly advice: readonly (readonly [string, Yield])[];
+  };
 }
 
 /** Chooses the parents of a generation. The same population always gives the same plan. */
-export function planGeneration(population: Population, generation: number): Plan {
-  const { seed, batch, proposers } = population.settings;
-  const everywhere = population.elites();
-  const islands = population.islands.map((island) => (island.best ? island.elites() : everywhere));
+export function planGeneration(population: Population, generation: number, selection: Selection): Plan {
+  const { settings, experience, head, goal, hints, lessons } = population;
+  const { seed, batch, proposers, objectives, reflectEvery, rejectSimilar } = settings;
+  const all = population.elites();
+  const shared = {
+    all,
+    front: population.front.members(),
+    initial: population.initial,
+    objectives,
+    candidates: head.upto,
+  };
+  const pools = population.islands.map((island): Pool => ({ ...shared, island: island.best ? island.elites() : all }));
   const reserved = reservedParents(population, generation);
+  const advice = [...experience.advice];
 
   const slots = Array.from({ length: Math.max(batch, reserved.length) }, (_, slot): Slot => {
     const random = new Random(seed, generation, slot, "select");
-    const island = reserved[slot]?.island ?? (generation * batch + slot) % islands.length;
-    const parent = reserved[slot] ?? pickParent(islands[island], random);
-    const proposer = proposers[0];
+    const island = reserved[slot]?.island ?? (generation * batch + slot) % pools.length;
+    const parent = reserved[slot] ?? selection.pick(pools[island], random);
+    if (typeof parent?.id !== "string")
+      throw new Error(`The selection ${selection.name} must pick a member of its pool.`);
+    const inspirations = pickInspirations(parent, pools[island], selection.inspirations ?? 3, random);
+    // A person's choice of parent counts as promising.
+    const rank = reserved[slot] ? 0 : all.filter(({ score }) => score > parent.score).length;
+    const proposer = pickArm(proposers, experience.proposers, parent, rank, random);
+    const { stall } = population.islands[island];
     return {
       island,
       parent: parent.id,
-      inspirations: pickInspirations(parent, islands[island], everywhere, random).map(({ id }) => id),
+      inspirations: inspirations.map(({ id }) => id),
       proposer,
-      stall: population.islands[island].stall,
-      operators: { ...population.tallies.get(proposer) },
+      stall,
+      operators: { ...experience.operators.get(proposer) },
+      boldness: 0.1 + 0.7 * Math.max(MATURITY / (MATURITY + head.upto), Math.min(1, stall / LONG_STALL)),
+      advice: pickByYield(advice, ([, record]) => record, random)[0],
     };
   });
-  return { seed, generation, upto: population.head.upto, slots };
+  const reflects = reflectEvery > 0 && generation % reflectEvery === 0;
+  const review = reflects ? { best: population.best!.id, changes: experience.changes(), advice } : undefined;
+  return { seed, generation, upto: head.upto, goal, hints, lessons, rejectSimilar, slots, review };
 }
 
 /** The parents of the first slots. Every newcomer gets one, even if that enlarges the generation. */

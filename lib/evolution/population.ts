@@ -1,27 +1,37 @@
 import { byRank, Island, type Member, migrate } from "./archive.js";
+import { Experience } from "./experience.js";
 import { cellOf } from "./features.js";
 import { marked, type RunEvent } from "./history/events.js";
-import type { Brief, History } from "./history/history.js";
-import type { Tally } from "./proposer.js";
+import { type Brief, type History, TURNED_AWAY, wasEvaluated } from "./history/history.js";
+import { Front } from "./pareto.js";
+import { Random } from "./random.js";
 import type { Settings } from "./settings.js";
 
-/** A try counts half as much after this many later candidates. */
-const HALF_LIFE = 300;
+/** The most programs of the Pareto front that are kept for breeding. */
+const FRONT_SIZE = 100;
 
 /** What a run's history amounts to at one moment: the archive, and all else that the next generation depends on. */
 export class Population {
   /** The latest event applied. */
   head!: RunEvent;
   settings!: Settings;
-  islands: Island[] = [];
-  best: Member | undefined;
+  goal = "";
+  hints: readonly string[] = [];
+  lessons: string | null = null;
+  readonly islands: Island[] = [];
+  front = new Front<Member>([]);
+  readonly initial: Member[] = [];
+  /** Each program that was once the best, in order. */
+  readonly #records: Member[] = [];
   readonly pinned = new Map<string, Member>();
   /** The programs that people have added since the last generation. Each breeds in the next. */
   newcomers: Member[] = [];
-  /** By proposer, then by operator. */
-  readonly tallies = new Map<string, Record<string, Tally>>();
+  readonly experience = new Experience();
+  readonly restarts: { readonly generation: number; readonly island: number }[] = [];
   evaluations = 0;
   failures = 0;
+  /** Candidates since the best score last rose. */
+  stall = 0;
 
   private constructor(
     private readonly history: History,
@@ -42,21 +52,28 @@ export class Population {
     return population;
   }
 
+  get best(): Member | undefined {
+    return this.#records.at(-1);
+  }
+
   /** Takes in the next event and the candidates that it brought. */
   apply(event: RunEvent, briefs: readonly Brief[] = this.history.briefs(this.head?.upto ?? 0, event.upto)): void {
     this.head = event;
-    if (event.kind === "settings") {
-      this.settings = event.settings;
-      while (this.islands.length < event.settings.islands) this.islands.push(new Island());
-    }
+    if (event.kind === "settings") this.#configure(event.settings);
+    if (event.kind === "task") this.goal = event.task.goal;
+    if (event.kind === "hints") this.hints = event.hints;
     if (event.kind === "pin") event.ids.forEach((id) => this.pinned.set(id, this.#member(this.history.entry(id))));
     if (event.kind === "unpin") event.ids.forEach((id) => this.pinned.delete(id));
-    if (event.kind === "generation") this.#age(briefs.length);
-    briefs.forEach((brief) => this.#admit(brief));
-    const { generation } = event;
-    if (event.kind === "generation" && generation > 0 && generation % this.settings.migrateEvery === 0) {
-      migrate(this.islands);
+    if (event.kind === "generation") {
+      this.newcomers = [];
+      this.experience.age(briefs.length);
     }
+    briefs.forEach((brief) => this.#admit(brief));
+    if (event.kind !== "generation" || event.generation === 0) return;
+    this.lessons = event.reflection?.lessons ?? this.lessons;
+    if (event.reflection?.advice) this.experience.adopt(event.reflection.advice);
+    if (event.generation % this.settings.migrateEvery === 0) migrate(this.islands);
+    this.#restartIfStalled(event.generation);
   }
 
   /** The pinned programs that may breed. */
@@ -70,45 +87,59 @@ export class Population {
     return [...new Map(all.map((member) => [member.id, member])).values()].sort(byRank);
   }
 
-  #age(candidates: number): void {
-    this.newcomers = [];
-    const kept = 0.5 ** (candidates / HALF_LIFE);
-    for (const operators of this.tallies.values()) {
-      for (const [name, { tries, gains }] of Object.entries(operators)) {
-        operators[name] = { tries: tries * kept, gains: gains * kept };
-      }
+  #configure(settings: Settings): void {
+    this.settings = settings;
+    while (this.islands.length < settings.islands) this.islands.push(new Island());
+    if (this.front.objectives.join() === settings.objectives.join()) return;
+    this.front = new Front(settings.objectives, FRONT_SIZE);
+    for (const brief of this.history.briefs(0, this.head.upto)) {
+      if (brief.score !== null && !brief.duplicateOf && !this.banned.has(brief.id))
+        this.front.offer(this.#member(brief));
     }
   }
 
   #admit(brief: Brief): void {
-    const isNew = brief.hash !== null && brief.duplicateOf === null;
     const island = this.islands[brief.island];
-    if (isNew) this.evaluations++;
-    if (brief.score === null) this.failures++;
-    if (brief.origin !== "initial" && brief.origin !== "human") this.#count(brief, isNew);
+    if (wasEvaluated(brief)) this.evaluations++;
+    if (brief.score === null && !TURNED_AWAY.includes(brief.status)) this.failures++;
+    if (brief.origin !== "initial" && brief.origin !== "human") {
+      this.stall++;
+      island.stall++;
+      const parent = island.find(brief.parents[0]);
+      if (parent) parent.children++;
+      this.experience.count(brief, island.best?.score ?? -Infinity);
+    }
     if (brief.score === null || this.banned.has(brief.id)) return;
 
     const member = this.#member(brief);
     if (brief.origin === "human") this.newcomers.push(member);
-    if (!isNew) return;
+    if (brief.duplicateOf !== null) return;
+    if (brief.origin === "initial")
+      this.initial.splice(this.initial.filter((each) => byRank(each, member) <= 0).length, 0, member);
     for (const home of brief.origin === "initial" ? this.islands : [island]) home.offer(member);
-    if (!this.best || byRank(member, this.best) < 0) this.best = member;
+    this.front.offer(member);
+    if (this.best && member.score > this.best.score) this.stall = 0;
+    if (!this.best || byRank(member, this.best) < 0) this.#records.push(member);
   }
 
-  #count(child: Brief, isNew: boolean): void {
-    const island = this.islands[child.island];
-    island.stall++;
-    const parent = island.find(child.parents[0]);
-    if (parent) parent.children++;
-    const operators = this.tallies.get(child.proposer) ?? {};
-    const { tries, gains } = operators[child.operator] ?? { tries: 0, gains: 0 };
-    operators[child.operator] = { tries: tries + 1, gains: gains + Number(isNew && (child.gain ?? 0) > 0) };
-    this.tallies.set(child.proposer, operators);
+  /** Empties the most stalled island, other than the best program's own, and starts it again from an early record. */
+  #restartIfStalled(generation: number): void {
+    const { restartAfter, seed } = this.settings;
+    if (restartAfter === 0 || !this.best) return;
+    for (const island of this.islands) if (island.stall >= restartAfter / 2) island.sheltered = false;
+    const stalls = this.islands.map(({ stall }, i) => (i === this.best!.island ? -1 : stall));
+    const index = stalls.indexOf(Math.max(...stalls));
+    if (stalls[index] < restartAfter) return;
+    const early = this.#records.slice(0, Math.ceil(this.#records.length / 2));
+    this.islands[index] = new Island();
+    this.islands[index].offer({ ...new Random(seed, generation, "restart").pick(early), children: 0 });
+    this.islands[index].sheltered = true;
+    this.restarts.push({ generation, island: index });
   }
 
   #member(brief: Brief): Member {
-    const { id, metrics, generation, origin, island, size } = brief;
+    const { id, metrics, generation, origin, proposer, island, size } = brief;
     const cell = cellOf(this.settings.features, brief);
-    return { id, score: brief.score!, metrics, generation, origin, island, size, cell, children: 0 };
+    return { id, score: brief.score!, metrics, generation, origin, proposer, island, size, cell, children: 0 };
   }
 }

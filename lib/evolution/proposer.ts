@@ -9,6 +9,18 @@ export interface Tally {
   readonly gains: number;
 }
 
+/** What steers a model, beside the programs. */
+export interface Guidance {
+  /** From 0 to 1: high early in a run and in a stall, low while it is refining. */
+  readonly boldness: number;
+  /** What the researcher has said. */
+  readonly hints: readonly string[];
+  /** What a model last concluded from the run. */
+  readonly lessons: string | null;
+  /** This slot's meta-prompt, which may be empty. */
+  readonly advice: string;
+}
+
 /** All that a proposer may base a proposal on. The same request must give the same proposal. */
 export interface ProposalRequest {
   readonly goal: string;
@@ -26,7 +38,8 @@ export interface ProposalRequest {
   readonly stall: number;
   /** This proposer's record by operator. */
   readonly operators: Readonly<Record<string, Tally>>;
-  /** Whether the run already holds this program. */
+  readonly guidance: Guidance;
+  /** Whether the run already holds this program, or a near-duplicate that it would reject. */
   isKnown(files: Files): boolean;
   /** Asks a model, with retries. The exchange is recorded, and a recorded reply is never requested again. */
   ask(model: Model, request: ModelRequest): Promise<ModelReply>;
@@ -48,5 +61,7 @@ export interface Proposer {
   readonly name: string;
   /** The `origin` of its candidates. */
   readonly origin: string;
+  /** The model that it asks, if any. */
+  readonly model?: Model;
   propose(request: ProposalRequest): Promise<Proposal>;
 }

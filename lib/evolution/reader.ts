@@ -1,12 +1,16 @@
 import { createRequire } from "node:module";
 import { inspect } from "node:util";
 import type { ColumnTable } from "arquero";
+import type { Spend } from "../models/spend.js";
 import type { Candidate } from "./candidate.js";
-import { marked, type RunEvent } from "./history/events.js";
+import type { RunEvent } from "./history/events.js";
 import type { Exchange } from "./history/exchanges.js";
 import type { History } from "./history/history.js";
+import { HistoryLedger } from "./history/ledger.js";
+import { Front } from "./pareto.js";
+import { pointsOf } from "./points.js";
 import { Population } from "./population.js";
-import type { AsOf, Baseline, Point, RunRecord, Summary } from "./records.js";
+import type { AsOf, Baseline, IslandRecord, Point, RunRecord, Summary } from "./records.js";
 import type { Run } from "./run.js";
 import type { RunOptions, Settings } from "./settings.js";
 import type { Task } from "./task.js";
@@ -64,9 +68,16 @@ export class RunReader implements RunRecord {
   }
 
   summary(): Summary {
-    const { head, failures, best } = this.population();
+    const { head, failures, stall, best } = this.population();
     const task = this.history.last("task")!.task.name;
-    return { task, generation: head.generation, candidates: head.upto, failures, best: this.candidate(best!.id) };
+    return {
+      task,
+      generation: head.generation,
+      candidates: head.upto,
+      failures,
+      stall,
+      best: this.candidate(best!.id),
+    };
   }
 
   /** The highest score among programs that are not banned; of equals, the shortest, then the earliest. */
@@ -78,6 +89,42 @@ export class RunReader implements RunRecord {
   elites(asOf?: AsOf): Candidate[] {
     const elites = this.population(asOf).elites();
     return elites.map(({ id }) => this.candidate(id));
+  }
+
+  islands(asOf?: AsOf): IslandRecord[] {
+    const { islands, restarts } = this.population(asOf);
+    return islands.map((island, index) => ({
+      elites: island.elites().map(({ id, score, cell }) => ({ id, score, cell })),
+      stall: island.stall,
+      restarts: restarts.filter((restart) => restart.island === index).map(({ generation }) => generation),
+    }));
+  }
+
+  /** The programs that no other beats on every objective. Default: the run's objectives, or else score and shortness. */
+  pareto({ objectives = this.settings.objectives, ...asOf }: AsOf & Pick<RunOptions, "objectives"> = {}): Candidate[] {
+    const points = this.points(asOf).filter(
+      ({ score, duplicateOf, banned }) => score !== null && !duplicateOf && !banned,
+    );
+    const front = new Front<Point>(objectives.length > 0 ? objectives : ["score", "-size"]);
+    for (const name of front.objectives.map((objective) => objective.replace(/^-/, ""))) {
+      if (name === "score" || name === "size" || points.some(({ metrics }) => name in metrics)) continue;
+      throw new Error(
+        `No candidate has the metric ${name}. The best has: ${Object.keys(this.best(asOf).metrics).join(", ") || "none"}.`,
+      );
+    }
+    points.forEach((point) => front.offer(point));
+    return front.members().map(({ id }) => this.candidate(id));
+  }
+
+  /** What prompts carry beside the programs: the researcher's hints, and a model's lessons and meta-prompts. */
+  guidance(asOf?: AsOf): { hints: string[]; lessons: string | null; metaPrompts: string[] } {
+    const { hints, lessons, experience } = this.population(asOf);
+    return { hints: [...hints], lessons, metaPrompts: [...experience.advice.keys()].filter(Boolean) };
+  }
+
+  /** What had been spent when this run last spent, together with the runs that share its budget. */
+  get spent(): Spend {
+    return new HistoryLedger(this.history).total();
   }
 
   candidate(id: string): Candidate {
@@ -107,13 +154,7 @@ export class RunReader implements RunRecord {
 
   /** Every candidate without its text, for charts. */
   points({ generation }: AsOf = {}): Point[] {
-    const { seq, upto } = this.history.moment(generation);
-    const banned = marked(this.history.events(seq), "ban");
-    let evaluations = 0;
-    return this.history.briefs(0, upto).map(({ hash, gain, size, novelty, metrics, ...fields }) => {
-      if (hash !== null && fields.duplicateOf === null) evaluations++;
-      return { ...fields, evaluations, banned: banned.has(fields.id) };
-    });
+    return pointsOf(this.history, this.history.moment(generation));
   }
 
   /** The task's reference programs, with their scores. */

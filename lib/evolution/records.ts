@@ -1,12 +1,22 @@
-import type { Candidate, Outcome } from "./candidate.js";
+import type { Candidate, Metrics, Outcome } from "./candidate.js";
 
 /** A candidate without its text: light enough to list a whole run. */
 export interface Point extends Pick<
   Candidate,
   "id" | "generation" | "island" | "parents" | "origin" | "proposer" | "operator" | "status" | "score" | "duplicateOf"
 > {
-  /** How many distinct programs had been evaluated, this one included. */
+  readonly metrics: Metrics;
+  /** Tokens in its blocks. */
+  readonly size: number;
+  /** Its score less its parent's, where both have one. */
+  readonly gain: number | null;
+  /** Its held-out score, where that has been measured. */
+  readonly heldOut: number | null;
+  /** Running totals, this candidate included: distinct programs evaluated, the cost of replies, and time at work. */
   readonly evaluations: number;
+  readonly usd: number;
+  readonly tokens: number;
+  readonly seconds: number;
   /** A banned program counts toward no best score. */
   readonly banned?: boolean;
 }
@@ -30,7 +40,19 @@ export interface Summary {
   readonly generation: number;
   readonly candidates: number;
   readonly failures: number;
+  /** Candidates since the best score last rose. */
+  readonly stall: number;
   readonly best: Candidate;
+}
+
+/** One island's grid. */
+export interface IslandRecord {
+  /** Best first. `cell` has a bin for each of the run's features. */
+  readonly elites: readonly { readonly id: string; readonly score: number; readonly cell: readonly number[] }[];
+  /** Its candidates since its best score last rose. */
+  readonly stall: number;
+  /** The generations after which it was started again. */
+  readonly restarts: readonly number[];
 }
 
 /** What a view reads from a run. */

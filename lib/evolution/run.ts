@@ -1,16 +1,30 @@
+import { type Budget, BudgetExhausted } from "../models/budget.js";
+import type { Spend } from "../models/spend.js";
 import { Activity } from "./activity.js";
 import type { Candidate, Outcome } from "./candidate.js";
-import { checkGoal, type Goal, isReached } from "./goal.js";
-import { applyChange, type Change, type Contribution, evaluateContribution, findContribution, mark } from "./hand.js";
+import { checkOut, readCheckout } from "./checkout.js";
+import { Driver, type Ending } from "./driver.js";
+import { describeEstimate, type Estimate, estimate } from "./estimate.js";
+import { checkGoal, type Goal } from "./goal.js";
+import {
+  applyChange,
+  changeHints,
+  type Change,
+  type Contribution,
+  evaluateContribution,
+  findContribution,
+  mark,
+} from "./hand.js";
 import type { History } from "./history/history.js";
 import { Interrupted } from "./interrupt.js";
 import type { Population } from "./population.js";
+import { preview } from "./preview.js";
+import type { Prompt } from "./prompting/prompt.js";
 import { type Forker, type ForkOptions, RunReader } from "./reader.js";
 import type { AsOf } from "./records.js";
 import { type Code, toFiles } from "./source.js";
 import type { Task } from "./task.js";
-import { Watchdog } from "./watchdog.js";
-import { recheck, type Workshop } from "./workshop.js";
+import { closeWorkshop, recheckIfDue, type Workshop } from "./workshop.js";
 
 export interface Note {
   /** Why you did it. It is kept in the history. */
@@ -22,18 +36,17 @@ export interface BanOptions extends Note {
   readonly descendants?: boolean;
 }
 
-/** The reason with which `pause` aborts evolution. */
-const PAUSE = new Error("The run was paused.");
+/** A run that calls a model says what it will take before it makes this many candidates. */
+const LONG_RUN = 100;
 
 /** A run that can go on: by generations, and by hand. Get one from `evolve` or `fork`. */
 export class Run extends RunReader {
   #workshop: Workshop;
   readonly #release: () => void;
   /** Evolution, which `pause` stops, and the actions of people, which it lets finish. */
-  readonly #evolution = new Activity();
+  readonly #driver = new Driver(() => this.#notify());
   readonly #actions = new Activity();
   readonly #listeners = new Set<() => void>();
-  #drivers = 0;
   #error: Error | null = null;
   #closing: Promise<void> | undefined;
 
@@ -50,7 +63,16 @@ export class Run extends RunReader {
 
   /** Whether generations are being made, in a cell or in the background. */
   get running(): boolean {
-    return this.#drivers > 0;
+    return this.#driver.running;
+  }
+
+  /** The run's limits and spending. Give it as another run's `budget` to share it. */
+  get budget(): Budget {
+    return this.workshop.account.budget;
+  }
+
+  override get spent(): Spend {
+    return this.budget.spent;
   }
 
   /** What ended the last `start`, if it failed. */
@@ -71,12 +93,14 @@ export class Run extends RunReader {
 
   /** Completes one more generation. */
   async step(): Promise<this> {
-    let steps = 0;
-    await this.#drive({}, () => steps++ === 1, 0);
+    const before = this.generation;
+    const ending = await this.#driver.drive(this.workshop, "step");
+    if (ending instanceof BudgetExhausted && this.generation === before) throw ending;
+    this.#report(ending);
     return this;
   }
 
-  /** Evolves until the goal holds, which may be at once, or until `pause`. */
+  /** Evolves until the goal holds, which may be at once, or until `pause` or the end of the budget. */
   async until(goal: Goal): Promise<this> {
     await this.#drive(checkGoal(goal, "until"));
     return this;
@@ -98,8 +122,30 @@ export class Run extends RunReader {
 
   /** Stops evolving at once. The replies and scores that an unfinished generation has are kept for when it goes on. */
   async pause(): Promise<this> {
-    await this.#evolution.stop(PAUSE);
+    await this.#driver.pause();
     return this;
+  }
+
+  /** What reaching a goal in generations, candidates or evaluations is likely to take. */
+  estimate(goal: Goal): Estimate {
+    const result = estimate(this.workshop, checkGoal(goal, "estimate"));
+    if (!result) throw new Error("estimate: give a goal in generation, candidates or evaluations.");
+    return result;
+  }
+
+  /** The prompt that a slot of the next generation would send. Nothing is sent, and no model need be named. */
+  preview({ slot = 0 }: { readonly slot?: number } = {}): Prompt {
+    return preview(this.workshop, slot);
+  }
+
+  /** Adds a line to every prompt from the next generation on. The built-in mutator does not read it. */
+  hint(text: string): Promise<void> {
+    return this.#act((workshop) => changeHints(workshop, text, true));
+  }
+
+  /** Withdraws a hint, or all of them. */
+  unhint(text?: string): Promise<void> {
+    return this.#act((workshop) => changeHints(workshop, text, false));
   }
 
   /** Changes a program by hand. The child is evaluated at once, and breeds in the next generation if it works at all. */
@@ -107,6 +153,17 @@ export class Run extends RunReader {
     const parent = this.candidate(id);
     const files = applyChange(parent, change, this.task.entry);
     return this.#contribute({ files, parent: id, island: parent.island, note: noteText(note) });
+  }
+
+  /** Writes a candidate's files for you to edit, and returns the entry file's path. Edits already there are kept. */
+  checkout(id: string): string {
+    return checkOut(this.history, this.candidate(id));
+  }
+
+  /** Takes a checkout back as an `edit` of its candidate. Any other file needs a `parent`. */
+  async submit(path: string, { note, parent }: Note & { readonly parent?: string } = {}): Promise<Candidate> {
+    const checkout = readCheckout(this.history, path, parent);
+    return this.edit(checkout.parent, checkout.files, { note });
   }
 
   /** Adds a program of your own, as `edit` does but with no parent. It lands on island 0 by default. */
@@ -149,6 +206,19 @@ export class Run extends RunReader {
     return heldOut ?? this.#actions.run((signal) => this.workshop.scorer.score(files, "heldOut", signal));
   }
 
+  /** Scores a candidate on the task's final test. The look is recorded before you see it, and reports list every one. */
+  finalTest(id: string, { note }: Note = {}): Promise<Outcome> {
+    const { engine, executor, task } = this.workshop;
+    return this.#actions.run(async (signal) => {
+      const { files, score, status } = this.candidate(id);
+      if (score === null) throw new Error(`Candidate ${id} failed (${status}), so it has no final result.`);
+      const outcome = await executor.evaluate(task, files, "finalTest", signal);
+      engine.record({ kind: "look", id, outcome, note: noteText(note) });
+      this.#notify();
+      return outcome;
+    });
+  }
+
   /** Branches into a new run in `dir`, or reopens the branch if it is there. */
   override async fork(dir: string, options: ForkOptions = {}): Promise<Run> {
     await this.#actions.settled();
@@ -166,7 +236,7 @@ export class Run extends RunReader {
     const closed = new Error(`The run in ${this.dir} was closed.`);
     return (this.#closing ??= (async () => {
       await Promise.all([this.pause(), this.#actions.stop(closed)]);
-      await this.#workshop.executor.close();
+      await closeWorkshop(this.#workshop);
       await super.close();
       this.#release();
     })());
@@ -177,40 +247,23 @@ export class Run extends RunReader {
     await this.pause();
     await this.#actions.settled();
     const old = this.#workshop;
-    this.#workshop = await this.#evolution.inTurn(open);
-    await old.executor.close();
+    this.#workshop = await this.#driver.inTurn(open);
+    await closeWorkshop(old);
     this.#notify();
   }
 
-  /** Makes generations until `done`. Work may start on `ahead` generations beyond the one awaited. */
-  async #drive(goal: Goal, done?: () => boolean, ahead = Infinity): Promise<void> {
-    const { engine, options } = this.workshop;
-    const started = performance.now();
-    const finished = done ?? ((): boolean => isReached(goal, engine.population, (performance.now() - started) / 1000));
-    if (finished()) return;
-    const watchdog = new Watchdog(options.patience);
-    const loop = async (signal: AbortSignal): Promise<void> => {
-      this.#drivers++;
-      try {
-        this.#notify();
-        await this.#recheck(signal);
-        do {
-          const entries = await this.#evolution.inTurn(() => {
-            signal.throwIfAborted();
-            return engine.advance(Math.min(goal.generation ?? Infinity, engine.generation + 1 + ahead), signal);
-          });
-          this.#notify();
-          watchdog.observe(entries);
-        } while (!finished());
-      } finally {
-        if (--this.#drivers === 0) engine.halt();
-        this.history.checkpoint();
-        this.#notify();
-      }
-    };
-    await this.#evolution.run(loop).catch((error) => {
-      if (error !== PAUSE) throw error;
-    });
+  async #drive(goal: Goal): Promise<void> {
+    const { workshop } = this;
+    const ahead = workshop.team.models.length > 0 ? estimate(workshop, goal) : null;
+    if (ahead && ahead.candidates >= LONG_RUN) console.warn(`evosage: ${describeEstimate(ahead)}`);
+    this.#report(await this.#driver.drive(workshop, goal));
+  }
+
+  #report(ending: Ending): void {
+    if (!(ending instanceof BudgetExhausted)) return;
+    console.warn(
+      `evosage: stopped after generation ${this.generation}. ${ending.message} Reopen the run with a larger budget to go on.`,
+    );
   }
 
   #contribute(contribution: Contribution): Promise<Candidate> {
@@ -218,10 +271,10 @@ export class Run extends RunReader {
     return this.#actions.run(async (signal) => {
       const earlier = findContribution(history, contribution);
       if (earlier) return this.candidate(earlier);
-      await this.#recheck(signal);
+      await recheckIfDue(workshop, signal);
       const draft = await evaluateContribution(workshop, contribution, signal);
       const kind = contribution.parent === undefined ? "inject" : "edit";
-      const id = await this.#evolution.inTurn(
+      const id = await this.#driver.inTurn(
         () =>
           findContribution(history, contribution) ?? workshop.engine.record({ kind, note: draft.note }, [draft])[0].id,
       );
@@ -231,19 +284,15 @@ export class Run extends RunReader {
     });
   }
 
-  async #mark(
-    kind: "pin" | "unpin" | "ban" | "unban",
-    id: string,
-    { note, descendants }: BanOptions = {},
-  ): Promise<void> {
-    const { workshop } = this;
-    const change = (): void => mark(workshop, kind, id, { note: noteText(note), descendants });
-    await this.#actions.run(() => this.#evolution.inTurn(change));
-    this.#notify();
+  #mark(kind: "pin" | "unpin" | "ban" | "unban", id: string, { note, descendants }: BanOptions = {}): Promise<void> {
+    return this.#act((workshop) => mark(workshop, kind, id, { note: noteText(note), descendants }));
   }
 
-  async #recheck(signal: AbortSignal): Promise<void> {
-    if (this.task.recheck !== "reopen") await recheck(this.#workshop, signal);
+  /** Makes a change between two generations. */
+  async #act(change: (workshop: Workshop) => void): Promise<void> {
+    const { workshop } = this;
+    await this.#actions.run(() => this.#driver.inTurn(() => change(workshop)));
+    this.#notify();
   }
 
   #notify(): void {

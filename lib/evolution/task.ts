@@ -3,6 +3,7 @@ import type { Files, Limits, Program, Source } from "../sandbox/program.js";
 import type { Outcome } from "./candidate.js";
 import { tryProgram } from "./executor.js";
 import { parseOptions } from "./options.js";
+import type { RunOptions } from "./settings.js";
 import { type Code, toFiles } from "./source.js";
 
 /** What an evaluator says of a program. */
@@ -16,7 +17,19 @@ export interface Evaluation {
 }
 
 /** Trusted code that calls the program and computes its score. To fail the program, throw. */
-export type Evaluator = (program: Program) => Evaluation | number | Promise<Evaluation | number>;
+export type Evaluator = (
+  program: Program,
+  context: { /** Counts from 0, for a task with `repeats`. */ readonly repeat: number },
+) => Evaluation | number | Promise<Evaluation | number>;
+
+/** A cheap test that a proposed program must pass before it is evaluated in full. */
+export interface Stage {
+  readonly evaluate: Evaluator;
+  /** The least score that passes. */
+  readonly atLeast?: number;
+  /** How far the score may fall below the parent's on this stage. */
+  readonly within?: number;
+}
 
 export interface TaskDefinition {
   readonly name: string;
@@ -27,6 +40,14 @@ export interface TaskDefinition {
   readonly evaluate: Evaluator;
   /** Scores on cases kept apart. It runs on initial, human and record-setting programs, and never steers selection. */
   readonly heldOut?: Evaluator;
+  /** Cases that only `run.finalTest` scores, and each look at which is recorded. */
+  readonly finalTest?: Evaluator;
+  /** Stages that come before `evaluate`, cheapest first. Programs from people skip them. */
+  readonly cascade?: readonly Stage[];
+  /** Evaluations per program, each in a fresh context. The score is their mean. Part of the task's identity. Default 1. */
+  readonly repeats?: number;
+  /** Defaults for the options of a run of this task. */
+  readonly search?: Pick<RunOptions, "selection" | "objectives" | "features" | "islands" | "rejectSimilar">;
   /** Reference programs by name, scored as candidates are and drawn in charts. */
   readonly baselines?: Readonly<Record<string, Code>>;
   /** Trusted code that runs beside the program in the sandbox, for hot loops. See `Program.call`. */
@@ -67,6 +88,16 @@ const schema = z.strictObject({
   initial: z.custom<TaskDefinition["initial"]>((value) => value !== undefined),
   evaluate: evaluator,
   heldOut: evaluator.optional(),
+  finalTest: evaluator.optional(),
+  cascade: z
+    .array(
+      z
+        .strictObject({ evaluate: evaluator, atLeast: z.number().optional(), within: z.number().min(0).optional() })
+        .refine(({ atLeast, within }) => (atLeast ?? within) !== undefined, "a stage needs atLeast or within"),
+    )
+    .optional(),
+  repeats: z.int().min(1).max(10_000).optional(),
+  search: z.custom<TaskDefinition["search"]>((value) => typeof value === "object").optional(),
   baselines: z.record(z.string(), z.custom<Code>()).optional(),
   harness: z
     .union([z.string(), z.object({ entry: z.string(), files: z.record(z.string(), z.string()) })], {

@@ -10,7 +10,7 @@ export class Watchdog {
   /** Takes a completed generation. */
   observe(entries: readonly Entry[]): void {
     for (const entry of entries) {
-      if (entry.score !== null && entry.duplicateOf === null) this.#fruitless = [];
+      if (entry.status === "screened" || (entry.score !== null && entry.duplicateOf === null)) this.#fruitless = [];
       else this.#fruitless.push(entry);
     }
     if (this.#fruitless.length >= Math.max(this.patience, entries.length)) {
@@ -19,7 +19,7 @@ export class Watchdog {
           `It can go on, and the option patience sets this limit.\n${commonest(this.#fruitless)}`,
       );
     }
-    if (entries.every(({ score }) => score === null)) {
+    if (entries.every(({ score, status }) => score === null && status !== "screened")) {
       const { generation } = entries[0];
       console.warn(
         `evosage: all ${entries.length} proposals of generation ${generation} failed.\n${commonest(entries)}`,

@@ -1,13 +1,15 @@
 import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
+import { type Account, openAccount } from "./account.js";
 import { Engine } from "./engine.js";
-import type { Executor } from "./executor.js";
+import type { Executor, Purpose } from "./executor.js";
 import type { Environment, Happening } from "./history/events.js";
 import type { History } from "./history/history.js";
 import { checkScores, recordOf } from "./identity.js";
-import type { Proposer } from "./proposer.js";
+import type { Team } from "./proposers.js";
 import { Scorer } from "./scorer.js";
+import { findSelection } from "./selection.js";
 import type { Options, Settings } from "./settings.js";
 import { hashFiles } from "./source.js";
 import type { Task } from "./task.js";
@@ -17,13 +19,14 @@ export interface Equipment {
   readonly task: Task;
   readonly options: Options;
   readonly executor: Executor;
-  readonly proposers: readonly Proposer[];
+  readonly team: Team;
 }
 
 /** A history and all that is needed to go on with it. Reopening a run makes a new one. */
 export interface Workshop extends Equipment {
   readonly scorer: Scorer;
   readonly engine: Engine;
+  readonly account: Account;
 }
 
 /**
@@ -36,12 +39,32 @@ export async function openWorkshop(
   { settings, fresh }: { readonly settings: Settings; readonly fresh: boolean },
   signal: AbortSignal,
 ): Promise<Workshop> {
-  const { task, options, executor, proposers } = equipment;
-  const scorer = new Scorer(history, executor, task);
-  const engine = new Engine({ history, task, scorer, proposers, limit: pLimit(options.concurrency) });
-  const workshop = { ...equipment, scorer, engine };
-  if (!fresh) await recheck(workshop, signal, { heldOut: true });
+  const { task, options, executor, team } = equipment;
+  const selection = findSelection(settings.selection, options.selection ?? task.search?.selection);
+  const account = openAccount(history, options.budget);
+  try {
+    for (const model of team.models) account.budget.admit(model, account.limits);
+    const scorer = new Scorer(history, executor, task);
+    const nursery = { ...team, history, task, scorer, budget: account.budget, limit: pLimit(options.concurrency) };
+    const workshop = { ...equipment, scorer, account, engine: new Engine(nursery, selection) };
+    if (!fresh) await recheck(workshop, signal, { all: true });
+    await scoreReferences(workshop, signal);
+    recordChanges(workshop, settings);
+    return workshop;
+  } catch (error) {
+    account.close();
+    throw error;
+  }
+}
 
+export async function closeWorkshop({ executor, account }: Workshop): Promise<void> {
+  await executor.close();
+  account.close();
+}
+
+/** Scores the baselines, and measures them and the initial and best programs on the held-out cases. */
+async function scoreReferences({ task, scorer, engine }: Workshop, signal: AbortSignal): Promise<void> {
+  const { history } = engine.nursery;
   const baselines = Object.entries(task.baselines);
   const working = history.entries(0, history.moment(0).upto).filter(({ score }) => score !== null);
   await Promise.all([
@@ -54,32 +77,41 @@ export async function openWorkshop(
       else await scorer.holdOut(files, signal);
     }),
   ]);
+}
 
-  const hashes = Object.fromEntries(baselines.map(([name, files]) => [name, hashFiles(files)]));
+function recordChanges(workshop: Workshop, settings: Settings): void {
+  const { task, engine, account } = workshop;
+  const { history } = engine.nursery;
+  const hashes = Object.fromEntries(Object.entries(task.baselines).map(([name, files]) => [name, hashFiles(files)]));
   const current: Happening[] = [
     { kind: "task", task: recordOf(task) },
     { kind: "settings", settings },
     { kind: "baselines", hashes },
-    { kind: "environment", environment: environmentOf(equipment) },
+    { kind: "environment", environment: environmentOf(workshop) },
+    account.commit(),
   ];
   for (const happening of current) {
     const last = history.last(happening.kind);
     if (!isDeepStrictEqual(last, { ...last, ...happening })) engine.record(happening);
   }
-  return workshop;
 }
 
-/** Throws if the first or the best program no longer gets its recorded score. */
+/** Throws if the first or the best program no longer gets its recorded score, with `all` on the held-out cases too. */
 export function recheck(
   { engine, executor, task }: Workshop,
   signal: AbortSignal,
-  { heldOut = false } = {},
+  { all = false } = {},
 ): Promise<void> {
   const { history } = engine.nursery;
   const ids = [history.firstWorking(), engine.population.best!.id];
-  const purposes = heldOut ? (["train", "heldOut"] as const) : (["train"] as const);
+  const stages = (task.cascade ?? []).map((_, i): Purpose => `stage${i + 1}`);
+  const purposes: Purpose[] = ["train", ...stages, ...(all && task.heldOut ? ["heldOut" as const] : [])];
   const checks = ids.flatMap((id) => purposes.map((purpose) => [id, purpose] as const));
   return checkScores(history, executor, task, checks, signal);
+}
+
+export async function recheckIfDue(workshop: Workshop, signal: AbortSignal): Promise<void> {
+  if (workshop.task.recheck !== "reopen") await recheck(workshop, signal);
 }
 
 function environmentOf({ executor, options }: Equipment): Environment {

@@ -1,4 +1,7 @@
+import type { BudgetLimits } from "../../models/budget.js";
 import type { Isolation } from "../../sandbox/program.js";
+import type { Brood } from "../breed.js";
+import type { Outcome } from "../candidate.js";
 import type { Settings } from "../settings.js";
 
 /** What a history keeps of its task. */
@@ -9,6 +12,7 @@ export interface TaskRecord {
   readonly goal: string;
   readonly entry: string;
   readonly noisy: boolean;
+  readonly repeats: number;
 }
 
 /** Where and how the scores were computed. None of it changes what a run does. */
@@ -20,6 +24,13 @@ export interface Environment {
   readonly workers: number;
 }
 
+/** The run whose history holds a shared budget's account. */
+export interface AccountHome {
+  /** Its folder, relative to this run's. */
+  readonly path: string;
+  readonly run: string;
+}
+
 /** Something that happened to a run. */
 export type Happening =
   | { readonly kind: "created"; readonly run: string }
@@ -28,7 +39,10 @@ export type Happening =
   | { readonly kind: "settings"; readonly settings: Settings }
   | { readonly kind: "environment"; readonly environment: Environment }
   | { readonly kind: "baselines"; readonly hashes: Readonly<Record<string, string>> }
-  | { readonly kind: "generation" }
+  | { readonly kind: "budget"; readonly limits: BudgetLimits; readonly home: AccountHome | null }
+  | { readonly kind: "generation"; readonly seconds: number; readonly reflection?: Brood["reflection"] }
+  | { readonly kind: "hints"; readonly hints: readonly string[] }
+  | { readonly kind: "look"; readonly id: string; readonly outcome: Outcome; readonly note: string | null }
   | { readonly kind: "edit" | "inject"; readonly note: string | null }
   | { readonly kind: "pin" | "unpin" | "ban" | "unban"; readonly ids: readonly string[]; readonly note: string | null };
 

@@ -26,10 +26,12 @@ export const HISTORY_FORMAT: Format = {
      CREATE TABLE candidates (
        seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, generation INTEGER NOT NULL, island INTEGER NOT NULL,
        parents TEXT NOT NULL, origin TEXT NOT NULL, proposer TEXT NOT NULL, operator TEXT NOT NULL,
-       hash TEXT, duplicateOf TEXT, gain REAL, size INTEGER NOT NULL, novelty REAL NOT NULL,
-       ${outcomeColumns}, note TEXT, exchanges TEXT NOT NULL
+       hash TEXT, fingerprint TEXT, duplicateOf TEXT, gain REAL, size INTEGER NOT NULL, novelty REAL NOT NULL,
+       ${outcomeColumns}, note TEXT,
+       advice TEXT, exchanges TEXT NOT NULL, usd REAL NOT NULL, tokens INTEGER NOT NULL
      );
      CREATE INDEX candidates_by_hash ON candidates (hash);
+     CREATE INDEX candidates_by_fingerprint ON candidates (fingerprint);
 
      CREATE TABLE exchanges (
        seq INTEGER PRIMARY KEY, generation INTEGER NOT NULL, slot INTEGER NOT NULL, key TEXT NOT NULL,
@@ -39,6 +41,11 @@ export const HISTORY_FORMAT: Format = {
 
      CREATE TABLE rejections (exchange INTEGER PRIMARY KEY, reason TEXT NOT NULL);
 
-     ${appendOnly("events", "programs", "results", "candidates", "exchanges", "rejections")}`,
+     CREATE TABLE ledger (
+       seq INTEGER PRIMARY KEY, usd REAL NOT NULL, tokens INTEGER NOT NULL, calls INTEGER NOT NULL,
+       seconds REAL NOT NULL, limits TEXT NOT NULL
+     );
+
+     ${appendOnly("events", "programs", "results", "candidates", "exchanges", "rejections", "ledger")}`,
   ],
 };

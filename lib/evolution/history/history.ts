@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { type Database, openDatabase, statements } from "../../store/database.js";
 import type { Candidate } from "../candidate.js";
@@ -11,27 +11,43 @@ import { Results } from "./results.js";
 export interface Entry extends Omit<Candidate, "code" | "files" | "heldOut"> {
   /** Null for a proposal that produced no program. */
   readonly hash: string | null;
+  readonly fingerprint: string | null;
   /** Its score less its parent's, where both have one. */
   readonly gain: number | null;
   /** The built-in features. */
   readonly size: number;
   readonly novelty: number;
+  /** The meta-prompt that its model was given. */
+  readonly advice: string | null;
+  /** What its replies cost. */
+  readonly usd: number;
+  readonly tokens: number;
   /** The numbers of the exchanges that led to it. */
   readonly exchanges: readonly number[];
 }
 
 /** An entry without its long texts, for reading a whole run quickly. */
-export type Brief = Omit<Entry, "reason" | "feedback" | "note" | "exchanges">;
+export type Brief = Omit<Entry, "reason" | "feedback" | "note" | "exchanges" | "fingerprint">;
+
+/** Statuses of a program that was turned away before its full evaluation. The same text may get one later. */
+export const TURNED_AWAY: readonly string[] = ["screened", "near-duplicate"];
+
+/** Whether a candidate cost an evaluation, if only a cascade's first stage. */
+export function wasEvaluated({ hash, duplicateOf, status }: Brief): boolean {
+  return hash !== null && duplicateOf === null && status !== "near-duplicate";
+}
 
 type Stored<T> = { [Key in keyof T]: T[Key] extends object ? string : T[Key] };
 
 const BRIEF =
-  "id, generation, island, parents, origin, proposer, operator, hash, duplicateOf, gain, size, novelty, status, score, metrics";
-const ENTRY = `${BRIEF}, reason, feedback, note, exchanges`;
+  "id, generation, island, parents, origin, proposer, operator, hash, duplicateOf, gain, size, novelty, status, score, metrics, advice, usd, tokens";
+const ENTRY = `${BRIEF}, reason, feedback, note, exchanges, fingerprint`;
 const INSERT = `INSERT INTO candidates (${ENTRY}) VALUES (${ENTRY.replace(/\w+/g, "@$&")})`;
 
 /** A run's one SQLite file, which is only ever added to. Everything else about a run is derived from it. */
 export class History {
+  /** The real path of the folder. */
+  readonly path: string;
   readonly results: Results;
   readonly exchanges: Exchanges;
   readonly sql: ReturnType<typeof statements>;
@@ -41,6 +57,7 @@ export class History {
     readonly dir: string,
     readonly database: Database,
   ) {
+    this.path = realpathSync(dir);
     this.sql = statements(database);
     this.results = new Results(this.sql);
     this.exchanges = new Exchanges(this.sql);
@@ -155,10 +172,23 @@ export class History {
     return toEntry(row);
   }
 
-  /** The id of the first candidate with this text, among the first `upto`. */
+  /** Whether any of the first `upto` candidates has this text. */
+  knows(hash: string, upto: number): boolean {
+    return this.sql("SELECT 1 FROM candidates WHERE hash = ? AND seq <= ?").get(hash, upto) !== undefined;
+  }
+
+  /** The id of the first candidate with this fingerprint, among the first `upto`. */
+  similar(fingerprint: string, upto: number): string | undefined {
+    const first = this.sql("SELECT id FROM candidates WHERE fingerprint = ? AND seq <= ? ORDER BY seq LIMIT 1");
+    return first.pluck().get(fingerprint, upto) as string | undefined;
+  }
+
+  /** The id of the first candidate with this text that was not turned away, among the first `upto`. */
   original(hash: string, upto = Infinity): string | undefined {
-    const first = this.sql("SELECT id FROM candidates WHERE hash = ? AND seq <= ? ORDER BY seq LIMIT 1");
-    return first.pluck().get(hash, upto) as string | undefined;
+    const first = this.sql(
+      "SELECT id FROM candidates WHERE hash = ? AND seq <= ? AND status NOT IN (?, ?) ORDER BY seq LIMIT 1",
+    );
+    return first.pluck().get(hash, upto, ...TURNED_AWAY) as string | undefined;
   }
 
   /** The id of the first candidate that has a score. */
@@ -171,6 +201,11 @@ export class History {
     return this.sql(`SELECT ${ENTRY} FROM candidates WHERE hash = ? AND origin = 'human'`).all(hash).map(toEntry);
   }
 
+  /** The identifier of the run. Each fork has its own. */
+  get runId(): string {
+    return (this.last("forked") ?? this.last("created")!).run;
+  }
+
   /** The path of the entry file. */
   get entryPath(): string {
     return (this.#entry ??= this.last("task")!.task.entry);
@@ -178,7 +213,7 @@ export class History {
 
   candidate(entry: Entry | string): Candidate {
     const stored = typeof entry === "string" ? this.entry(entry) : entry;
-    const { hash, gain, size, novelty, exchanges, ...fields } = stored;
+    const { hash, fingerprint, gain, size, novelty, advice, usd, tokens, exchanges, ...fields } = stored;
     const files = hash === null ? {} : this.results.program(hash);
     const heldOut = hash === null ? null : this.results.get(hash, "heldOut");
     return { ...fields, heldOut, code: files[this.entryPath] ?? "", files };

@@ -26,6 +26,13 @@ export class Results {
     ).run({ ...result, hash, purpose, metrics: JSON.stringify(result.metrics) });
   }
 
+  /** Every score for a purpose, by hash. */
+  scores(purpose: Purpose): Map<string, number | null> {
+    return new Map(
+      this.sql("SELECT hash, score FROM results WHERE purpose = ?").raw().all(purpose) as [string, number][],
+    );
+  }
+
   get(hash: string, purpose: Purpose): Outcome | null {
     const row = this.sql(
       "SELECT status, reason, score, metrics, feedback FROM results WHERE hash = ? AND purpose = ?",

@@ -1,19 +1,22 @@
 import type { Message, Model, ModelReply } from "../../models/model.js";
 import type { Files } from "../../sandbox/program.js";
+import type { Candidate } from "../candidate.js";
 import type { Proposal, ProposalRequest, Proposer } from "../proposer.js";
 import { applyReply } from "./edits.js";
-import { buildPrompt, type Prompt, retryPrompt } from "./prompt.js";
+import { buildPrompt, chooseOperator, type Operator, type Prompt, type PromptInput, retryPrompt } from "./prompt.js";
 import type { Rejection } from "./reply.js";
+import { applyRewrite } from "./rewrite.js";
 import { checkSyntax } from "./syntax.js";
 
-export interface ModelProposerOptions {
+export interface PromptOptions {
   /** The most replies asked for one candidate, the first included. Default 3. */
   readonly attempts?: number;
-  /** Writes the prompt, which must ask for SEARCH/REPLACE blocks. Default: `buildPrompt`. */
-  readonly prompt?: (request: ProposalRequest) => Prompt;
+  /** The forms of change to ask for. Default: all three. */
+  readonly operators?: readonly Operator[];
+  /** Changes each prompt before it is sent. For a run to be repeatable, it must depend on its arguments alone. */
+  readonly edit?: (prompt: Prompt, context: { readonly parent: Candidate; readonly operator: Operator }) => Prompt;
 }
 
-const OPERATOR = "diff";
 const MAX_NOTE = 300;
 
 const KNOWN: Rejection = {
@@ -29,17 +32,31 @@ const UNUSABLE: Record<Exclude<ModelReply["outcome"], "complete">, { status: str
   "tool-calls": { status: "malformed", text: "The reply calls a tool, but none was offered" },
 };
 
-/** Asks a model for SEARCH/REPLACE blocks, and tells it why when they cannot be used. */
-export function modelProposer(model: Model, options: ModelProposerOptions = {}): Proposer {
-  const { attempts = 3, prompt = buildPrompt } = options;
+/** Chooses the form of change, and writes the prompt for it. */
+export function writePrompt(input: PromptInput, options: PromptOptions = {}): { operator: Operator; prompt: Prompt } {
+  const { operators = ["diff", "rewrite", "crossover"], edit } = options;
+  const operator = chooseOperator(input, operators);
+  const draft = buildPrompt(input, operator);
+  const prompt = edit ? edit(draft, { parent: input.parent, operator }) : draft;
+  if (typeof prompt?.system !== "string" || typeof prompt.user !== "string") {
+    throw new Error("prompt.edit must return { system, user }, both strings.");
+  }
+  return { operator, prompt };
+}
+
+/** Asks a model for a change, and tells it why when its reply cannot be used. */
+export function modelProposer(model: Model, options: PromptOptions = {}): Proposer {
+  const { attempts = 3 } = options;
   if (!Number.isInteger(attempts) || attempts < 1) {
     throw new Error(`attempts must be a whole number of at least 1 (got ${attempts}).`);
   }
   return {
     name: model.name,
     origin: "model",
+    model,
     async propose(request: ProposalRequest): Promise<Proposal> {
-      const { system, user } = prompt(request);
+      const { operator, prompt } = writePrompt(request, options);
+      const { system, user } = prompt;
       let messages: Message[] = [{ role: "user", text: user }];
       for (let attempt = 1; ; attempt++) {
         const reply = await request.ask(model, { system, messages });
@@ -47,27 +64,36 @@ export function modelProposer(model: Model, options: ModelProposerOptions = {}):
           const { status, text } = UNUSABLE[reply.outcome];
           const reason = `${text}${reply.detail ? ` (${reply.detail})` : ""}.`;
           request.reject(reason);
-          return { operator: OPERATOR, status, reason };
+          return { operator, status, reason };
         }
         const last = attempt === attempts;
-        const result = await readChild(request, reply.message.text, last);
+        const result = await readChild(request, operator, reply.message.text, last);
         if (!("fault" in result)) return result;
         request.reject(result.reason);
         if (last) {
           return {
-            operator: OPERATOR,
+            operator,
             status: result.fault === "syntax" ? "syntax" : "bad-edit",
             reason: result.reason,
           };
         }
-        messages = [...messages, reply.message, { role: "user", text: retryPrompt(result.reason) }];
+        messages = [...messages, reply.message, { role: "user", text: retryPrompt(result.reason, operator) }];
       }
     },
   };
 }
 
-async function readChild(request: ProposalRequest, reply: string, last: boolean): Promise<Proposal | Rejection> {
-  const result = applyReply(request.parent.files, reply);
+async function readChild(
+  request: ProposalRequest,
+  operator: Operator,
+  reply: string,
+  last: boolean,
+): Promise<Proposal | Rejection> {
+  const edited = applyReply(request.parent.files, reply);
+  // Blocks are taken whatever was asked for. Bare code that answers a request for blocks may be only an excerpt.
+  const isRewrite =
+    "fault" in edited && edited.fault === "no-edit" && (operator !== "diff" || /EVOLVE-BLOCK-START/.test(reply));
+  const result = isRewrite ? applyRewrite(request.parent.files, request.entry, reply) : edited;
   if ("fault" in result) return result;
   const { files, prose } = result;
   const fault = await checkSyntax(request.parent.files, files);
@@ -75,7 +101,7 @@ async function readChild(request: ProposalRequest, reply: string, last: boolean)
   // With no attempt left, a known program goes through, and the run records it as a duplicate.
   if (!last && request.isKnown(files)) return KNOWN;
   const note = prose.length > MAX_NOTE ? `${prose.slice(0, MAX_NOTE)}…` : prose || undefined;
-  return { operator: OPERATOR, files, note, donors: findDonors(request, files) };
+  return { operator, files, note, donors: findDonors(request, files) };
 }
 
 /** The inspirations that hold a line which is new in the child. Short lines, such as "} else {", prove nothing. */

@@ -59,13 +59,13 @@ export function parseReply(reply: string, paths: readonly string[]): { edits: Ed
 }
 
 /** Local reasoning models put their drafts in the text, and some templates leave out the opening tag. */
-function withoutThinking(text: string): string {
+export function withoutThinking(text: string): string {
   const end = text.search(/^\s*<think>/.test(text) ? /<\/think>/ : /^<\/think>$/m);
   return end < 0 ? text : text.slice(end + "</think>".length);
 }
 
 /** The file that a line names, alone or as in "File: `a.ts`" and "```ts a.ts". */
-function pathIn(line: string, paths: readonly string[]): string | undefined {
+export function pathIn(line: string, paths: readonly string[]): string | undefined {
   if (line.length > 300) return undefined;
   const bare = line.replace(/[`*"']/g, " ").replace(/[\s:.]+$/, "");
   return paths

@@ -18,7 +18,7 @@ export async function checkSyntax(parent: Files, child: Files): Promise<Rejectio
     const fault = text === parent[path] ? null : faultIn(path, text);
     // If the parent does not parse either, this parser is no judge of the file, and the sandbox decides.
     if (fault && !faultIn(path, parent[path])) {
-      return { fault: "syntax", reason: `With the blocks applied, ${path} does not parse: ${fault}` };
+      return { fault: "syntax", reason: `With the change applied, ${path} does not parse: ${fault}` };
     }
   }
   return null;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Candidate } from "../../../lib/evolution/candidate.js";
-import { buildPrompt } from "../../../lib/evolution/prompting/prompt.js";
+import { buildPrompt as promptFor } from "../../../lib/evolution/prompting/prompt.js";
 import { modelProposer } from "../../../lib/evolution/prompting/proposer.js";
 import type { ProposalRequest } from "../../../lib/evolution/proposer.js";
 import { Random } from "../../../lib/evolution/random.js";
@@ -24,9 +24,11 @@ const input = (seed = 1) => ({
   entry: "main.ts",
   parent,
   inspirations,
-  stall: 0,
+  guidance: { boldness: 0.5, hints: [], lessons: null, advice: "" },
   random: new Random(seed),
 });
+
+const buildPrompt = (given) => promptFor(given, "diff");
 
 describe("buildPrompt", () => {
   it("shows the skeleton once, and scored blocks from the worst to the parent", () => {
@@ -85,13 +87,16 @@ describe("modelProposer, with scripted replies", () => {
       ...input(),
       generation: 1,
       slot: 0,
+      stall: 0,
       operators: {},
       signal: new AbortController().signal,
       isKnown: (files) => files["main.ts"] === program("x * 2"),
       ask: (model, request) => model.complete(request),
       reject: (reason) => void rejected.push(reason),
     };
-    const proposal: any = await modelProposer({ name: "m", complete }, { attempts }).propose(request);
+    const proposal: any = await modelProposer({ name: "m", complete }, { attempts, operators: ["diff"] }).propose(
+      request,
+    );
     return { proposal, asked, rejected };
   }
 

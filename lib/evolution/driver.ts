@@ -1,0 +1,83 @@
+import { BudgetExhausted } from "../models/budget.js";
+import { Activity } from "./activity.js";
+import { type Goal, isReached } from "./goal.js";
+import { Watchdog } from "./watchdog.js";
+import { recheckIfDue, type Workshop } from "./workshop.js";
+
+/** Why evolution ended without an error. */
+export type Ending = "goal" | "pause" | BudgetExhausted;
+
+/** The reason with which `pause` aborts evolution. */
+const PAUSE = new Error("The run was paused.");
+
+/** Makes generations until a goal is reached, the run is paused or the budget is spent. */
+export class Driver {
+  readonly #activity = new Activity();
+  /** Runs a change to the history between two generations. */
+  readonly inTurn = this.#activity.inTurn;
+  #loops = 0;
+  #stopClock: (() => void) | undefined;
+
+  constructor(private readonly onChange: () => void) {}
+
+  get running(): boolean {
+    return this.#loops > 0;
+  }
+
+  pause(): Promise<void> {
+    return this.#activity.stop(PAUSE);
+  }
+
+  /** The goal `step` is one generation, whatever else has been made meanwhile. */
+  async drive(workshop: Workshop, goal: Goal | "step"): Promise<Ending> {
+    if (goal !== "step" && isReached(goal, workshop.engine.population, 0)) return "goal";
+    try {
+      return await this.#activity.run(async (signal) => {
+        try {
+          this.#enter(workshop);
+          await recheckIfDue(workshop, signal);
+          return await this.#loop(workshop, goal, signal);
+        } finally {
+          this.#leave(workshop);
+        }
+      });
+    } catch (error) {
+      if (error === PAUSE) return "pause";
+      if (error instanceof BudgetExhausted) return error;
+      throw error;
+    }
+  }
+
+  async #loop({ engine, options }: Workshop, goal: Goal | "step", signal: AbortSignal): Promise<Ending> {
+    const started = performance.now();
+    const watchdog = new Watchdog(options.patience);
+    let last = goal === "step" ? 0 : (goal.generation ?? Infinity);
+    let spent: BudgetExhausted | undefined;
+    for (;;) {
+      const { entries, exhausted } = await this.inTurn(() => engine.advance(last, signal));
+      this.onChange();
+      watchdog.observe(entries);
+      if (goal === "step" || isReached(goal, engine.population, (performance.now() - started) / 1000)) {
+        return exhausted ?? "goal";
+      }
+      // Generations that have started may hold replies that were paid for, so they are completed.
+      if (exhausted) [spent, last] = [exhausted, engine.started];
+      if (spent && engine.generation >= last) return spent;
+    }
+  }
+
+  #enter({ account }: Workshop): void {
+    if (this.#loops++ === 0) this.#stopClock = account.budget.startClock((error) => void this.#activity.stop(error));
+    this.onChange();
+  }
+
+  #leave({ engine }: Workshop): void {
+    if (--this.#loops === 0) {
+      engine.halt();
+      this.#stopClock?.();
+      this.#stopClock = undefined;
+    }
+    engine.nursery.history.checkpoint();
+    this.onChange();
+  }
+}

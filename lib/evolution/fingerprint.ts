@@ -1,0 +1,55 @@
+import type { Files } from "../sandbox/program.js";
+import { digest } from "./source.js";
+
+const TOKEN = new RegExp(
+  [
+    /(?<comment>\/\/.*|\/\*[^]*?\*\/)/,
+    /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`/,
+    /(?<number>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?![\w$]))/,
+    /[\w$]+|\+\+|--|\.\.\.|\S/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
+
+/** A slash where a value must start opens a regular expression, inside which blanks and names matter. */
+const REGULAR_EXPRESSION = /(?:[(,=:[!&|?>]|\breturn)[ \t]*\/(?![/*])/;
+
+/** Equal for programs that differ only in comments, layout, the spelling of numbers or the names of local variables. */
+export function fingerprint(files: Files): string {
+  const paths = Object.keys(files).sort();
+  return digest(paths.map((path) => [path, /\.[cm]?[jt]s$/.test(path) ? essence(files[path]) : lines(files[path])]));
+}
+
+/** In another language indentation may matter, so only blank lines and trailing blanks are dropped. */
+function lines(text: string): string {
+  return text
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .filter(Boolean)
+    .join("\n");
+}
+
+function essence(text: string): string {
+  if (REGULAR_EXPRESSION.test(text)) return lines(text);
+  const tokens: string[] = [];
+  for (const { 0: token, groups } of text.matchAll(TOKEN)) {
+    if (groups!.comment === undefined) tokens.push(groups!.number === undefined ? token : String(Number(token)));
+  }
+  // A name is replaced only if nothing but variables can bear it: not a property, an export, or a part of a template.
+  const locals = new Map<string, string>();
+  const kept = new Set<string>();
+  tokens.forEach((token, i) => {
+    const [before, after] = [tokens[i - 1], tokens[i + 1]];
+    if (/^(const|let|var)$/.test(before) && /^[A-Za-z_$]/.test(token)) {
+      if (tokens[i - 2] === "export") kept.add(token);
+      else if (!locals.has(token)) locals.set(token, `#${locals.size}`);
+    } else if (before === "." || ((before === "{" || before === ",") && [":", ",", "}", "("].includes(after))) {
+      kept.add(token);
+    } else if (token.startsWith("`")) {
+      for (const word of token.match(/[\w$]+/g) ?? []) kept.add(word);
+    }
+  });
+  return tokens.map((token) => (kept.has(token) ? token : (locals.get(token) ?? token))).join(" ");
+}

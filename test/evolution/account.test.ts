@@ -1,0 +1,75 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { adding, scripted } from "../support/scripted.js";
+import { closeRuns, curveTask, newDir, start, tracked, warningsOf } from "../support/tasks.js";
+
+const price = { input: 1000, output: 10_000 };
+const forever = (run) => warningsOf(() => run.until({ generation: 1e6 }));
+
+describe("a run's budget (scripted model)", () => {
+  afterEach(closeRuns);
+
+  it("keeps every child that was paid for, holds across a reopening, and can be raised", async () => {
+    const model = scripted();
+    const run = await start(curveTask(), { model, budget: { calls: 8 } });
+    assert.match(await forever(run), /stopped after generation 2\. The budget of 8 calls is spent/);
+    assert.deepEqual([model.prompts.length, run.candidates().length, run.spent.calls], [8, 9, 8]);
+    await run.close();
+
+    const again = await start(curveTask(), { dir: run.dir, model });
+    await assert.rejects(again.step(), /budget of 8 calls/);
+    await forever(await start(curveTask(), { dir: run.dir, model, budget: { calls: 11 } }));
+    assert.deepEqual([model.prompts.length, again.candidates().length], [11, 12]);
+  });
+
+  it("counts dollars from usage, and refuses a model of unknown price before anything is sent", async () => {
+    await assert.rejects(start(curveTask(), { model: scripted(), budget: { usd: 5 } }), /price of scripted is unknown/);
+    const model = scripted(undefined, { price });
+    const run = await start(curveTask(), { model, budget: { usd: 5 } });
+    await forever(run);
+    // Each call costs 100 × 0.001 + 10 × 0.01 = 0.2 dollars.
+    assert.ok(model.prompts.length > 5 && run.spent.usd <= 5);
+    assert.equal(run.spent.usd.toFixed(6), (0.2 * model.prompts.length).toFixed(6));
+    assert.equal(run.points().at(-1).usd.toFixed(6), run.spent.usd.toFixed(6));
+  });
+
+  it("is shared by forks and by runs that are given it, and a copy goes on from what it knew", async () => {
+    const model = scripted();
+    const run = await (await start(curveTask(), { model, budget: { calls: 20 } })).step();
+    const fork = await tracked(await run.fork(newDir(), { generation: 0 })).step();
+    const other = await (await start(curveTask(), { model, budget: fork.budget })).step();
+    await forever(run);
+    await assert.rejects(other.step(), /budget of 20 calls/);
+    assert.deepEqual([model.prompts.length, fork.spent.calls], [20, 20]);
+
+    await fork.close();
+    const dir = `${newDir()}/deeper`;
+    cpSync(fork.dir, dir, { recursive: true });
+    let copy;
+    assert.match(
+      await warningsOf(async () => (copy = await start(curveTask(), { dir, model }))),
+      /its own copy of the account/,
+    );
+    assert.deepEqual([copy.spent.calls, copy.budget.limits], [12, { calls: 20 }]);
+  });
+
+  it("ends at its time limit, even in the middle of a call", async () => {
+    const run = await start(curveTask({ recheck: "reopen" }), {
+      model: scripted(() => new Promise(() => {})),
+      budget: { seconds: 0.3 },
+    });
+    assert.match(await forever(run), /budget of 0.3 seconds/);
+    assert.ok(run.spent.seconds <= 0.3);
+    await assert.rejects(run.step(), /budget of 0.3 seconds/);
+  });
+
+  it("estimates from the prompt at first, then from the history, and says so before a long run", async () => {
+    const model = scripted((_, index) => adding(index + 1), { price });
+    const run = await start(curveTask(), { model, budget: { calls: 7 } });
+    const first = run.estimate({ generation: 10 });
+    assert.deepEqual([first.basis, first.candidates, first.calls, model.prompts.length], ["prompt", 60, 60, 0]);
+    const { basis, calls, tokens, usd } = (await run.step()).estimate({ generation: 11 });
+    assert.deepEqual([basis, calls, tokens, usd.toFixed(6)], ["history", 60, 6600, "12.000000"]);
+    assert.match(await warningsOf(() => run.until({ generation: 101 })), /600 more candidates .* 66000 tokens, \$120,/);
+  });
+});
