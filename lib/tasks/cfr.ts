@@ -23,7 +23,7 @@ export interface CfrOptions {
   readonly iterations?: number;
   /** The score: `log` (default) is the mean of -log10 exploitability; `mean` (the paper's) is minus its mean. */
   readonly fitness?: "log" | "mean";
-  /** With `log`, an exploitability below this scores no better, so that one solved game cannot dominate. Default 1e-6. */
+  /** With `log`, an exploitability below this scores no better, so that one solved game cannot dominate. Default 1e-4. */
   readonly floor?: number;
   /** Adds metrics of the work done before exploitability falls this low. Default: none, or 1e-3 in the paper's setting. */
   readonly threshold?: number;
@@ -59,7 +59,7 @@ const schema = z.strictObject({
   heldOut: z.array(z.string()).optional(),
   iterations: z.int().positive().optional(),
   fitness: z.enum(["log", "mean"]).optional(),
-  floor: z.number().positive().default(1e-6),
+  floor: z.number().positive().default(1e-4),
   threshold: z.number().positive().optional(),
   initial: z
     .union([z.string(), z.array(z.string()).min(1)], { error: "expected a rule's name or text, or a list of them" })
