@@ -27,6 +27,9 @@ export function launch(isolation: Isolation, memoryMB: number): ChildProcess {
     "--expose-gc",
     `--max-old-space-size=${Math.ceil(memoryMB) + OWN_HEAP_MB}`,
     "--max-semi-space-size=16",
+    // Workers already fill the cores, so a helper thread only leaves hot code waiting, unoptimised, for its turn.
+    "--no-concurrent-recompilation",
+    "--single-threaded-gc",
     ...["-e", BOOTSTRAP],
   ];
   const env = { TZ: "UTC", LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH };

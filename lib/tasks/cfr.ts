@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { parseOptions } from "../evolution/options.js";
-import { defineTask, type Task } from "../evolution/task.js";
+import { defineTask, type Stage, type Task } from "../evolution/task.js";
 import { type BuiltInGame, findGame } from "../solver/catalogue.js";
 import { findRule, isRuleText, rules } from "../solver/rules.js";
-import { describeScore, type Scoring, scoreOn } from "./cfr-score.js";
+import { describeScore, metricKeys, type Scoring, scoreOn } from "./cfr-score.js";
 import { solverHarness, solverLimits } from "./rule-program.js";
 
 export interface CfrOptions {
@@ -27,6 +27,11 @@ export interface CfrOptions {
   readonly floor?: number;
   /** Adds metrics of the work done before exploitability falls this low. Default: none, or 1e-3 in the paper's setting. */
   readonly threshold?: number;
+  /**
+   * Tries a child on the training games of under 5,000 nodes first, and drops it if it is ten times more exploitable
+   * there than its parent (geometric mean, down to `floor`). Default: only in the paper's setting.
+   */
+  readonly cascade?: boolean;
   /** The rule or rules to start from: built-in names, or source texts. Default `"cfr"`. */
   readonly initial?: string | readonly string[];
 }
@@ -53,6 +58,8 @@ const SETTINGS = {
   },
 } as const;
 
+const SMALL_NODES = 5000;
+
 const schema = z.strictObject({
   setting: z.enum(["quick", "paper"]).default("quick"),
   games: z.array(z.string()).min(1).optional(),
@@ -61,6 +68,7 @@ const schema = z.strictObject({
   fitness: z.enum(["log", "mean"]).optional(),
   floor: z.number().positive().default(1e-4),
   threshold: z.number().positive().optional(),
+  cascade: z.boolean().optional(),
   initial: z
     .union([z.string(), z.array(z.string()).min(1)], { error: "expected a rule's name or text, or a list of them" })
     .default("cfr"),
@@ -71,6 +79,8 @@ export function cfr(options: CfrOptions = {}): Task {
   const given = parseOptions(schema, options, "tasks.cfr");
   const setting = SETTINGS[given.setting];
   const { iterations = setting.iterations, fitness = setting.fitness, threshold = setting.threshold, floor } = given;
+  const paper = given.setting === "paper";
+  const cascade = given.cascade ?? paper;
   const scoring: Scoring = { iterations, fitness, floor, threshold };
   const games = (given.games ?? setting.games).map(findGame);
   const isNew = (game: BuiltInGame): boolean => games.every(({ name }) => name !== game.name);
@@ -93,6 +103,11 @@ export function cfr(options: CfrOptions = {}): Task {
     initial: initial.map((rule) => (isRuleText(rule) ? rule : rules.source(rule))),
     evaluate: scoreOn(games, scoring),
     heldOut: heldOut.length > 0 ? scoreOn(heldOut, scoring) : undefined,
+    cascade: cascade ? smallGamesFirst(games, scoring) : undefined,
+    // The paper draws one of these scores at random, and then a parent that does well on it.
+    search: paper
+      ? { selection: "objective", objectives: ["score", ...metricKeys(games).map((key) => `-${key}`)] }
+      : undefined,
     baselines: { CFR: rules.source("cfr"), "CFR+": rules.source("cfr+"), DCFR: rules.source("dcfr") },
     harness: solverHarness(),
     options: {
@@ -103,8 +118,15 @@ export function cfr(options: CfrOptions = {}): Task {
       initial,
       fitness: fitness === "log" ? undefined : fitness,
       threshold,
+      cascade: cascade || undefined,
     },
     limits: solverLimits(nodes, iterations),
     recheck: "reopen",
   });
+}
+
+function smallGamesFirst(games: readonly BuiltInGame[], { iterations, floor }: Scoring): Stage[] {
+  const small = games.filter(({ estimatedNodes = Infinity }) => estimatedNodes < SMALL_NODES);
+  if (small.length === 0 || small.length === games.length) return [];
+  return [{ evaluate: scoreOn(small, { iterations, floor, fitness: "log" }), within: 1 }];
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { defineTask } from "../../lib/evolution/task.js";
 import { rules } from "../../lib/solver/rules.js";
 import { cfr } from "../../lib/tasks/cfr.js";
 import { solve } from "../../lib/tasks/solve.js";
@@ -47,6 +48,15 @@ describe("tasks.cfr", () => {
       iterationsToThreshold: (3 * 501 + 631) / 4,
       nodeVisits: 501 * (3 * 617 + 2 * 1077 + 2 * 51_181) + 631 * 2 * 9457,
     });
+  });
+
+  it("tries small games first, and chooses parents by game, in the paper's setting", async () => {
+    const task = cfr({ setting: "paper", iterations: 10, fitness: "log" });
+    assert.deepEqual(task.search!.objectives, ["score", "-kuhn3", "-leduc2", "-goofspiel4", "-dice5"]);
+    const { metrics } = await defineTask({ ...task, evaluate: task.cascade![0].evaluate }).try(rules.source("cfr"));
+    assert.deepEqual(Object.keys(metrics), ["kuhn3", "goofspiel4"]);
+    const stages = [{}, { cascade: true }, { ...small, cascade: true }].map((options) => cfr(options).cascade?.length);
+    assert.deepEqual(stages, [undefined, 1, 0]);
   });
 
   it("gives a broken rule a status and a reason", async () => {
