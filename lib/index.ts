@@ -18,6 +18,7 @@ export type { Run } from "./evolution/run.js";
 export type { EvolveOptions } from "./evolution/settings.js";
 export type { Selection } from "./evolution/selection.js";
 export type { Evaluation, Task, TaskDefinition } from "./evolution/task.js";
+export type { Question } from "./models/manual.js";
 export { type Model, ModelError, type ModelReply, type ModelRequest } from "./models/model.js";
 export type { ModelOption } from "./models/resolve.js";
 export type { Program } from "./sandbox/program.js";

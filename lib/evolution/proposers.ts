@@ -1,9 +1,12 @@
+import { join } from "node:path";
+import { MANUAL, ManualModel } from "../models/manual.js";
 import type { Model } from "../models/model.js";
-import { resolveModel } from "../models/resolve.js";
+import { type ModelOption, resolveModel } from "../models/resolve.js";
 import type { Nursery } from "./breed.js";
 import { type Arm, TUNER } from "./ensemble.js";
 import { mutator } from "./mutator/mutator.js";
 import { modelProposer } from "./prompting/proposer.js";
+import { isUnfinished } from "./prompting/reply.js";
 import type { Proposer } from "./proposer.js";
 import { type EnsembleMember, type EvolveOptions, isMember } from "./settings.js";
 
@@ -12,18 +15,22 @@ export interface Team extends Pick<Nursery, "proposers" | "adviser" | "judge"> {
   readonly arms: readonly Arm[];
   /** Every model that the run may call. */
   readonly models: readonly Model[];
+  /** The model `manual`. It has questions only if it was named. */
+  readonly manual: ManualModel;
 }
 
 /** A model is used only when it is named, never because a key is in the environment. */
 export function teamOf(options: EvolveOptions): Team {
   const { ensemble, model, prompt } = options;
   if (ensemble && model !== undefined) throw new Error("Give either model or ensemble, not both.");
+  const manual = new ManualModel(join(options.dir, "manual"), { isUnfinished });
+  const modelOf = (option: ModelOption): Model => (option === MANUAL ? manual : resolveModel(option));
   const given = ensemble ?? [model ?? (process.env.EVOSAGE_MODEL?.trim() || "mutator")];
   const members = given.map((each): EnsembleMember => (isMember(each) ? each : { model: each }));
   const proposers = members.map((member): Proposer => {
     if (member.model === "mutator") return mutator();
     if (member.model === TUNER) return { ...mutator({ levels: ["constants"] }), name: TUNER };
-    return modelProposer(resolveModel(member.model), prompt);
+    return modelProposer(modelOf(member.model), prompt);
   });
   const weighted = members.some(({ weight }) => weight !== undefined);
   const arms = members.map(({ weight = 1, top = null }, i) => ({
@@ -39,6 +46,6 @@ export function teamOf(options: EvolveOptions): Team {
 
   const writers = proposers.flatMap((proposer) => proposer.model ?? []);
   const adviser = proposers.find((proposer, i) => proposer.model && arms[i].top !== null)?.model ?? writers[0];
-  const judge = options.judge && { ...options.judge, model: resolveModel(options.judge.model) };
-  return { proposers, arms, adviser, judge, models: [...writers, ...(judge ? [judge.model] : [])] };
+  const judge = options.judge && { ...options.judge, model: modelOf(options.judge.model) };
+  return { proposers, arms, adviser, judge, manual, models: [...writers, ...(judge ? [judge.model] : [])] };
 }

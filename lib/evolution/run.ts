@@ -1,4 +1,5 @@
 import { type Budget, BudgetExhausted } from "../models/budget.js";
+import type { Question } from "../models/manual.js";
 import type { Spend } from "../models/spend.js";
 import { Activity } from "./activity.js";
 import type { Candidate, Outcome } from "./candidate.js";
@@ -55,6 +56,7 @@ export class Run extends RunReader {
     super(history, forker);
     this.#workshop = workshop;
     this.#release = release;
+    workshop.team.manual.onChange = () => this.#notify();
   }
 
   get task(): Task {
@@ -136,6 +138,16 @@ export class Run extends RunReader {
   /** The prompt that a slot of the next generation would send. Nothing is sent, and no model need be named. */
   preview({ slot = 0 }: { readonly slot?: number } = {}): Prompt {
     return preview(this.workshop, slot);
+  }
+
+  /** The prompts of the model `manual` that wait for a reply. */
+  questions(): Question[] {
+    return this.#workshop.team.manual.questions();
+  }
+
+  /** Replies to a question. If the run has stopped, the reply is kept for when it goes on. */
+  answer(id: string, text: string): void {
+    this.workshop.team.manual.answer(id, text);
   }
 
   /** Adds a line to every prompt from the next generation on. The built-in mutator does not read it. */
@@ -225,7 +237,7 @@ export class Run extends RunReader {
     return super.fork(dir, options);
   }
 
-  /** Calls `listener` after each generation and action, and when evolution starts or stops. Returns its undo. */
+  /** Calls `listener` on each generation, action, question and answer, and when evolution starts or stops. Returns its undo. */
   on(_event: "change", listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
@@ -248,6 +260,7 @@ export class Run extends RunReader {
     await this.#actions.settled();
     const old = this.#workshop;
     this.#workshop = await this.#driver.inTurn(open);
+    this.#workshop.team.manual.onChange = () => this.#notify();
     await closeWorkshop(old);
     this.#notify();
   }
@@ -274,7 +287,7 @@ export class Run extends RunReader {
       await recheckIfDue(workshop, signal);
       const draft = await evaluateContribution(workshop, contribution, signal);
       const kind = contribution.parent === undefined ? "inject" : "edit";
-      const id = await this.#driver.inTurn(
+      const id = await this.#inTurn(
         () =>
           findContribution(history, contribution) ?? workshop.engine.record({ kind, note: draft.note }, [draft])[0].id,
       );
@@ -291,8 +304,20 @@ export class Run extends RunReader {
   /** Makes a change between two generations. */
   async #act(change: (workshop: Workshop) => void): Promise<void> {
     const { workshop } = this;
-    await this.#actions.run(() => this.#driver.inTurn(() => change(workshop)));
+    await this.#actions.run(() => this.#inTurn(() => change(workshop)));
     this.#notify();
+  }
+
+  /** Waits for the generation under way. If that waits for the person in turn, they are told. */
+  #inTurn<T>(change: () => T): Promise<T> {
+    const tell = (): void => {
+      if (this.questions().length === 0) return;
+      stop();
+      console.warn(this.#workshop.team.manual.blockNotice());
+    };
+    const stop = this.on("change", tell);
+    tell();
+    return this.#driver.inTurn(() => (stop(), change())).finally(stop);
   }
 
   #notify(): void {

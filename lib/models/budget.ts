@@ -63,6 +63,7 @@ export class Budget {
     send: (request: ModelRequest) => Promise<ModelReply>,
     signal?: AbortSignal,
   ): Promise<ModelReply> {
+    if (model.unmetered) return send(request);
     const { usd, tokens } = this.limits;
     this.admit(model);
     const needsCap = (usd ?? tokens) !== undefined && (request.maxTokens ?? model.maxTokens) === undefined;

@@ -65,6 +65,8 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
   /** Receives the reply's text as it streams in. */
   readonly onText?: (delta: string) => void;
+  /** Tells this call from others with an equal request: `g3-s0` is a proposal for slot 0 of generation 3. */
+  readonly label?: string;
 }
 
 /** A language model. Implement `complete` to bring your own. */
@@ -74,6 +76,8 @@ export interface Model {
   readonly price?: Price;
   /** The cap on a reply when the request sets none, in tokens. */
   readonly maxTokens?: number;
+  /** @internal Its calls draw on no budget. */
+  readonly unmetered?: boolean;
   /** Makes one attempt, with no retry. Throws a `ModelError` when no reply arrives. */
   complete(request: ModelRequest, options?: CallOptions): Promise<ModelReply>;
 }

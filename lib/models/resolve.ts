@@ -1,5 +1,6 @@
 import { call } from "./call.js";
 import { toEndpoint } from "./endpoint.js";
+import { MANUAL } from "./manual.js";
 import type { Model, Price } from "./model.js";
 import { listPrice } from "./price.js";
 import { type ModelSettings, parseSettings } from "./settings.js";
@@ -17,7 +18,11 @@ export function resolveModel(option: ModelOption): Model {
     if (typeof option.complete === "function" && typeof option.name === "string" && option.name) return option;
     throw new Error("A model of your own needs a name and a complete(request) function.");
   }
-  const endpoint = toEndpoint(parseSettings(option));
+  const settings = parseSettings(option);
+  if (settings.name === MANUAL && !settings.baseURL) {
+    throw new Error(`"${MANUAL}" takes no settings, and is only for a run's model, ensemble or judge.`);
+  }
+  const endpoint = toEndpoint(settings);
   return {
     name: endpoint.name,
     maxTokens: endpoint.maxTokens,
@@ -26,5 +31,18 @@ export function resolveModel(option: ModelOption): Model {
       return endpoint.price ?? listPrice(endpoint);
     },
     complete: (request, options) => call(endpoint, request, options),
+  };
+}
+
+/** The same model, with its calls made by `complete`. */
+export function wrapModel(model: Model, complete: Model["complete"]): Model {
+  return {
+    name: model.name,
+    maxTokens: model.maxTokens,
+    unmetered: model.unmetered,
+    get price(): Price | undefined {
+      return model.price;
+    },
+    complete,
   };
 }

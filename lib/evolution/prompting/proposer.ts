@@ -1,4 +1,5 @@
 import type { Message, Model, ModelReply } from "../../models/model.js";
+import { wrapModel } from "../../models/resolve.js";
 import type { Files } from "../../sandbox/program.js";
 import type { Candidate } from "../candidate.js";
 import type { Proposal, ProposalRequest, Proposer } from "../proposer.js";
@@ -57,9 +58,11 @@ export function modelProposer(model: Model, options: PromptOptions = {}): Propos
     async propose(request: ProposalRequest): Promise<Proposal> {
       const { operator, prompt } = writePrompt(request, options);
       const { system, user } = prompt;
+      const label = `g${request.generation}-s${request.slot}`;
+      const labelled = wrapModel(model, (asked, call) => model.complete(asked, { ...call, label }));
       let messages: Message[] = [{ role: "user", text: user }];
       for (let attempt = 1; ; attempt++) {
-        const reply = await request.ask(model, { system, messages });
+        const reply = await request.ask(labelled, { system, messages });
         if (reply.outcome !== "complete") {
           const { status, text } = UNUSABLE[reply.outcome];
           const reason = `${text}${reply.detail ? ` (${reply.detail})` : ""}.`;

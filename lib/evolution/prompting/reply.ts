@@ -58,6 +58,14 @@ export function parseReply(reply: string, paths: readonly string[]): { edits: Ed
   return { edits, prose: prose.join(" ").replace(/\s+/g, " ").trim() };
 }
 
+/** Whether a reply ends inside a block or a code fence. */
+export function isUnfinished(reply: string): boolean {
+  const lines = cleanText(reply).split("\n");
+  const [opened, closed] = [OPEN, CLOSE].map((marker) => lines.findLastIndex((line) => marker.test(line)));
+  if (opened >= 0) return opened > closed;
+  return lines.filter((line) => /^\s*(`{3,}[^`]*|~{3,}.*)$/.test(line)).length % 2 === 1;
+}
+
 /** Local reasoning models put their drafts in the text, and some templates leave out the opening tag. */
 export function withoutThinking(text: string): string {
   const end = text.search(/^\s*<think>/.test(text) ? /<\/think>/ : /^<\/think>$/m);
