@@ -1,16 +1,19 @@
 // The public surface. Each export is a promise to users, so add one only when they need it.
 import { cfr } from "./tasks/cfr.js";
+import { psroTask } from "./tasks/psro.js";
 
 export { evolve, openRun } from "./evolution/evolve.js";
 export { defineTask } from "./evolution/task.js";
 export { live } from "./notebook/live.js";
 export { show } from "./notebook/show.js";
+export { metaSolvers } from "./solver/psro/meta-solvers.js";
 export { rules } from "./solver/rules.js";
+export { psro } from "./tasks/psro-solve.js";
 export { solve } from "./tasks/solve.js";
 export { plot } from "./views/plot.js";
 
 /** The built-in problems. */
-export const tasks = { cfr };
+export const tasks = { cfr, psro: psroTask };
 
 export type { Candidate, Outcome } from "./evolution/candidate.js";
 export type { RunReader } from "./evolution/reader.js";
@@ -22,5 +25,7 @@ export type { Question } from "./models/manual.js";
 export { type Model, ModelError, type ModelReply, type ModelRequest } from "./models/model.js";
 export type { ModelOption } from "./models/resolve.js";
 export type { Program } from "./sandbox/program.js";
+export type { MetaGame, MetaSolver, MetaSolverSetup } from "./solver/psro/meta-solver.js";
 export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
+export type { PsroSolution } from "./tasks/psro-solve.js";
 export type { Solution } from "./tasks/solve.js";

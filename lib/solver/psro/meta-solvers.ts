@@ -1,0 +1,64 @@
+import { readSource } from "../sources.js";
+import * as alpharank from "./alpharank.js";
+import type { MetaSolverModule } from "./meta-solver.js";
+import * as prd from "./meta-solvers/prd.js";
+import * as rm from "./meta-solvers/rm.js";
+import * as shor from "./meta-solvers/shor.js";
+import * as uniform from "./meta-solvers/uniform.js";
+import { loadNash } from "./nash.js";
+
+export interface BuiltInMetaSolver {
+  readonly name: string;
+  /** The names that it reads from `setup.parameters`. */
+  readonly parameters: readonly string[];
+  /** It needs more than one self-contained file, so it has no text to evolve. */
+  readonly native?: boolean;
+  load(): Promise<MetaSolverModule>;
+  /** Why it cannot run, if it cannot. */
+  refusal?(players: number, epochs: number): string | undefined;
+}
+
+const BUILT_IN: readonly BuiltInMetaSolver[] = [
+  { name: "uniform", parameters: [], load: async () => uniform },
+  {
+    name: "nash",
+    parameters: [],
+    native: true,
+    load: loadNash,
+    refusal: (players) => (players > 2 ? `nash needs two players, and this game has ${players}` : undefined),
+  },
+  { name: "prd", parameters: ["steps", "stepSize", "floor"], load: async () => prd },
+  { name: "rm", parameters: ["steps", "exploration"], load: async () => rm },
+  {
+    name: "alpharank",
+    parameters: [],
+    native: true,
+    load: async () => alpharank,
+    refusal(players, epochs) {
+      const most = Math.floor(alpharank.MAX_PROFILES ** (1 / players)) - 1;
+      const limit = `${alpharank.MAX_PROFILES.toLocaleString("en")} profiles of policies`;
+      return epochs > most ? `alpharank is limited to ${limit}: ${most} epochs with ${players} players` : undefined;
+    },
+  },
+  { name: "shor", parameters: ["blend", "momentum", "diversity", "annealEpochs"], load: async () => shor },
+];
+
+/** The built-in meta-solvers of PSRO. */
+export const metaSolvers = {
+  names: Object.freeze(BUILT_IN.map((solver) => solver.name)),
+  /** A meta-solver's TypeScript text, ready to be edited, injected into a run or evolved. */
+  source(name: string): string {
+    const solver = findMetaSolver(name);
+    if (solver.native) {
+      const others = BUILT_IN.filter(({ native }) => !native).map((other) => other.name);
+      throw new Error(`${solver.name} is not one self-contained file, so it has no source. ${others.join(", ")} have.`);
+    }
+    return readSource(`psro/meta-solvers/${solver.name}.ts`);
+  },
+};
+
+export function findMetaSolver(name: string): BuiltInMetaSolver {
+  const solver = BUILT_IN.find((solver) => solver.name === String(name).trim().toLowerCase());
+  if (solver) return solver;
+  throw new Error(`Unknown meta-solver ${JSON.stringify(name)}. They are ${metaSolvers.names.join(", ")}.`);
+}

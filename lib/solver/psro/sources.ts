@@ -1,0 +1,16 @@
+import { readSource } from "../sources.js";
+
+const HARNESS = ["harness", "loop", "meta-game", "population", "sequence-oracle", "tensor-oracle", "tensor", "vectors"];
+
+/** The library's own PSRO loop, as text for the sandbox. */
+export function psroHarness(): { entry: string; files: Record<string, string> } {
+  const files = HARNESS.map((name) => [`${name}.ts`, readSource(`psro/${name}.ts`)]);
+  return { entry: "harness.ts", files: Object.fromEntries(files) };
+}
+
+let assembled: Promise<Uint8Array<ArrayBuffer>> | undefined;
+
+/** combine.wat as a WebAssembly binary, assembled on first use. */
+export function combineBinary(): Promise<Uint8Array<ArrayBuffer>> {
+  return (assembled ??= import("watr").then(({ compile }) => new Uint8Array(compile(readSource("psro/combine.wat")))));
+}
