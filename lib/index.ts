@@ -4,6 +4,8 @@ import { psroTask } from "./tasks/psro.js";
 
 export { evolve, openRun } from "./evolution/evolve.js";
 export { defineTask } from "./evolution/task.js";
+export { recordModel } from "./models/recording.js";
+export { replayModel } from "./models/replay.js";
 export { live } from "./notebook/live.js";
 export { show } from "./notebook/show.js";
 export { metaSolvers } from "./solver/psro/meta-solvers.js";
