@@ -80,7 +80,7 @@ describe("record and replay (scripted)", () => {
       { status: 401, text: `Bad key ${apiKey}` },
     ]);
     try {
-      const model = recordModel({ name: "m", baseURL: `${server.url}/v1`, protocol: "anthropic", apiKey }, path);
+      const model = recordModel({ name: "m", baseURL: server.url, protocol: "anthropic", apiKey }, path);
       await said(model, "a");
       await assert.rejects(said(model, "b"), { kind: "auth" });
     } finally {
