@@ -49,10 +49,12 @@ const { values } = parseArgs({
 });
 const maxSeconds = Number(values["max-seconds"]);
 if (!(maxSeconds >= 0)) throw new Error(`--max-seconds must be a number (got ${values["max-seconds"]}).`);
-const cells: Cell[] = existsSync(values.out) ? JSON.parse(readFileSync(values.out, "utf8")).cells : [];
+const readCells = (): Cell[] => (existsSync(values.out) ? JSON.parse(readFileSync(values.out, "utf8")).cells : []);
 const rounded = (value: number, digits = 4): number => Number(value.toPrecision(digits));
 
 function save(cell: Cell): void {
+  // Read afresh, so that several processes can share the work.
+  const cells = readCells();
   const at = cells.findIndex(({ game, solver }) => game === cell.game && solver === cell.solver);
   cells[at < 0 ? cells.length : at] = cell;
   const head = {
@@ -63,29 +65,33 @@ function save(cell: Cell): void {
     games: Object.fromEntries(GAMES.map(({ label, name }) => [label, name])),
   };
   const lines = cells.map((each) => `  ${JSON.stringify(each)}`).join(",\n");
-  writeFileSync(`${values.out}.tmp`, `${JSON.stringify(head, null, 1).slice(0, -2)},\n "cells": [\n${lines}\n ]\n}\n`);
-  renameSync(`${values.out}.tmp`, values.out);
+  const draft = `${values.out}.${process.pid}.tmp`;
+  writeFileSync(draft, `${JSON.stringify(head, null, 1).slice(0, -2)},\n "cells": [\n${lines}\n ]\n}\n`);
+  renameSync(draft, values.out);
   console.log(JSON.stringify({ ...cell, curve: undefined }));
 }
 
 /**
- * Extrapolates the time of PRD or RM, whose epochs take 100,000 steps each. It grows the populations by Uniform's
- * mixtures, times a few steps at every tenth epoch, and scales their mean.
+ * Extrapolates a cell's time from one call in each third of the run, on populations that Uniform's mixtures grow. PRD
+ * and RM are timed on a few of their steps.
  */
-async function estimate(game: Game, module: MetaSolverModule): Promise<number> {
-  const steps = game.nodes > 1e6 ? 20 : 500;
+async function estimate(game: Game, module: MetaSolverModule, hasSteps: boolean): Promise<number> {
+  const steps = game.nodes > 1e6 ? 100 : 2000;
+  const job = await psroJob(game, EPOCHS);
   const solver = module.createMetaSolver({ players: game.players, epochs: EPOCHS, parameters: { steps } });
+  const samples = [17, 51, 84];
   let seconds = 0;
   function train(meta: MetaGame): Float64Array[] {
-    if (meta.sizes[0] % 10 === 6) {
-      // The first call fills in the tensor, and warms the code.
-      solver.train(meta);
-      seconds += cpuSeconds(() => solver.train(meta));
-    }
-    return meta.sizes.map((size) => new Float64Array(size));
+    const uniform = meta.sizes.map((size) => new Float64Array(size).fill(1 / size));
+    if (!samples.includes(meta.sizes[0])) return uniform;
+    // The first call fills in the tensor, which a run does only once.
+    seconds += cpuSeconds(() => meta.payoffs(0, uniform));
+    seconds += cpuSeconds(() => solver.train(meta)) * (EPOCHS / samples.length) * (hasSteps ? 100_000 / steps : 1);
+    if (meta.sizes[0] === samples[1]) seconds += cpuSeconds(() => solver.evaluate?.(meta)) * job.stops.length;
+    return uniform;
   }
-  runPsro({ createMetaSolver: () => ({ train }) }, { ...(await psroJob(game, EPOCHS)), stops: [] });
-  return (10 * seconds * 100_000) / steps;
+  runPsro({ createMetaSolver: () => ({ train }) }, { ...job, epochs: samples[2] - 1, stops: [] });
+  return seconds;
 }
 
 async function measure(name: string, solver: string, parameters: Record<string, number>): Promise<object> {
@@ -94,9 +100,9 @@ async function measure(name: string, solver: string, parameters: Record<string, 
   const refusal = builtIn.refusal?.(game.players, EPOCHS);
   if (refusal) return { status: "refused", reason: refusal };
   const module = await builtIn.load();
-  if (maxSeconds < Infinity && builtIn.parameters.includes("steps")) {
-    const estimatedSeconds = rounded(await estimate(game, module), 2);
-    const reason = "too slow for the time allowed; the estimate is extrapolated from a few steps at every tenth epoch";
+  if (maxSeconds < Infinity) {
+    const estimatedSeconds = rounded(await estimate(game, module, builtIn.parameters.includes("steps")), 2);
+    const reason = "too slow for the time allowed; the estimate is extrapolated from three epochs";
     if (estimatedSeconds > maxSeconds) return { status: "not run", reason, estimatedSeconds };
   }
   const job = await psroJob(game, EPOCHS, parameters);
@@ -126,11 +132,12 @@ for (const solver of pick(values.solvers, [...SOLVERS, ...Object.keys(ABLATIONS)
     GAMES.map(({ label }) => label),
   )) {
     if (parameters && !ABLATED.includes(game)) continue;
-    const known = cells.find((cell) => cell.game === game && cell.solver === solver);
+    const known = readCells().find((cell) => cell.game === game && cell.solver === solver);
     if (known && !(known.status === "not run" && Number(known.estimatedSeconds) <= maxSeconds)) continue;
     const { name } = GAMES.find(({ label }) => label === game)!;
     save({ game, solver, ...(await measure(name, parameters ? "shor" : solver, parameters ?? {})) } as Cell);
   }
 }
-const sum = (field: string): number => Math.round(cells.reduce((total, cell) => total + Number(cell[field] ?? 0), 0));
+const sum = (field: string): number =>
+  Math.round(readCells().reduce((total, cell) => total + Number(cell[field] ?? 0), 0));
 console.log(`Measured: ${sum("seconds")} s. Not run: an estimated ${sum("estimatedSeconds")} s.`);

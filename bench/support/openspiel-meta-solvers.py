@@ -38,7 +38,10 @@ def solve(tensors: Tensors, steps: int) -> dict:
     if len(shape) == 2 and np.array_equal(tensors[0], -tensors[1]):
         answers["nash"] = lp_solver.solve_zero_sum_matrix_game(pyspiel.create_matrix_game(*tensors))[:2]
     mixtures = {name: [np.ravel(x).tolist() for x in answer] for name, answer in answers.items()}
-    return {"sizes": shape, "payoffs": [t.ravel().tolist() for t in tensors], "steps": steps, "mixtures": mixtures}
+    nudged = regret_matching.regret_matching([np.nextafter(t, np.inf) for t in tensors], iterations=steps)
+    drift = {"rm": max(np.abs(a - b).max() for a, b in zip(nudged, answers["rm"]))}
+    payoffs = [t.ravel().tolist() for t in tensors]
+    return {"sizes": shape, "payoffs": payoffs, "steps": steps, "mixtures": mixtures, "drift": drift}
 
 
 with contextlib.redirect_stdout(sys.stderr):
@@ -51,5 +54,6 @@ head = {
     "source": f"Measured with OpenSpiel {version('open_spiel')} (Google DeepMind, Apache-2.0)",
     "command": "npm run bench -- psro-reference",
     "layout": "payoffs has a tensor per player, in which the last player's policy varies fastest",
+    "drift": "how far OpenSpiel's own answer moves when each payoff changes in its last bit",
 }
 print(json.dumps(head, indent=1)[:-2] + ',\n "cases": [\n  ' + ",\n  ".join(map(json.dumps, results)) + "\n ]\n}")

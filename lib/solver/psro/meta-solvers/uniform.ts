@@ -11,11 +11,11 @@ import type { MetaGame, MetaSolver, Weights } from "../meta-solver.js";
 // players' mixtures (probabilities). The next call for that player overwrites it. game.players is 2 or more.
 export function createMetaSolver(): MetaSolver {
   // EVOLVE-BLOCK-START
-  function trainingWeight(index: number, size: number, gain: number, recentGain: number): number {
+  function trainingWeight(index: number, size: number, newest: number, gain: number, recentGain: number): number {
     return 1;
   }
 
-  function evaluationWeight(index: number, size: number, gain: number, recentGain: number): number {
+  function evaluationWeight(index: number, size: number, newest: number, gain: number, recentGain: number): number {
     return 1;
   }
 
@@ -31,16 +31,18 @@ export function createMetaSolver(): MetaSolver {
   return { train, evaluate };
 }
 
-// Weighs each policy by a formula, counting a negative result as 0. index runs from 0 to size - 1. gain is how much
-// more the policy earns than its population's mean against the others' uniform mixtures, and recentGain is the same
-// against the others' newest policies.
-function weigh(game: MetaGame, formula: (index: number, size: number, gain: number, recentGain: number) => number) {
+type Formula = (index: number, size: number, newest: number, gain: number, recentGain: number) => number;
+
+// Weighs each policy by a formula, counting a negative result as 0. index runs from 0 to size - 1, and newest is 1 for
+// the last policy and 0 for the others. gain is how much more the policy earns than its population's mean against the
+// others' uniform mixtures, and recentGain is the same against the others' newest policies.
+function weigh(game: MetaGame, formula: Formula): Weights {
   const uniform = game.sizes.map((size) => new Float64Array(size).fill(1 / size));
-  const newest = game.sizes.map((size) => new Float64Array(size).fill(1, size - 1));
+  const latest = game.sizes.map((size) => new Float64Array(size).fill(1, size - 1));
   return game.sizes.map((size, player) => {
     const gains = centred(game.payoffs(player, uniform));
-    const recentGains = centred(game.payoffs(player, newest));
-    return gains.map((gain, index) => Math.max(0, formula(index, size, gain, recentGains[index])));
+    const recentGains = centred(game.payoffs(player, latest));
+    return gains.map((gain, k) => Math.max(0, formula(k, size, Number(k === size - 1), gain, recentGains[k])));
   });
 }
 
