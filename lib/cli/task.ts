@@ -21,7 +21,7 @@ export async function loadTask(name: string): Promise<Task> {
 
 type Exports = { task?: unknown; default?: { task?: unknown; default?: unknown } };
 
-async function importModule(path: string): Promise<Exports> {
+export async function importModule(path: string): Promise<Exports> {
   if (/\.[cm]?ts$/i.test(path)) {
     (await import("tsx/esm/api")).register();
     (await import("tsx/cjs/api")).register();

@@ -1,6 +1,7 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
 import type { SequenceForm } from "./game.js";
 import { Kernel } from "./kernel.js";
+import { averagingNewPolicy, HistoryRegrets, type Reading } from "./readings.js";
 import type { InfoSet, Rule, RuleModule, RuleSetup } from "./rule.js";
 
 /** The rule broke its contract, for instance with a negative weight. */
@@ -10,6 +11,7 @@ export interface SolverSettings {
   /** The planned number of iterations, which a rule may use in a schedule. */
   readonly iterations: number;
   readonly parameters?: RuleSetup["parameters"];
+  readonly reading?: Reading;
 }
 
 /** One player's part of the rule's tables and of the kernel's, for copying between them. */
@@ -25,17 +27,20 @@ const OPENING_ITERATIONS = 2;
 const COMPONENTS = ["updateRegret", "updateAverage", "updatePolicy"] as const;
 
 /**
- * The CFR skeleton, with alternating updates. The rule is not trusted: each of its tables has a buffer of its own, and
- * once it has seen them the solver touches them only through views that it made before.
+ * The CFR skeleton, with alternating updates unless the reading says otherwise. The rule is not trusted: each of its
+ * tables has a buffer of its own, and once it has seen them the solver touches them only through views that it
+ * made before, or by index.
  */
 export class CfrSolver {
   /** The number of iterations done. */
   iteration = 0;
   private readonly kernel: Kernel;
-  private readonly rule: Rule;
+  private readonly sweep: (t: number, from: number, to: number) => void;
   private readonly views: Views[];
   private readonly average: Float64Array;
   private readonly record: { -readonly [K in keyof InfoSet]: InfoSet[K] };
+  private readonly reading: Reading;
+  private readonly histories: HistoryRegrets | undefined;
   private player = 0;
   private reachesKnown = false;
 
@@ -43,7 +48,7 @@ export class CfrSolver {
     private readonly form: SequenceForm,
     kernelModule: WebAssembly.Module,
     ruleModule: RuleModule,
-    { iterations, parameters }: SolverSettings,
+    { iterations, parameters, reading = "standard" }: SolverSettings,
   ) {
     const { players, size, firstSet, firstAction } = form;
     const kernel = (this.kernel = new Kernel(form, kernelModule));
@@ -66,15 +71,27 @@ export class CfrSolver {
 
     if (typeof ruleModule.createRule !== "function") throw new InvalidRule("a rule must export createRule(setup)");
     const sizes = { size, infosets: form.parent.length, players, iterations };
-    this.rule = ruleModule.createRule({ regret, instant, policy, average, ...sizes, parameters: { ...parameters } });
-    const missing = COMPONENTS.find((name) => typeof this.rule?.[name] !== "function");
+    let rule = ruleModule.createRule({ regret, instant, policy, average, ...sizes, parameters: { ...parameters } });
+    const missing = COMPONENTS.find((name) => typeof rule?.[name] !== "function");
     if (missing) throw new InvalidRule(`createRule must return the function ${missing}`);
+    this.reading = reading;
+    this.histories = reading === "average-per-history" ? new HistoryRegrets(form) : undefined;
+    if (this.histories) rule = this.histories.wrap(rule, instant);
+    if (reading === "average-new-policy") rule = averagingNewPolicy(rule, policy);
+    // Bound, so that the JIT does not compile the rule once more inside `update`.
+    this.sweep = sweep.bind(null, rule, this.record, firstAction, form.parent, kernel.plan);
   }
 
   /** Runs iterations until `iteration` of them are done in all. */
   runUntil(iteration: number): void {
+    const { players } = this.form;
+    const alternating = this.reading !== "simultaneous";
     for (; this.iteration < iteration; this.iteration++) {
-      for (let player = 0; player < this.form.players; player++) this.update(player);
+      for (let player = 0; player < players; player++) {
+        this.update(player);
+        if (alternating) this.adopt(player);
+      }
+      if (!alternating) for (let player = 0; player < players; player++) this.adopt(player);
     }
   }
 
@@ -84,27 +101,28 @@ export class CfrSolver {
   }
 
   private update(player: number): void {
-    const { kernel, form } = this;
-    const { instant, policy, kernelValue, kernelPolicy } = this.views[player];
+    const { kernel, iteration } = this;
+    const { instant, kernelValue } = this.views[player];
     this.player = this.record.player = player;
     this.reachesKnown = false;
-    if (this.iteration < OPENING_ITERATIONS) kernel.computeRegretsByHistory(player);
-    else kernel.computeRegrets(player);
+    if (iteration < OPENING_ITERATIONS) kernel.computeRegretsByHistory(player);
+    else kernel.evaluate(player, "regrets");
     instant.set(kernelValue);
-    const { firstSet, firstAction, parent } = form;
-    sweep(
-      this.rule,
-      this.record,
-      this.iteration,
-      firstSet[player],
-      firstSet[player + 1],
-      firstAction,
-      parent,
-      kernel.plan,
-    );
+    this.histories?.measure(player, kernel.policy);
+    const from = this.form.firstSet[player];
+    const to = this.form.firstSet[player + 1];
+    if (this.reading !== "reverse-order") this.sweep(iteration, from, to);
+    else for (let set = to - 1; set >= from; set--) this.sweep(iteration, set, set + 1);
+  }
+
+  /** Plays the weights that the rule wrote from now on. */
+  private adopt(player: number): void {
+    const { kernel } = this;
+    const { policy, kernelPolicy } = this.views[player];
     kernelPolicy.set(policy);
     const bad = kernel.adoptPolicy(player);
     if (bad >= 0) {
+      const { firstAction } = this.form;
       const weights = kernel.policy.subarray(firstAction[bad], firstAction[bad + 1]).join(", ");
       throw new InvalidRule(
         `at t = ${this.iteration}, updatePolicy wrote [${weights}]; weights must be non-negative with a finite sum`,
@@ -114,7 +132,7 @@ export class CfrSolver {
   }
 
   private counterfactualReach(index: number): number {
-    if (!this.reachesKnown) this.kernel.computeReaches(this.player);
+    if (!this.reachesKnown) this.kernel.evaluate(this.player, "reaches");
     this.reachesKnown = true;
     return this.kernel.setValue[index];
   }
@@ -124,12 +142,12 @@ export class CfrSolver {
 function sweep(
   rule: Rule,
   set: CfrSolver["record"],
-  t: number,
-  from: number,
-  to: number,
   firstAction: Int32Array,
   parent: Int32Array,
   plan: Float64Array,
+  t: number,
+  from: number,
+  to: number,
 ): void {
   for (let index = from; index < to; index++) {
     set.index = index;

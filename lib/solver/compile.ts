@@ -2,6 +2,7 @@ import type { Game, GameDefinition, SequenceForm } from "./game.js";
 import { type Leaves, payoffTable } from "./payoff-table.js";
 
 export const MAX_NODES = 5_000_000;
+export const MAX_PLAYERS = 20;
 /** The most moves and chance events in one play of a game. */
 export const MAX_DEPTH = 1000;
 
@@ -30,8 +31,13 @@ export function checkSize(name: string, nodes = 0): void {
 
 /** Walks a game's tree once and returns its sequence form. */
 export function compileGame<State>(definition: GameDefinition<State>): Game {
+  if (typeof definition?.expand !== "function" || typeof definition.name !== "string") {
+    throw new Error("A game is a game string, the path of an .efg file, or { name, players, root, expand }.");
+  }
   const { name, players } = definition;
-  if (!Number.isInteger(players) || players < 2) throw new Error(`${name}: a game needs two or more players.`);
+  if (!Number.isInteger(players) || players < 1 || players > MAX_PLAYERS) {
+    throw new Error(`${name}: a game needs from 1 to ${MAX_PLAYERS} players.`);
+  }
   checkSize(name, definition.estimatedNodes);
   const { sets, leaves, tree, treeNumbers } = walk(definition);
 
@@ -83,15 +89,18 @@ function walk<State>(game: GameDefinition<State>): Walk {
   const sequence = new Int32Array(players).fill(-1);
   const tree: number[] = [];
   const treeNumbers: number[] = [];
+  let current = game.root;
 
   function fail(reason: string): never {
-    throw new Error(`${name}: ${reason}.`);
+    throw new Error(`${name}${game.locate ? `, ${game.locate(current)}` : ""}: ${reason}.`);
   }
 
   function findSet(player: number, infoset: string, moves: readonly (readonly [string, State])[]): FoundSet {
-    if (!sets[player]) fail(`there is no player ${player}`);
+    if (typeof player !== "number" || !sets[player]) fail(`there is no player ${player}; players count from 0`);
+    if (typeof infoset !== "string") fail(`the infoset of player ${player} is not a string`);
     let set = sets[player].get(infoset);
     if (!set) {
+      if (!moves.every(isPair)) fail(`the moves at "${infoset}" are not pairs of [action, next state]`);
       const actions = moves.map(([action]) => action);
       if (actions.length === 0) fail(`player ${player} has no move at "${infoset}"`);
       if (new Set(actions).size < actions.length) fail(`two of player ${player}'s moves at "${infoset}" share a name`);
@@ -99,7 +108,7 @@ function walk<State>(game: GameDefinition<State>): Walk {
       sets[player].set(infoset, set);
       actionCount[player] += actions.length;
     } else if (set.parent !== sequence[player]) {
-      fail(`imperfect recall: player ${player} reaches "${infoset}" by different moves of their own`);
+      fail(`imperfect recall: the player at "${infoset}" can get there by different moves of their own`);
     } else if (moves.length !== set.actions.length || set.actions.some((action, k) => action !== moves[k][0])) {
       fail(`player ${player} has different moves in two states of "${infoset}"`);
     }
@@ -107,9 +116,11 @@ function walk<State>(game: GameDefinition<State>): Walk {
   }
 
   function visit(state: State, probability: number, depth: number): void {
+    current = state;
     checkSize(name, tree.length + 1);
     if (depth > MAX_DEPTH) fail(`a play is longer than the limit of ${MAX_DEPTH} moves`);
     const node = game.expand(state);
+    if (!isNode(node)) fail("expand must return { payoffs }, { chance } or { player, infoset, moves }");
     if ("payoffs" in node) {
       if (node.payoffs.length !== players || !node.payoffs.every(Number.isFinite)) {
         fail(`the payoffs [${node.payoffs}] are not ${players} finite numbers`);
@@ -122,6 +133,7 @@ function walk<State>(game: GameDefinition<State>): Walk {
         leaves.payoffs.push(probability * node.payoffs[player]);
       }
     } else if ("chance" in node) {
+      if (!node.chance.every(isPair)) fail("chance outcomes are not pairs of [probability, next state]");
       const total = node.chance.reduce((sum, [p]) => (p >= 0 ? sum + p : NaN), 0);
       if (!(Math.abs(total - 1) < 1e-6)) fail(`[${node.chance.map(([p]) => p)}] are not probabilities that sum to 1`);
       tree.push(-1 - node.chance.length);
@@ -143,4 +155,14 @@ function walk<State>(game: GameDefinition<State>): Walk {
 
   visit(game.root, 1, 0);
   return { sets, leaves, tree, treeNumbers };
+}
+
+function isNode(node: unknown): boolean {
+  if (typeof node !== "object" || node === null) return false;
+  const { payoffs, chance, moves } = node as Record<string, unknown>;
+  return Array.isArray("payoffs" in node ? payoffs : "chance" in node ? chance : moves);
+}
+
+function isPair(item: unknown): boolean {
+  return Array.isArray(item) && item.length === 2;
 }

@@ -13,13 +13,15 @@ export type GameNode<State> =
 /** The rules of a finite game with perfect recall. */
 export interface GameDefinition<State = unknown> {
   readonly name: string;
-  /** Two or more. */
+  /** From 1 to 20. */
   readonly players: number;
   readonly root: State;
   /** What happens in a state. It must not change the state. */
   expand(state: State): GameNode<State>;
   /** Roughly how many nodes the tree has, if that is known, so that too large a game is refused at once. */
   readonly estimatedNodes?: number;
+  /** @internal Where a state is written, for error messages. */
+  locate?(state: State): string;
 }
 
 /**

@@ -6,6 +6,11 @@ import type { RuleModule } from "./rule.js";
 export interface HarnessJob extends SolverSettings {
   readonly form: SequenceForm;
   readonly kernel: Uint8Array<ArrayBuffer>;
+  /**
+   * First runs one iteration of a solve that is thrown away. The JIT then compiles the rule once for all games, where it
+   * would compile it for the first game alone, and again for the rest. That pays if every solve is short.
+   */
+  readonly rehearse?: boolean;
 }
 
 export type HarnessReply = { readonly weights: Float64Array } | { readonly invalid: string };
@@ -31,8 +36,10 @@ export function solve(rule: RuleModule, job: HarnessJob | null, until: number): 
   try {
     if (job) {
       kernel ??= new WebAssembly.Module(job.kernel);
-      solver = new CfrSolver({ ...job.form, ...received }, kernel, rule, job);
+      const form = { ...job.form, ...received };
       received = {};
+      if (job.rehearse) new CfrSolver(form, kernel, rule, job).runUntil(1);
+      solver = new CfrSolver(form, kernel, rule, job);
     }
     solver.runUntil(until);
     return { weights: solver.averageWeights() };

@@ -2,7 +2,10 @@
 import type { SequenceForm } from "./game.js";
 
 /** The functions of kernel.wat. */
-type Passes = Record<"multiply" | "collect" | "backward" | "forward" | "walk", (...args: number[]) => number>;
+type Passes = Record<
+  "multiply" | "collect" | "collectTwo" | "backward" | "forward" | "walk",
+  (...args: number[]) => number
+>;
 
 const PAGE_BYTES = 65_536;
 
@@ -11,9 +14,9 @@ export class Kernel {
   /** The probability that each sequence is played by its own player. */
   readonly plan: Float64Array;
   readonly policy: Float64Array;
-  /** Each action's regret, after `computeRegrets`. */
+  /** Each action's regret, after `evaluate`. */
   readonly value: Float64Array;
-  /** Each set's counterfactual reach, after `computeReaches`. */
+  /** Each set's counterfactual reach, after `evaluate`. */
   readonly setValue: Float64Array;
   private readonly payoffs: number;
   private readonly chance: number;
@@ -33,9 +36,9 @@ export class Kernel {
   ) {
     const { players, size, rows } = form;
     const infosets = form.parent.length;
-    const productRows = players > 2 ? rows : 0;
+    const productRows = players > 3 ? rows : 0;
     const doubles = 4 * (size + 1) + infosets + (players + 1) * (rows + 1) + productRows + form.treeNumbers.length;
-    const integers = players * rows + 2 * infosets + 1 + form.tree.length;
+    const integers = Math.max(players, 2) * rows + 2 * infosets + 1 + form.tree.length;
     const memory = new WebAssembly.Memory({ initial: Math.ceil((8 * doubles + 4 * integers) / PAGE_BYTES) });
     this.passes = new WebAssembly.Instance(module, { kernel: { memory } }).exports as Passes;
 
@@ -61,6 +64,8 @@ export class Kernel {
     this.chance = store(form.chance, Float64Array);
     this.tree = store(form.tree, Int32Array);
     this.sequences = store(form.sequences, Int32Array);
+    // A lone player gets an opponent who never moves.
+    if (players === 1) store(new Int32Array(rows).fill(size), Int32Array);
     this.firstAction = store(form.firstAction.map(toByteOffset), Int32Array);
     this.parent = store(form.parent.map(toByteOffset), Int32Array);
 
@@ -68,21 +73,12 @@ export class Kernel {
     for (let player = 0; player < players; player++) this.adoptPolicy(player);
   }
 
-  computeRegrets(player: number): void {
-    this.evaluate(player, this.payoffs + 8 * player * this.form.rows);
-  }
-
-  /** The same regrets but for rounding, at several times the cost. */
+  /** The regrets that `evaluate` gives but for rounding, at several times the cost. */
   computeRegretsByHistory(player: number): void {
     const { tree, treeNumbers, form, firstAction, childValue, reach } = this;
     const policy = this.policy.byteOffset;
     const value = this.value.fill(0).byteOffset;
     this.passes.walk(tree, treeNumbers, player, form.players, firstAction, policy, value, childValue, reach);
-  }
-
-  /** A set's counterfactual reach is its counterfactual value in a game that always pays 1. */
-  computeReaches(player: number): void {
-    this.evaluate(player, this.chance);
   }
 
   /** Normalises the player's weights in `policy` and plays them from now on. Returns -1, or a set with bad weights. */
@@ -92,19 +88,29 @@ export class Kernel {
     return from === to ? -1 : this.passes.forward(from, to, this.firstAction, this.parent, this.policy.byteOffset);
   }
 
-  private evaluate(player: number, weights: number): void {
+  /**
+   * Computes the player's regrets, or else the counterfactual reach of each set, which is its counterfactual value in a
+   * game that always pays 1.
+   */
+  evaluate(player: number, what: "regrets" | "reaches"): void {
     const { passes, value, sequences } = this;
     const { players, rows, firstSet, firstAction } = this.form;
     const from = firstSet[player];
     const to = firstSet[player + 1];
     if (from === to) return;
-    for (let k = 2; k < players; k++) {
-      passes.multiply(this.product, weights, sequences + 4 * rows * ((player + k) % players), rows);
-      weights = this.product;
-    }
+    let weights = what === "regrets" ? this.payoffs + 8 * player * rows : this.chance;
     value.fill(0, firstAction[from], firstAction[to]);
-    const next = (player + 1) % players;
-    passes.collect(value.byteOffset, sequences + 4 * rows * player, weights, sequences + 4 * rows * next, rows);
+    const own = sequences + 4 * rows * player;
+    const next = sequences + 4 * rows * (players === 1 ? 1 : (player + 1) % players);
+    if (players <= 2) passes.collect(value.byteOffset, own, weights, next, rows);
+    else {
+      for (let k = 2; k < players - 1; k++) {
+        passes.multiply(this.product, weights, sequences + 4 * rows * ((player + k) % players), rows);
+        weights = this.product;
+      }
+      const last = sequences + 4 * rows * ((player + players - 1) % players);
+      passes.collectTwo(value.byteOffset, own, weights, last, next, rows);
+    }
     const { policy, setValue } = this;
     passes.backward(from, to, this.firstAction, this.parent, policy.byteOffset, value.byteOffset, setValue.byteOffset);
   }

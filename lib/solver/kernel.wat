@@ -35,6 +35,24 @@
       (local.set $other (i32.add (local.get $other) (i32.const 4)))
       (br_if $row (local.tee $rows (i32.sub (local.get $rows) (i32.const 1))))))
 
+  ;; For each row k: value[own[k]] += weight[k] * plan[first[k]] * plan[second[k]].
+  (func (export "collectTwo")
+    (param $value i32) (param $own i32) (param $weight i32) (param $first i32) (param $second i32) (param $rows i32)
+    (local $cell i32)
+    (loop $row
+      (local.set $cell (i32.add (local.get $value) (i32.shl (i32.load (local.get $own)) (i32.const 3))))
+      (f64.store (local.get $cell)
+        (f64.add
+          (f64.load (local.get $cell))
+          (f64.mul
+            (f64.mul (f64.load (local.get $weight)) (f64.load (i32.shl (i32.load (local.get $first)) (i32.const 3))))
+            (f64.load (i32.shl (i32.load (local.get $second)) (i32.const 3))))))
+      (local.set $own (i32.add (local.get $own) (i32.const 4)))
+      (local.set $weight (i32.add (local.get $weight) (i32.const 8)))
+      (local.set $first (i32.add (local.get $first) (i32.const 4)))
+      (local.set $second (i32.add (local.get $second) (i32.const 4)))
+      (br_if $row (local.tee $rows (i32.sub (local.get $rows) (i32.const 1))))))
+
   ;; For each set i from `to - 1` down to `from`, with a running over its actions:
   ;;   setValue[i] = sum of policy[a] * value[a];  value[parent[i]] += setValue[i];  value[a] -= setValue[i].
   ;; That leaves each action's regret in `value`. A regret within rounding error of zero becomes zero, or else it

@@ -1,18 +1,27 @@
 import { findGame } from "./catalogue.js";
 import { compileGame } from "./compile.js";
-import type { Game } from "./game.js";
+import { efgSize, isEfgPath, readEfg } from "./efg.js";
+import type { Game, GameDefinition } from "./game.js";
 import { inThread } from "./thread.js";
+
+/** An OpenSpiel game string, the path of a Gambit `.efg` file, or the rules of a game. */
+export type GameSource = string | GameDefinition;
 
 /** A smaller game compiles in less time than a thread takes to start. */
 const THREAD_FROM_NODES = 12_000;
+const THREAD_FROM_BYTES = 500_000;
 const MAX_CACHED = 16;
 
 /** By game string, the least recently used first. */
 const cache = new Map<string, Promise<Game>>();
 
-/** The compiled game that an OpenSpiel game string names. Callers share it, so they must not change its arrays. */
-export async function loadGame(text: string): Promise<Game> {
-  const definition = findGame(text);
+/** A compiled game. Callers share the built-in ones, so they must not change its arrays. */
+export async function loadGame(source: GameSource): Promise<Game> {
+  if (typeof source !== "string") return compileGame(source);
+  if (isEfgPath(source)) {
+    return efgSize(source) < THREAD_FROM_BYTES ? compileGame(readEfg(source)) : inThread("compile", source);
+  }
+  const definition = findGame(source);
   const { name, estimatedNodes = Infinity } = definition;
   const game =
     cache.get(name) ??

@@ -11,6 +11,8 @@ export interface Trace extends Assessment {
   readonly policy: Float64Array;
   readonly curve: readonly CurvePoint[];
   readonly solveSeconds: number;
+  /** Whether the rule has added anything to its average. */
+  readonly averaged: boolean;
 }
 
 const STOPS_PER_DECADE = 10;
@@ -41,6 +43,8 @@ export async function trace(
     const policy = toPolicy(form, weights);
     const assessment = assess(form, policy);
     curve.push({ iteration: stops[k], exploitability: assessment.exploitability });
-    if (k === stops.length - 1) return { ...assessment, policy, curve, solveSeconds };
+    if (k < stops.length - 1) continue;
+    const averaged = form.size === 0 || (weights as Float64Array).some((weight) => weight > 0);
+    return { ...assessment, policy, curve, solveSeconds, averaged };
   }
 }

@@ -3,6 +3,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { findGame } from "./catalogue.js";
 import { CfrSolver } from "./cfr.js";
 import { compileGame } from "./compile.js";
+import { isEfgPath, readEfg } from "./efg.js";
 import type { Game } from "./game.js";
 import type { HarnessJob } from "./harness.js";
 import { findRule } from "./rules.js";
@@ -10,7 +11,7 @@ import { type Trace, trace } from "./trace.js";
 
 const jobs = {
   async compile(game: string): Promise<Game> {
-    return compileGame(findGame(game));
+    return isEfgPath(game) ? compileGame(readEfg(game)) : compileGame(findGame(game));
   },
   async solve({ job, rule, stops }: { job: HarnessJob; rule: string; stops: readonly number[] }): Promise<Trace> {
     const solver = new CfrSolver(job.form, new WebAssembly.Module(job.kernel), findRule(rule).module, job);

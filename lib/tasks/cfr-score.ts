@@ -1,7 +1,6 @@
 import type { Evaluator } from "../evolution/task.js";
-import type { BuiltInGame } from "../solver/catalogue.js";
-import { loadGame } from "../solver/load.js";
-import { logSpaced } from "../solver/trace.js";
+import { logSpaced, type Trace } from "../solver/trace.js";
+import type { TaskGame } from "./cfr-games.js";
 import { traceProgram } from "./rule-program.js";
 
 /** How a rule is scored. `CfrOptions` describes the fields. */
@@ -12,8 +11,11 @@ export interface Scoring {
   readonly threshold?: number;
 }
 
+/** Nodes times iterations, above which a solve gains more from code compiled for it than the compiling costs. */
+const LONG_SOLVE = 5e6;
+
 /** The name of each game's metric. */
-export function metricKeys(games: readonly BuiltInGame[]): string[] {
+export function metricKeys(games: readonly Pick<TaskGame, "label">[]): string[] {
   return games.map(({ label }, k) => {
     const earlier = games.slice(0, k).filter((game) => game.label === label).length;
     return earlier === 0 ? label : `${label}_${earlier + 1}`;
@@ -26,17 +28,24 @@ export function describeScore({ fitness, floor }: Scoring): string {
 }
 
 /** An evaluator that solves each game with the program's rule. */
-export function scoreOn(games: readonly BuiltInGame[], { iterations, fitness, floor, threshold }: Scoring): Evaluator {
+export function scoreOn(games: readonly TaskGame[], { iterations, fitness, floor, threshold }: Scoring): Evaluator {
   const keys = metricKeys(games);
   const stops = threshold === undefined ? [iterations] : logSpaced(iterations);
   const merit = (value: number): number => (fitness === "log" ? -Math.log10(Math.max(value, floor)) : -value);
+  const largestFirst = [...games.keys()].sort((a, b) => games[b].nodes - games[a].nodes);
+  // The JIT makes its best code for the first game that it meets, unless that was rehearsed.
+  const long = games[largestFirst[0]].nodes * iterations > LONG_SOLVE;
+  const order = long ? largestFirst : [...games.keys()];
   return async (program) => {
-    const results: [string, number][] = [];
+    const traces: Trace[] = [];
+    for (const k of order) {
+      const rehearse = !long && games.length > 1 && k === order[0];
+      traces[k] = await traceProgram(program, (await games[k].load()).form, { iterations, rehearse }, stops);
+    }
+    const results = traces.map(({ exploitability }, k) => [keys[k], exploitability] as const);
     const effort = { gamesAtThreshold: 0, iterationsToThreshold: 0, nodeVisits: 0 };
-    for (const [k, { name }] of games.entries()) {
-      const { form, nodes, players } = await loadGame(name);
-      const { exploitability, curve } = await traceProgram(program, form, { iterations }, stops);
-      results.push([keys[k], exploitability]);
+    for (const [k, { curve }] of traces.entries()) {
+      const { nodes, players } = await games[k].load();
       const reached = curve.find((point) => point.exploitability <= (threshold ?? 0))?.iteration;
       effort.gamesAtThreshold += reached ? 1 : 0;
       effort.iterationsToThreshold += (reached ?? iterations) / games.length;
@@ -44,10 +53,11 @@ export function scoreOn(games: readonly BuiltInGame[], { iterations, fitness, fl
     }
     const solved = (value: number): string => (fitness === "log" && value <= floor ? " (solved)" : "");
     const shown = results.map(([key, value]) => `${key} ${value.toExponential(2)}${solved(value)}`);
+    const idle = traces.some(({ averaged }) => averaged) ? "" : " The rule added nothing to its average in that time.";
     return {
       score: results.reduce((sum, [, value]) => sum + merit(value), 0) / results.length,
       metrics: { ...Object.fromEntries(results), ...(threshold === undefined ? {} : effort) },
-      feedback: `Exploitability after ${iterations} iterations: ${shown.join(", ")}.`,
+      feedback: `Exploitability after ${iterations} iterations: ${shown.join(", ")}.${idle}`,
     };
   };
 }

@@ -1,24 +1,26 @@
 import { z } from "zod";
 import { parseOptions } from "../evolution/options.js";
 import { defineTask, type Stage, type Task } from "../evolution/task.js";
-import { type BuiltInGame, findGame } from "../solver/catalogue.js";
+import type { GameSource } from "../solver/load.js";
 import { findRule, isRuleText, rules } from "../solver/rules.js";
+import { type TaskGame, taskGame } from "./cfr-games.js";
 import { describeScore, metricKeys, type Scoring, scoreOn } from "./cfr-score.js";
 import { solverHarness, solverLimits } from "./rule-program.js";
+import { warnIfUnaveraged } from "./solution.js";
 
 export interface CfrOptions {
   /** The defaults of the other options: `quick` (default), or `paper` for the search of Li et al. (2026). */
   readonly setting?: "quick" | "paper";
   /**
-   * The training games, as OpenSpiel game strings. Default: 3-player Kuhn, Leduc, Goofspiel 4 and Liar's Dice 4, or 5 in
+   * The training games, as `solve` takes them. Default: 3-player Kuhn, Leduc, Goofspiel 4 and Liar's Dice 4, or 5 in
    * the paper's setting.
    */
-  readonly games?: readonly string[];
+  readonly games?: readonly GameSource[];
   /**
    * Games that never steer selection; `[]` for none. Default: 4-player Kuhn, Goofspiel 5 and Liar's Dice 5, or in the
    * paper's setting 4-player Kuhn, 3-player Leduc, Goofspiel 5 and Liar's Dice 6; less any training game.
    */
-  readonly heldOut?: readonly string[];
+  readonly heldOut?: readonly GameSource[];
   /** Iterations per game. Default 200, or 1000 in the paper's setting. */
   readonly iterations?: number;
   /** The score: `log` (default) is the mean of -log10 exploitability; `mean` (the paper's) is minus its mean. */
@@ -59,11 +61,12 @@ const SETTINGS = {
 } as const;
 
 const SMALL_NODES = 5000;
+const VAD_WARM_START = 500;
 
 const schema = z.strictObject({
   setting: z.enum(["quick", "paper"]).default("quick"),
-  games: z.array(z.string()).min(1).optional(),
-  heldOut: z.array(z.string()).optional(),
+  games: z.array(z.custom<GameSource>()).min(1).optional(),
+  heldOut: z.array(z.custom<GameSource>()).optional(),
   iterations: z.int().positive().optional(),
   fitness: z.enum(["log", "mean"]).optional(),
   floor: z.number().positive().default(1e-4),
@@ -82,14 +85,15 @@ export function cfr(options: CfrOptions = {}): Task {
   const paper = given.setting === "paper";
   const cascade = given.cascade ?? paper;
   const scoring: Scoring = { iterations, fitness, floor, threshold };
-  const games = (given.games ?? setting.games).map(findGame);
-  const isNew = (game: BuiltInGame): boolean => games.every(({ name }) => name !== game.name);
-  const heldOut = given.heldOut?.map(findGame) ?? setting.heldOut.map(findGame).filter(isNew);
+  const games = (given.games ?? setting.games).map(taskGame);
+  const isNew = (game: TaskGame): boolean => games.every(({ name }) => name !== game.name);
+  const heldOut = given.heldOut?.map(taskGame) ?? setting.heldOut.map(taskGame).filter(isNew);
   const names = [...games, ...heldOut].map((game) => game.name);
   const repeated = names.find((name, k) => names.indexOf(name) !== k);
   if (repeated) throw new Error(`tasks.cfr: ${repeated} is listed twice among the training and held-out games.`);
-  const nodes = [...games, ...heldOut].reduce((sum, game) => sum + (game.estimatedNodes ?? 0), 0);
+  const nodes = [...games, ...heldOut].reduce((sum, game) => sum + game.nodes, 0);
   const initial = [given.initial].flat().map((rule) => (isRuleText(rule) ? rule : findRule(rule).name));
+  if (initial.includes("vad")) warnIfUnaveraged({ averaged: iterations > VAD_WARM_START }, "vad", iterations);
 
   return defineTask({
     name: "cfr",
@@ -125,8 +129,8 @@ export function cfr(options: CfrOptions = {}): Task {
   });
 }
 
-function smallGamesFirst(games: readonly BuiltInGame[], { iterations, floor }: Scoring): Stage[] {
-  const small = games.filter(({ estimatedNodes = Infinity }) => estimatedNodes < SMALL_NODES);
+function smallGamesFirst(games: readonly TaskGame[], { iterations, floor }: Scoring): Stage[] {
+  const small = games.filter(({ nodes }) => nodes < SMALL_NODES);
   if (small.length === 0 || small.length === games.length) return [];
   return [{ evaluate: scoreOn(small, { iterations, floor, fitness: "log" }), within: 1 }];
 }

@@ -1,5 +1,5 @@
 import { DEFAULT_LIMITS, type Limits, type Program, ProgramError, type Source } from "../sandbox/program.js";
-import { InvalidRule, type SolverSettings } from "../solver/cfr.js";
+import { InvalidRule } from "../solver/cfr.js";
 import type { SequenceForm } from "../solver/game.js";
 import type { HarnessJob, HarnessReply } from "../solver/harness.js";
 import { kernelBinary, readSource } from "../solver/sources.js";
@@ -9,7 +9,7 @@ const PART_LENGTH = 500_000;
 
 /** The library's own solver loop, as text for the sandbox. */
 export function solverHarness(): Source {
-  const paths = ["harness.ts", "cfr.ts", "kernel.ts"];
+  const paths = ["harness.ts", "cfr.ts", "kernel.ts", "readings.ts"];
   return { entry: paths[0], files: Object.fromEntries(paths.map((path) => [path, readSource(path)])) };
 }
 
@@ -25,7 +25,7 @@ export function solverLimits(nodes: number, iterations: number): Partial<Limits>
 export async function traceProgram(
   program: Program,
   form: SequenceForm,
-  settings: SolverSettings,
+  settings: Omit<HarnessJob, "form" | "kernel">,
   stops: readonly number[],
 ): Promise<Trace> {
   let job: HarnessJob | null = {

@@ -1,4 +1,6 @@
+import { availableParallelism } from "node:os";
 import { inspect } from "node:util";
+import pLimit from "p-limit";
 import { z } from "zod";
 import { interruptible, unlessAborted } from "../evolution/interrupt.js";
 import { parseOptions } from "../evolution/options.js";
@@ -6,14 +8,15 @@ import { toFiles } from "../evolution/source.js";
 import { type Files, ProgramError } from "../sandbox/program.js";
 import { Sandbox } from "../sandbox/sandbox.js";
 import type { SolverSettings } from "../solver/cfr.js";
-import { type Assessment, type NamedPolicy, namePolicy } from "../solver/exploitability.js";
 import type { Game } from "../solver/game.js";
-import { loadGame } from "../solver/load.js";
+import { type GameSource, loadGame } from "../solver/load.js";
+import { type Reading, READINGS } from "../solver/readings.js";
 import { findRule, isRuleText } from "../solver/rules.js";
 import { kernelBinary } from "../solver/sources.js";
 import { inThread } from "../solver/thread.js";
-import { type CurvePoint, logSpaced, type Trace } from "../solver/trace.js";
+import { logSpaced, type Trace } from "../solver/trace.js";
 import { solverHarness, solverLimits, traceProgram } from "./rule-program.js";
+import { type Solution, toSolution, warnIfUnaveraged } from "./solution.js";
 
 export interface SolveOptions {
   /** A built-in rule's name, or a rule's source text or a candidate, which run in the sandbox. Default `"cfr+"`. */
@@ -24,24 +27,17 @@ export interface SolveOptions {
   readonly curve?: boolean;
   /** The rule's own settings, such as `alpha`, `beta` and `gamma` for `dcfr`. Default: none. */
   readonly parameters?: Readonly<Record<string, number>>;
+  /** Which loop calls the rule; the paper that VAD-CFR comes from leaves it open. Default `"standard"`. */
+  readonly reading?: Reading;
 }
 
-/** A game, and how good the average policy of a solve is. */
-export interface Solution extends Assessment {
-  /** The game string, in one fixed spelling. */
-  readonly game: string;
-  /** A built-in rule's name, or `custom`. */
-  readonly rule: string;
-  readonly nodes: number;
-  /** The number of information sets of each player. */
-  readonly infosets: readonly number[];
-  readonly iterations: number;
-  /** The time that the iterations alone took. */
-  readonly solveSeconds: number;
-  /** Empty unless it was asked for. */
-  readonly curve: readonly CurvePoint[];
-  /** The average policy. It is built when first read, and left out when the solution is printed or made into JSON. */
-  readonly policy: NamedPolicy;
+/** @internal Checked options. */
+export interface Request {
+  /** A built-in rule's name, or `custom` for the rule in `files`. */
+  readonly name: string;
+  readonly files?: Files;
+  readonly curve: boolean;
+  readonly settings: SolverSettings;
 }
 
 const schema = z.strictObject({
@@ -50,64 +46,72 @@ const schema = z.strictObject({
     .default("cfr+"),
   iterations: z.int().positive().default(1000),
   curve: z.boolean().default(false),
-  parameters: z.record(z.string(), z.number()).default({}),
+  parameters: z
+    .record(
+      z.string(),
+      z.custom<number>((x) => typeof x === "number" && !Number.isNaN(x), "expected a number"),
+    )
+    .default({}),
+  reading: z.enum(READINGS).default("standard"),
 });
 
-type Solver = (game: Game, stops: readonly number[], signal: AbortSignal) => Promise<Trace>;
+/** Solves that are asked for together share the cores. */
+const onFreeCore = pLimit(availableParallelism());
 
-/** Solves the game that an OpenSpiel game string names. The iterations run off this thread, and SIGINT stops them. */
-export async function solve(game: string, options: SolveOptions = {}): Promise<Solution> {
-  const { rule, curve, ...settings } = parseOptions(schema, options, "solve");
-  const { iterations } = settings;
-  const text = typeof rule === "string" ? rule : rule.code;
-  const name = typeof rule === "string" && !isRuleText(rule) ? findRule(rule).name : null;
-  const solver = name ? builtIn(name, settings) : sandboxed(toFiles(text, "main.ts", "The rule"), settings);
-
+/** Solves a game. The iterations run off this thread, and SIGINT stops them. */
+export async function solve(source: GameSource, options: SolveOptions = {}): Promise<Solution> {
+  const request = readOptions(options, "solve");
+  const { name, curve, settings } = request;
+  const stops = curve ? logSpaced(settings.iterations) : [settings.iterations];
   return interruptible(async (signal) => {
-    const compiled = await unlessAborted(loadGame(game), signal);
-    const { policy, ...result } = await solver(compiled, curve ? logSpaced(iterations) : [iterations], signal);
-    const facts = {
-      game: compiled.name,
-      rule: name ?? "custom",
-      nodes: compiled.nodes,
-      infosets: [...compiled.infosets],
-    };
-    let named: NamedPolicy | undefined;
-    const solution: Solution = {
-      ...facts,
-      iterations,
-      ...result,
-      curve: curve ? result.curve : [],
-      get policy() {
-        return (named ??= namePolicy(compiled, policy));
-      },
-    };
-    return Object.defineProperty(solution, "policy", { enumerable: false });
+    const game = await unlessAborted(loadGame(source), signal);
+    const result = await onFreeCore(request.files ? traceInSandbox : traceInThread, request, game, stops, signal);
+    warnIfUnaveraged(result, name, settings.iterations);
+    return toSolution(game, name, settings.iterations, curve ? result : { ...result, curve: [] });
   });
 }
 
-function builtIn(rule: string, settings: SolverSettings): Solver {
-  const known = findRule(rule).parameters;
-  const unknown = Object.keys(settings.parameters ?? {}).find((key) => !known.includes(key));
-  if (unknown !== undefined) {
-    throw new Error(`solve: ${rule} has no parameter ${inspect(unknown)}. It has ${known.join(", ") || "none"}.`);
+/** @internal */
+export function readOptions(options: SolveOptions, caller: string): Request {
+  const { rule, curve, ...settings } = parseOptions(schema, options, caller);
+  if (typeof rule !== "string" || isRuleText(rule)) {
+    const files = toFiles(typeof rule === "string" ? rule : rule.code, "main.ts", "The rule");
+    return { name: "custom", files, curve, settings };
   }
-  return async ({ form }, stops, signal) =>
-    inThread("solve", { job: { ...settings, form, kernel: await kernelBinary() }, rule, stops }, signal);
+  const { name, parameters: known } = findRule(rule);
+  const unknown = Object.keys(settings.parameters).find((key) => !known.includes(key));
+  if (unknown !== undefined) {
+    throw new Error(`${caller}: ${name} has no parameter ${inspect(unknown)}. It has ${known.join(", ") || "none"}.`);
+  }
+  return { name, curve, settings };
 }
 
-function sandboxed(files: Files, settings: SolverSettings): Solver {
-  return async ({ form, nodes }, stops, signal) => {
-    const limits = solverLimits(nodes, settings.iterations);
-    const job = { source: { entry: "main.ts", files }, harness: solverHarness(), limits };
-    const sandbox = new Sandbox({ workers: 1 });
-    try {
-      return await sandbox.run(job, (program) => traceProgram(program, form, settings, [0, ...stops]), signal);
-    } catch (error) {
-      if (!(error instanceof ProgramError)) throw error;
-      throw new ProgramError(error.status, `The rule failed (${error.status}): ${error.message}`);
-    } finally {
-      await sandbox.close();
-    }
-  };
+/** A new thread for each solve lets the JIT compile the rule for these very tables, which saves a third of the time. */
+async function traceInThread(
+  { name, settings }: Request,
+  { form }: Game,
+  stops: readonly number[],
+  signal: AbortSignal,
+): Promise<Trace> {
+  return inThread("solve", { job: { ...settings, form, kernel: await kernelBinary() }, rule: name, stops }, signal);
+}
+
+/** @internal */
+export async function traceInSandbox(
+  { files = {}, settings }: Request,
+  { form, nodes }: Game,
+  stops: readonly number[],
+  signal: AbortSignal,
+): Promise<Trace> {
+  const limits = solverLimits(nodes, stops[stops.length - 1]);
+  const job = { source: { entry: "main.ts", files }, harness: solverHarness(), limits };
+  const sandbox = new Sandbox({ workers: 1 });
+  try {
+    return await sandbox.run(job, (program) => traceProgram(program, form, settings, [0, ...stops]), signal);
+  } catch (error) {
+    if (!(error instanceof ProgramError)) throw error;
+    throw new ProgramError(error.status, `The rule failed (${error.status}): ${error.message}`);
+  } finally {
+    await sandbox.close();
+  }
 }
