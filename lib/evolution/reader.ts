@@ -10,7 +10,7 @@ import { HistoryLedger } from "./history/ledger.js";
 import { Front } from "./pareto.js";
 import { pointsOf } from "./points.js";
 import { Population } from "./population.js";
-import type { AsOf, Baseline, IslandRecord, Point, RunRecord, Summary } from "./records.js";
+import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./records.js";
 import type { Run } from "./run.js";
 import type { RunOptions, Settings } from "./settings.js";
 import type { Task } from "./task.js";
@@ -58,6 +58,11 @@ export class RunReader implements RunRecord {
 
   get settings(): Settings {
     return this.history.last("settings")!.settings;
+  }
+
+  /** @internal */
+  get taskName(): string {
+    return this.history.last("task")!.task.name;
   }
 
   /** @internal */
@@ -155,6 +160,14 @@ export class RunReader implements RunRecord {
   /** Every candidate without its text, for charts. */
   points({ generation }: AsOf = {}): Point[] {
     return pointsOf(this.history, this.history.moment(generation));
+  }
+
+  /** @internal */
+  failures({ generation }: AsOf = {}): Failure[] {
+    const failed = this.history.sql(
+      "SELECT id, status, reason FROM candidates WHERE score IS NULL AND seq <= ? ORDER BY seq",
+    );
+    return failed.all(this.history.moment(generation).upto) as Failure[];
   }
 
   /** The task's reference programs, with their scores. */

@@ -1,4 +1,6 @@
 import type { Candidate, Metrics, Outcome } from "./candidate.js";
+import type { Feature } from "./features.js";
+import type { Exchange } from "./history/exchanges.js";
 
 /** A candidate without its text: light enough to list a whole run. */
 export interface Point extends Pick<
@@ -55,9 +57,15 @@ export interface IslandRecord {
   readonly restarts: readonly number[];
 }
 
+/** A candidate that has no score, and why. */
+export type Failure = Pick<Candidate, "id" | "status" | "reason">;
+
 /** What a view reads from a run. */
 export interface RunRecord {
   readonly generation: number;
+  readonly settings: { readonly features: readonly Feature[]; readonly objectives: readonly string[] };
+  /** @internal */
+  readonly taskName: string;
   summary(): Summary;
   points(asOf?: AsOf): Point[];
   baselines(): Baseline[];
@@ -68,4 +76,9 @@ export interface RunRecord {
   candidate(id: string): Candidate;
   /** From the initial program to this candidate, by first parents. */
   lineage(id: string): Candidate[];
+  islands(asOf?: AsOf): IslandRecord[];
+  pareto(options?: AsOf & { readonly objectives?: readonly string[] }): Candidate[];
+  exchanges(id?: string): Exchange[];
+  /** @internal */
+  failures(asOf?: AsOf): Failure[];
 }

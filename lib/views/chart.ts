@@ -9,7 +9,7 @@ export interface ChartOptions extends Omit<PlotOptions, "title" | "subtitle" | "
   readonly subtitle?: string;
 }
 
-/** An entry of the legend. Its colour is what the chart's colour scale gives for its label. */
+/** An entry of the legend. Its colour is what the chart's colour scale gives for its label, or else the text's. */
 export interface Key {
   readonly label: string;
   readonly shape: keyof typeof SHAPES;
@@ -22,6 +22,9 @@ const SHAPES = {
   line: "M0,-1.2h16v2.4h-16z",
   dashes: "M0,-.7h4v1.4h-4zM6,-.7h4v1.4h-4zM12,-.7h4v1.4h-4z",
   dot: "M5.5,0a2.5,2.5 0 1 0 5,0a2.5,2.5 0 1 0 -5,0",
+  square: "M3,-5h10v10h-10z",
+  cross: "M4,-5l4,3.6l4,-3.6l1,1l-3.6,4l3.6,4l-1,1l-4,-3.6l-4,3.6l-1,-1l3.6,-4l-3.6,-4z",
+  ring: "M4,0a4,4 0 1 0 8,0a4,4 0 1 0 -8,0M5.5,0a2.5,2.5 0 1 1 5,0a2.5,2.5 0 1 1 -5,0",
   diamond: "M8,-6l5,6l-5,6l-5,-6z",
 };
 
@@ -42,7 +45,7 @@ export class Chart extends View {
   /** @internal */
   constructor(
     private readonly options: ChartOptions,
-    private readonly keys: readonly Key[],
+    private readonly keys: readonly (Key | false)[],
     private readonly description: string,
   ) {
     super();
@@ -63,7 +66,8 @@ export class Chart extends View {
   get markup(): string {
     const { title = "", subtitle = "", width = 720, height = 400, ...options } = this.options;
     const legendTop = 16 + (title ? 20 : 0) + (subtitle ? 18 : 0);
-    const places = placeKeys(this.keys, width, legendTop);
+    const keys = this.keys.filter((key) => key !== false);
+    const places = placeKeys(keys, width, legendTop);
     const svg = loadPlot().plot({
       marginTop: (places.at(-1)?.y ?? legendTop) + 24,
       marginLeft: 66,
@@ -80,7 +84,7 @@ export class Chart extends View {
       document: newDocument(),
     });
     const color = svg.scale("color");
-    const legend = this.keys.map(({ label, shape }, i) => {
+    const legend = keys.map(({ label, shape }, i) => {
       const swatch = `<path d="${SHAPES[shape]}" fill="${escape(String(color?.apply(label) ?? "currentColor"))}"/>`;
       const text = `<text x="21" y="4">${escape(shorten(label, 40))}</text>`;
       return `<g transform="translate(${places[i].x},${places[i].y})">${swatch}${text}</g>`;

@@ -3,21 +3,28 @@ import type { Files } from "../sandbox/program.js";
 import { heading, listing } from "./code.js";
 import { loadDiff } from "./lazy.js";
 import { isCandidate } from "./table.js";
-import { escape, printable } from "./text.js";
+import { clip, count, escape, printable } from "./text.js";
 import { Html, stack } from "./view.js";
 
 export interface DiffOptions {
   /** Unchanged lines to show around each change. Default 3. */
   readonly context?: number;
+  /** The most lines to show of each file. Default 1,000. */
+  readonly limit?: number;
 }
 
 const TINTS: Record<string, string> = { "+": "46,160,67", "-": "248,81,73", "@": "128,128,128" };
 
 /** Comparing takes time in the square of the number of changes, so past this many a text counts as replaced. */
 const MAX_CHANGES = 1000;
+const MAX_LINE = 2000;
 
 /** What changed between two programs, each a candidate or a string of code, with the changed words marked. */
-export function diff(before: string | Candidate, after: string | Candidate, { context = 3 }: DiffOptions = {}): Html {
+export function diff(
+  before: string | Candidate,
+  after: string | Candidate,
+  { context = 3, limit = 1000 }: DiffOptions = {},
+): Html {
   if (![before, after].every((side) => typeof side === "string" || isCandidate(side))) {
     throw new Error("plot.diff needs two programs, each a candidate or a string of code.");
   }
@@ -27,8 +34,10 @@ export function diff(before: string | Candidate, after: string | Candidate, { co
       : [before, after].map((side) => ({ code: typeof side === "string" ? side : side.code }));
   const paths = [...new Set([...Object.keys(old), ...Object.keys(now)])];
   const views = paths.flatMap((path) => {
-    const lines = changedLines(old[path] ?? "", now[path] ?? "", context);
-    if (lines.length === 0) return [];
+    const all = changedLines(old[path] ?? "", now[path] ?? "", context);
+    if (all.length === 0) return [];
+    const lines = all.slice(0, limit).map((line) => clip(line, MAX_LINE));
+    if (all.length > limit) lines.push(`@@ ${count(all.length - limit, "more line")} @@`);
     return [...(paths.length > 1 ? [heading(path)] : []), new Html(listing(colour(lines)), lines.join("\n"))];
   });
   return views.length > 0 ? stack(...views) : new Html("<p>No change.</p>", "No change.");

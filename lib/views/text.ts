@@ -27,3 +27,18 @@ export function formatNumber(value: number): string {
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
 }
+
+/** The start of a long text, with its line breaks, and how much is left out. */
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}… (${count(text.length - length, "more character")})` : text;
+}
+
+/** A change of score, with its sign. */
+export function formatGain(gain: number): string {
+  return `${gain > 0 ? "+" : ""}${formatNumber(Number(gain.toPrecision(3))).replace(/(\.\d*?[1-9])0+(?=e|$)|\.0+(?=e|$)/, "$1")}`;
+}
+
+/** The parts that are there, on one line. */
+export function joined(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

@@ -22,12 +22,20 @@ export function candidate(fields: object = {}): any {
 export function runOf(scores: (number | null | object)[], baselines: Record<string, number> = {}, task = "demo"): any {
   const points = () =>
     scores.map((score, i) => ({
-      ...{ id: `c${i}`, generation: Math.ceil(i / 5), evaluations: i + 1, origin: "mutator" },
+      ...{
+        id: `c${i}`,
+        generation: Math.ceil(i / 5),
+        evaluations: i + 1,
+        origin: "mutator",
+        proposer: "mutator",
+        operator: "constants",
+      },
       ...(typeof score === "object" && score ? score : { score }),
     }));
   return {
     generation: Math.ceil((scores.length - 1) / 5),
     points,
+    taskName: task,
     summary: () => ({ task }),
     elites: () => [candidate()],
     baselines: () => Object.entries(baselines).map(([name, score]) => ({ name, score })),
