@@ -38,7 +38,7 @@ export function applyChange(parent: Candidate, change: Change, entry: string): F
 
 /** The id of the candidate that the same contribution made before. */
 export function findContribution(history: History, { files, parent }: Contribution): string | undefined {
-  return history.byHand(hashFiles(files)).find(({ parents }) => parents[0] === parent)?.id;
+  return history.madeBy("human", hashFiles(files)).find(({ parents }) => parents[0] === parent)?.id;
 }
 
 export async function evaluateContribution(

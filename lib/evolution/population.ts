@@ -102,7 +102,7 @@ export class Population {
     const island = this.islands[brief.island];
     if (wasEvaluated(brief)) this.evaluations++;
     if (brief.score === null && !TURNED_AWAY.includes(brief.status)) this.failures++;
-    if (brief.origin !== "initial" && brief.origin !== "human") {
+    if (this.head.kind === "generation" && brief.origin !== "initial") {
       this.stall++;
       island.stall++;
       const parent = island.find(brief.parents[0]);

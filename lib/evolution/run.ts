@@ -23,6 +23,7 @@ import { preview } from "./preview.js";
 import type { Prompt } from "./prompting/prompt.js";
 import { type Forker, type ForkOptions, RunReader } from "./reader.js";
 import type { AsOf } from "./records.js";
+import { type Simplification, simplify, type SimplifyOptions } from "./simplify/simplify.js";
 import { type Code, toFiles } from "./source.js";
 import type { Task } from "./task.js";
 import { closeWorkshop, recheckIfDue, type Workshop } from "./workshop.js";
@@ -191,6 +192,14 @@ export class Run extends RunReader {
       "The injected program",
     );
     return this.#contribute({ files, island, note: noteText(note) });
+  }
+
+  /** Removes each part of a program that does not pay in training, and says what each remaining part is worth. */
+  async simplify(id: string, options: SimplifyOptions = {}): Promise<Simplification> {
+    const { workshop } = this;
+    const result = await this.#actions.run((signal) => simplify(workshop, id, options, this.#driver.inTurn, signal));
+    this.#notify();
+    return result;
   }
 
   /** Keeps a program among the elites whatever its score. Pinned programs share a quarter of each generation. */

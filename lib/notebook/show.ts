@@ -1,7 +1,9 @@
 import type { RunRecord } from "../evolution/records.js";
 import { code } from "../views/code.js";
+import { comparison, comparisonTable, isComparison } from "../views/comparison.js";
 import { convergence } from "../views/convergence.js";
 import { exploitability, type Solved } from "../views/exploitability.js";
+import { isSimplification, simplification } from "../views/simplification.js";
 import { isCandidate, isDataTable, table } from "../views/table.js";
 import { View } from "../views/view.js";
 import { newOutput } from "./display.js";
@@ -21,6 +23,8 @@ function viewsOf(value: unknown): View[] {
   if (value instanceof View) return [value];
   if (isRun(value)) return [convergence(value), table(value.elites(), { limit: 5 })];
   if (isCandidate(value)) return [code(value)];
+  if (isComparison(value)) return [comparison(value), comparisonTable(value)];
+  if (isSimplification(value)) return [simplification(value)];
   if (isDataTable(value)) return [table(value)];
   if (isSolution(value)) return solutionViews([value]);
   if (!Array.isArray(value) || !value.every(isRecord)) return [];

@@ -43,7 +43,7 @@ export type Happening =
   | { readonly kind: "generation"; readonly seconds: number; readonly reflection?: Brood["reflection"] }
   | { readonly kind: "hints"; readonly hints: readonly string[] }
   | { readonly kind: "look"; readonly id: string; readonly outcome: Outcome; readonly note: string | null }
-  | { readonly kind: "edit" | "inject"; readonly note: string | null }
+  | { readonly kind: "edit" | "inject" | "simplify"; readonly note: string | null }
   | { readonly kind: "pin" | "unpin" | "ban" | "unban"; readonly ids: readonly string[]; readonly note: string | null };
 
 export type RunEvent = Happening & {

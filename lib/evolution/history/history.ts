@@ -196,9 +196,9 @@ export class History {
     return this.sql("SELECT id FROM candidates WHERE score IS NOT NULL ORDER BY seq LIMIT 1").pluck().get() as string;
   }
 
-  /** The candidates that a person made with this text. */
-  byHand(hash: string): Entry[] {
-    return this.sql(`SELECT ${ENTRY} FROM candidates WHERE hash = ? AND origin = 'human'`).all(hash).map(toEntry);
+  /** The candidates of one origin with this text. */
+  madeBy(origin: string, hash: string): Entry[] {
+    return this.sql(`SELECT ${ENTRY} FROM candidates WHERE hash = ? AND origin = ?`).all(hash, origin).map(toEntry);
   }
 
   /** The identifier of the run. Each fork has its own. */
