@@ -10,6 +10,7 @@ export { recordModel } from "./models/recording.js";
 export { replayModel } from "./models/replay.js";
 export { live } from "./notebook/live.js";
 export { show } from "./notebook/show.js";
+export { workbench } from "./notebook/workbench/workbench.js";
 export { metaSolvers } from "./solver/psro/meta-solvers.js";
 export { rules } from "./solver/rules.js";
 export { psro } from "./tasks/psro-solve.js";

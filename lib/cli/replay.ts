@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import { plot, type Replay, replay } from "../index.js";
+import { count, shorten } from "../views/text.js";
+import { wholeNumber } from "./arguments.js";
+import { loadTask } from "./task.js";
+
+interface Flags {
+  readonly task?: string;
+  readonly best?: boolean;
+  readonly finalTest?: boolean;
+  readonly workers?: number;
+  readonly json?: boolean;
+}
+
+export function addReplay(program: Command): void {
+  program
+    .command("replay")
+    .description("check a run's programs and scores again, with no model; status 1 if any differs")
+    .argument("<dir>", "the run's folder, which is left unchanged")
+    .option("--task <task>", "a module that exports the run's task (default: the built-in task that the run names)")
+    .option("--best", "evaluate only the best program and its lineage")
+    .option("--final-test", "also repeat the recorded looks at the final test")
+    .option("--workers <n>", "sandbox processes (default: one per core, up to 8)", wholeNumber(1))
+    .option("--json", "print one JSON object")
+    .action(async (dir: string, { task, best, finalTest, workers, json }: Flags) => {
+      // A task module may print, and standard output is for the result.
+      if (json) console.log = console.info = console.debug = console.error;
+      const given = task === undefined ? undefined : await loadTask(task);
+      const result = await replay(dir, { task: given, check: best ? "best" : "all", finalTest, workers });
+      process.stdout.write(`${json ? JSON.stringify(result) : describe(result)}\n`);
+      if (!result.ok) process.exitCode = 1;
+    });
+}
+
+function describe({ checked, best, differences, unconfirmed }: Replay): string {
+  // Scores are shown in full, as they may differ in a late digit.
+  const list = (findings: Replay["differences"]): string =>
+    String(plot.table(findings.map((each) => ({ ...each, recorded: `${each.recorded}`, now: `${each.now}` }))));
+  const parts = [
+    `Checked ${count(checked.candidates, "candidate")}: ${count(checked.programs, "program")} evaluated, ` +
+      `${checked.replies} derived from replies, ${count(checked.actions, "human action")} followed.\n` +
+      `The best, ${shorten(best.id, 40)}, is recorded at ${best.recorded} and now ` +
+      (best.now === null ? "has no score." : `scores ${best.now}.`),
+    unconfirmed.length > 0 &&
+      `${count(unconfirmed.length, "score")} not confirmed, because of a time or memory limit or a noisy task:\n${list(unconfirmed)}`,
+    differences.length > 0 ? `${count(differences.length, "difference")}:\n${list(differences)}` : "No differences.",
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,67 @@
+import { chmodSync, copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { connect, type Database } from "../store/database.js";
+import { HISTORY_FILE, HISTORY_FORMAT } from "./history/format.js";
+import { History } from "./history/history.js";
+
+/**
+ * Reads a private copy of a history file that may come from anyone. Opening the file itself could migrate it, and
+ * would leave SQLite's files beside it.
+ */
+export async function withCopy<T>(file: string, read: (history: History) => T | Promise<T>): Promise<T> {
+  if (!isFile(file)) throw new Error(`There is no run: ${file} is not a file.`);
+  const folder = mkdtempSync(join(tmpdir(), "evosage-copy-"));
+  let history: History | undefined;
+  try {
+    try {
+      await copy(file, join(folder, HISTORY_FILE));
+      history = History.find(folder);
+      if (!history) throw new Error("it holds no run");
+      checkTables(history.database);
+    } catch (error) {
+      const { message } = ((error as Error).cause ?? error) as Error;
+      throw new Error(`Cannot read ${file}: ${message}.`, { cause: error });
+    }
+    return await read(history);
+  } finally {
+    history?.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
+async function copy(file: string, target: string): Promise<void> {
+  if (!isFile(`${file}-shm`)) {
+    for (const suffix of ["", "-wal"].filter((each) => isFile(file + each))) {
+      copyFileSync(file + suffix, target + suffix);
+      chmodSync(target + suffix, 0o600);
+    }
+    return;
+  }
+  // The run may be live. A plain copy could be torn, and closing the file would drop this process's locks on it.
+  const source = connect(file, { readonly: true, timeout: 30_000 });
+  try {
+    // In one step, since a backup starts again whenever the run writes between two steps.
+    await source.backup(target, { progress: () => 2 ** 31 - 1 });
+  } finally {
+    source.close();
+  }
+}
+
+/** A view or a computed column in place of a table could make any read endless. */
+function checkTables(database: Database): void {
+  const tables = (each: Database): string[] =>
+    each.prepare("SELECT sql FROM sqlite_master WHERE type = 'table'").pluck().all() as string[];
+  const model = connect(":memory:");
+  HISTORY_FORMAT.migrations.forEach((sql) => model.exec(sql));
+  const expected = tables(model);
+  model.close();
+  const found = new Set(tables(database));
+  if (!expected.every((sql) => found.has(sql))) throw new Error("its tables are not those of a run history");
+  const verdict = database.pragma("quick_check(1)", { simple: true });
+  if (verdict !== "ok") throw new Error(`it is damaged (${String(verdict).replace(/\s+/g, " ")})`);
+}

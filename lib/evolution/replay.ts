@@ -1,0 +1,225 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import type { Isolation } from "../sandbox/program.js";
+import { type Executor, localExecutor } from "./executor.js";
+import { marked, type RunEvent, type TaskRecord } from "./history/events.js";
+import { HISTORY_FILE } from "./history/format.js";
+import type { History } from "./history/history.js";
+import { recordOf } from "./identity.js";
+import { interruptible } from "./interrupt.js";
+import { parseOptions } from "./options.js";
+import { withCopy } from "./replay-copy.js";
+import {
+  checkEvents,
+  checkProgram,
+  type Claim,
+  type Finding,
+  finding,
+  readClaims,
+  storedProgram,
+} from "./replay-record.js";
+import { Examiner } from "./replay-score.js";
+import type { Task } from "./task.js";
+
+export interface ReplayOptions {
+  /** The run's task. Default: the built-in task that the history names. */
+  readonly task?: Task;
+  /** `best` evaluates only the best program and its lineage. Default `all`. */
+  readonly check?: "all" | "best";
+  /** Also use the task's final test. Default false. */
+  readonly finalTest?: boolean;
+  /** Sandbox processes. Default: one per core, up to 8. */
+  readonly workers?: number;
+  /** Default: the best available. */
+  readonly isolation?: Isolation;
+}
+
+/** What a replay found. */
+export interface Replay {
+  /** There are no `differences`. */
+  readonly ok: boolean;
+  readonly task: string;
+  /** How many candidates were checked, distinct programs evaluated, replies applied and human actions followed. */
+  readonly checked: Readonly<Record<"candidates" | "programs" | "replies" | "actions", number>>;
+  /** The program that the run gives as its best. `now` is null if it fails. */
+  readonly best: { readonly id: string; readonly recorded: number; readonly now: number | null };
+  readonly differences: readonly Finding[];
+  /** Scores that differ for a cause that proves nothing: a limit of time or memory, or a noisy task. */
+  readonly unconfirmed: readonly Finding[];
+}
+
+/** @internal A replay, with what it was made from. */
+export interface Inquiry {
+  readonly replay: Replay;
+  readonly claims: ReadonlyMap<string, Claim>;
+  /** The program that scores highest now, among those checked and not banned. */
+  readonly winner?: Claim;
+}
+
+const ACTIONS = ["edit", "inject", "simplify", "pin", "unpin", "ban", "unban", "hints", "look"];
+
+const schema = z.strictObject({
+  task: z.custom<Task>((task) => typeof (task as Task)?.try === "function", "expected a task").optional(),
+  check: z.enum(["all", "best"]).default("all"),
+  finalTest: z.boolean().default(false),
+  workers: z.int().min(1).max(256).default(Math.min(8, availableParallelism())),
+  isolation: z.enum(["bubblewrap", "process"]).optional(),
+});
+
+/** @internal */
+export type Checks = z.output<typeof schema>;
+
+/** @internal Checks the options, and lends `work` a sandbox until it ends or is interrupted. */
+export async function withSandbox<T>(
+  what: string,
+  options: ReplayOptions,
+  work: (checks: Checks, executor: Executor, signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const checks = parseOptions(schema, options, what);
+  const executor = localExecutor({ workers: checks.workers, isolation: checks.isolation });
+  return interruptible((signal) => work(checks, executor, signal)).finally(() => executor.close());
+}
+
+/** @internal `restore` gives the task of a run for which none was given. */
+export function replayRun(dir: string, options: ReplayOptions, restore: (task: TaskRecord) => Task): Promise<Replay> {
+  return withSandbox("replay", options, (checks, executor, signal) =>
+    withCopy(join(dir, HISTORY_FILE), async (history) => {
+      const recorded = history.last("task")!.task;
+      const task = checks.task ?? restore(recorded);
+      const mismatch = taskMismatch(recorded, task);
+      if (mismatch) throw new Error(`The run in ${dir} was scored with another task: ${mismatch}.`);
+      return (await inquire(history, new Examiner(task, executor, signal), checks)).replay;
+    }),
+  );
+}
+
+/** @internal How a task's identity differs from the recorded one, if it does. */
+export function taskMismatch(recorded: TaskRecord, task: Task): string | undefined {
+  const parts = ({ name, entry, version, repeats, options }: TaskRecord): Map<string, unknown> =>
+    new Map([
+      ...Object.entries({ name, entry, version, repeats }),
+      ...Object.entries(options).map(([key, value]) => [`option ${key}`, value] as const),
+    ]);
+  const [stored, given] = [parts(recorded), parts(recordOf(task))];
+  const key = [...stored.keys(), ...given.keys()].find((each) => !isDeepStrictEqual(stored.get(each), given.get(each)));
+  const quote = (value: unknown): string => JSON.stringify(value)?.slice(0, 200) ?? "unset";
+  return key && `its ${key} is ${quote(stored.get(key))}, not ${quote(given.get(key))}`;
+}
+
+/** @internal Checks a history with an examiner that has seen no other. */
+export async function inquire(history: History, examiner: Examiner, checks: Checks): Promise<Inquiry> {
+  const events = history.events();
+  const claims = readClaims(history);
+  const all = [...claims.values()];
+  const banned = marked(events, "ban");
+  const allowed = all.filter(({ id }) => !banned.has(id));
+  const best = bestOf(allowed, ({ score }) => score);
+  if (!best) throw new Error("No candidate of the run has a score.");
+  const chosen = checks.check === "best" ? lineageOf(best, claims) : all;
+
+  const { differences, unconfirmed } = examiner;
+  for (const each of checkEvents(events, all)) differences.push(each);
+  const scores = new Map<string, number | null>();
+  const queue = chosen.values();
+  const work = async (): Promise<void> => {
+    for (const claim of queue) {
+      examiner.signal.throwIfAborted();
+      scores.set(claim.id, await checkCandidate(history, examiner, claims, claim));
+    }
+  };
+  await Promise.all(Array.from({ length: 2 * checks.workers }, work));
+  if (checks.check === "all") await checkBaselines(history, examiner);
+  if (checks.finalTest) await checkLooks(history, examiner, claims, events);
+
+  const order = new Map(all.map(({ id }, i) => [id, i]));
+  const place = ({ id }: Finding): number => order.get(id) ?? all.length;
+  for (const list of [differences, unconfirmed]) list.sort((a, b) => place(a) - place(b));
+  const replay = {
+    ok: differences.length === 0,
+    task: examiner.task.name,
+    checked: {
+      candidates: chosen.length,
+      programs: examiner.programs.size,
+      replies: chosen.filter(({ origin, hash }) => origin === "model" && hash !== null).length,
+      actions: events.filter(({ kind }) => ACTIONS.includes(kind)).length,
+    },
+    best: { id: best.id, recorded: best.score!, now: scores.get(best.id)! },
+    differences,
+    unconfirmed,
+  };
+  // The best of many noisy scores would reward a run for its length, so there the run's own choice stands.
+  const contenders = examiner.task.noisy ? [best] : allowed;
+  return { replay, claims, winner: bestOf(contenders, ({ id }) => scores.get(id) ?? null) };
+}
+
+/** Checks one candidate, and returns its score now. */
+async function checkCandidate(
+  history: History,
+  examiner: Examiner,
+  claims: ReadonlyMap<string, Claim>,
+  claim: Claim,
+): Promise<number | null> {
+  if (claim.hash === null && claim.score === null) return null;
+  const files = storedProgram(history, claim.hash);
+  if (!files) {
+    examiner.differences.push(finding(claim, "program", claim.score ?? claim.status, "no readable program"));
+    return null;
+  }
+  examiner.differences.push(...checkProgram(history, claims, claim, files));
+  if (claim.status === "near-duplicate" && claim.score === null) return null;
+  const mayBeScreened = claim.score === null && claim.origin !== "human";
+  const parent = mayBeScreened ? storedProgram(history, claims.get(claim.parents[0])?.hash) : undefined;
+  const now = await (parent ? examiner.screen(files, parent) : examiner.score(files, "train"));
+  // The score stands twice: with the candidate, and among the results that later duplicates repeat.
+  const result = claim.score === null ? null : history.results.get(claim.hash!, "train");
+  if (examiner.compare(claim, "score", claim, now) && result) examiner.compare(claim, "score", result, now);
+  const heldOut = examiner.task.heldOut && history.results.get(claim.hash!, "heldOut");
+  if (heldOut) examiner.compare(claim, "held-out", heldOut, await examiner.score(files, "heldOut"));
+  return now.score;
+}
+
+async function checkBaselines(history: History, examiner: Examiner): Promise<void> {
+  for (const [name, hash] of Object.entries(history.last("baselines")?.hashes ?? {})) {
+    const place = { id: `baseline ${name}`, generation: 0 };
+    const files = storedProgram(history, hash);
+    const [train, heldOut] = [history.results.get(hash, "train"), history.results.get(hash, "heldOut")];
+    if (!files || !train) examiner.differences.push(finding(place, "program", "a baseline", "no program or result"));
+    else examiner.compare(place, "score", train, await examiner.score(files, "train"));
+    if (files && heldOut && examiner.task.heldOut) {
+      examiner.compare(place, "held-out", heldOut, await examiner.score(files, "heldOut"));
+    }
+  }
+}
+
+/** Repeats the recorded looks, which shows nothing that was not seen before. */
+async function checkLooks(
+  history: History,
+  examiner: Examiner,
+  claims: ReadonlyMap<string, Claim>,
+  events: readonly RunEvent[],
+): Promise<void> {
+  // A fork keeps looks that another evaluator scored, and looks at candidates that it left behind.
+  const rescored = events.findLast((event) => event.kind === "forked" && event.rescored)?.seq ?? 0;
+  const since = events.find(({ kind, seq }) => kind === "task" && seq > rescored)?.seq ?? 0;
+  for (const event of events) {
+    if (event.kind !== "look" || event.seq < since) continue;
+    const files = storedProgram(history, claims.get(event.id)?.hash);
+    if (files) examiner.compare(event, "final test", event.outcome, await examiner.score(files, "finalTest"));
+  }
+}
+
+/** The highest score; of equals the shortest, then the earliest. */
+function bestOf(claims: readonly Claim[], scoreOf: (claim: Claim) => number | null): Claim | undefined {
+  const beats = (a: Claim, b: Claim): boolean => (scoreOf(a)! - scoreOf(b)! || b.size - a.size) > 0;
+  const scored = claims.filter((claim) => typeof scoreOf(claim) === "number");
+  return scored.reduce((best, claim) => (beats(claim, best) ? claim : best), scored[0]);
+}
+
+/** A line of first parents. A forged one may be a circle. */
+function lineageOf(last: Claim, claims: ReadonlyMap<string, Claim>): Claim[] {
+  const line = new Set([last]);
+  for (const { parents } of line) if (claims.has(parents[0])) line.add(claims.get(parents[0])!);
+  return [...line].reverse();
+}
