@@ -116,6 +116,16 @@ export class Budget {
     };
   }
 
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    const { limits, spent } = this;
+    const amounts = (["usd", "tokens", "calls", "seconds"] as const).map((unit) => {
+      const used = Number(spent[unit].toFixed(unit === "usd" ? 6 : 1));
+      return `${used}${limits[unit] === undefined ? "" : ` of ${limits[unit]}`} ${unit}`;
+    });
+    return `Budget: spent ${amounts.join(", ")}`;
+  }
+
   #reserve(amount: Spend): BudgetExhausted | undefined {
     return this.ledger.exclusively(() => {
       const { limits, spent } = this;

@@ -1,4 +1,3 @@
-import { fileURLToPath } from "node:url";
 import { type Model, ModelError, type ModelRequest } from "./model.js";
 import { readRecording, type Take } from "./recording.js";
 import { hashRequest } from "./request-hash.js";
@@ -15,9 +14,8 @@ export interface ReplayOptions {
 type Finder = (request: ModelRequest, label?: string) => Take | string;
 
 /** A model that answers from a file of `recordModel`, and connects to nothing. Its name is `replay:<model>`. */
-export function replayModel(file: string | URL, { match = "prompt" }: ReplayOptions = {}): Model {
+export function replayModel(path: string, { match = "prompt" }: ReplayOptions = {}): Model {
   if (match !== "prompt" && match !== "order") throw new Error(`match must be "prompt" or "order", not ${match}.`);
-  const path = typeof file === "string" ? file : fileURLToPath(file);
   const { header, takes } = readRecording(path);
   const find = match === "prompt" ? byPrompt(takes) : inOrder(takes);
   return {

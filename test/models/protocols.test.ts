@@ -150,6 +150,12 @@ describe("the protocols, against a scripted loopback server", () => {
     return lastBody();
   }
 
+  it("takes a Responses reply that fills its cap as cut off, though the server calls it completed", async () => {
+    server.script = [{ text: "Once upon", usage: { input: 9, output: 4 } }];
+    const outcome = async (maxTokens) => (await connect("responses").complete({ messages, maxTokens })).outcome;
+    assert.deepEqual([await outcome(4), await outcome(5)], ["cut-off", "complete"]);
+  });
+
   it("sends Chat Completions, with reasoning and signatures replayed", async () => {
     const extra_content = { google: { thought_signature: "signed" } };
     const call = (id: string, json: string) => ({

@@ -4,6 +4,8 @@ import { describe, skeleton } from "./listing.js";
 /** The forms of change that a model is asked for. */
 export type Operator = "diff" | "rewrite" | "crossover";
 
+export const OPERATORS: readonly Operator[] = ["diff", "rewrite", "crossover"];
+
 export interface Prompt {
   /** The same for every parent with the same skeleton, so that providers can cache it. */
   readonly system: string;
@@ -18,9 +20,10 @@ const MAX_EARLIER = 40_000;
 const ROLE =
   "You improve a program through a series of small experiments. An automatic evaluator scores each version, and a higher score is better.";
 
-const FORMAT = `Say in a sentence or two what you are changing, then give the change in the form that the task asks for.
+const FORMAT =
+  "Say in a sentence or two what you are changing, then give the change in the form that the task asks for.";
 
-SEARCH/REPLACE blocks look like this:
+const BLOCKS = `SEARCH/REPLACE blocks look like this:
 
 <<<<<<< SEARCH
 lines copied exactly from the current program
@@ -29,8 +32,9 @@ the lines that take their place
 >>>>>>> REPLACE
 
 - A SEARCH text must stand in just one place in the current program. Keep it short.
-- Blocks apply in order. If one fails, none is applied.
-- A rewrite is the new code in a code fence, complete, laid out as the current program is shown.
+- Blocks apply in order. If one fails, none is applied.`;
+
+const RULES = `- A rewrite is the new code in a code fence, complete, laid out as the current program is shown.
 - Keep the names and signatures that other code relies on.`;
 
 const ANSWER: Record<Operator, string> = {
@@ -41,7 +45,7 @@ const ANSWER: Record<Operator, string> = {
 
 const CAREFUL = [
   "Make one focused change that you expect to raise the score.",
-  "Find the weakest result in the measurements, and change what causes it.",
+  "Find where the current program does worst, and change what causes it.",
   "Keep the method, and tune its constants or the way that they vary.",
   "Remove or simplify a part that does not earn its place, and strengthen one that does.",
 ];
@@ -70,12 +74,15 @@ export function chooseOperator(
 }
 
 /** The prompt for one proposal. It reads no held-out result, and its only variety comes from `random`. */
-export function buildPrompt(input: PromptInput, operator: Operator): Prompt {
+export function buildPrompt(input: PromptInput, operator: Operator, allowed = OPERATORS): Prompt {
   const { goal, entry, parent, random } = input;
   const { boldness, hints, lessons, advice } = input.guidance;
   const frame = skeleton(parent.files);
+  // A small model that is shown the form of a block tends to copy it out, whatever was asked for.
+  const takesBlocks = allowed.some((each) => each !== "rewrite");
   const rules = [
-    FORMAT,
+    takesBlocks && BLOCKS,
+    RULES,
     frame && "- Change only what lies between EVOLVE-BLOCK-START and EVOLVE-BLOCK-END. Leave those lines as they are.",
     Object.keys(parent.files).length > 1 &&
       `- Put the file's path on the line before each block or fence. The entry file is ${entry}.`,
@@ -85,7 +92,7 @@ export function buildPrompt(input: PromptInput, operator: Operator): Prompt {
     `# Goal\n\n${goal.trim()}`,
     frame &&
       `# Skeleton\n\nThe fixed part of the program. What stands in its blocks is shown with each version.\n\n${frame}`,
-    `# How to answer\n\n${rules.filter(Boolean).join("\n")}`,
+    `# How to answer\n\n${FORMAT}\n\n${rules.filter(Boolean).join("\n")}`,
   ];
 
   const earlier = earlierPrograms(input, frame);
@@ -93,7 +100,8 @@ export function buildPrompt(input: PromptInput, operator: Operator): Prompt {
   const direction = random.pick(combines ? COMBINING : random.chance(boldness) ? BOLD : CAREFUL);
   const user = [
     lessons && `# Lessons from this search so far\n\n${lessons}`,
-    earlier.length > 0 && "# Earlier programs\n\nFor ideas only: a SEARCH text cannot quote them.",
+    earlier.length > 0 &&
+      `# Earlier programs\n\nFor ideas only${takesBlocks ? ": a SEARCH text cannot quote them" : ""}.`,
     ...earlier.map((text, index) => `## Earlier program ${index + 1}\n\n${text}`),
     `# Current program\n\n${describe(parent, frame)}`,
     hints.length > 0 && `# Hints from the researcher\n\n${hints.map((hint) => `- ${hint}`).join("\n")}`,

@@ -4,7 +4,15 @@ import type { Files } from "../../sandbox/program.js";
 import type { Candidate } from "../candidate.js";
 import type { Proposal, ProposalRequest, Proposer } from "../proposer.js";
 import { applyReply } from "./edits.js";
-import { buildPrompt, chooseOperator, type Operator, type Prompt, type PromptInput, retryPrompt } from "./prompt.js";
+import {
+  buildPrompt,
+  chooseOperator,
+  type Operator,
+  OPERATORS,
+  type Prompt,
+  type PromptInput,
+  retryPrompt,
+} from "./prompt.js";
 import type { Rejection } from "./reply.js";
 import { applyRewrite } from "./rewrite.js";
 import { checkSyntax } from "./syntax.js";
@@ -35,9 +43,9 @@ const UNUSABLE: Record<Exclude<ModelReply["outcome"], "complete">, { status: str
 
 /** Chooses the form of change, and writes the prompt for it. */
 export function writePrompt(input: PromptInput, options: PromptOptions = {}): { operator: Operator; prompt: Prompt } {
-  const { operators = ["diff", "rewrite", "crossover"], edit } = options;
+  const { operators = OPERATORS, edit } = options;
   const operator = chooseOperator(input, operators);
-  const draft = buildPrompt(input, operator);
+  const draft = buildPrompt(input, operator, operators);
   const prompt = edit ? edit(draft, { parent: input.parent, operator }) : draft;
   if (typeof prompt?.system !== "string" || typeof prompt.user !== "string") {
     throw new Error("prompt.edit must return { system, user }, both strings.");

@@ -49,8 +49,9 @@ function fill(text: string, codes: readonly string[]): string | Rejection {
   }
   // Where some listings have markers, the others are examples or explanation.
   const withMarkers = cut.filter((parts) => parts.length > 1);
-  const blocks = withMarkers.length > 0 ? withMarkers.flatMap((parts) => parts.filter((_, i) => i % 2 === 1)) : codes;
+  const given = withMarkers.length > 0 ? withMarkers.flatMap((parts) => parts.filter((_, i) => i % 2 === 1)) : codes;
   const expected = Math.max(1, (old.length - 1) / 2);
+  const blocks = expected === 1 ? withoutQuotes(given, [text, old[1] ?? text]) : given;
   if (blocks.length !== expected) {
     return {
       fault: "ambiguous",
@@ -67,6 +68,13 @@ function fill(text: string, codes: readonly string[]): string | Rejection {
   if (stray)
     return { fault: "outside", reason: `this line is outside the EVOLVE-BLOCK markers: ${stray.trim().slice(0, 200)}` };
   return old.map((part, i) => (i % 2 === 0 ? part : blocks[(i - 1) / 2])).join("");
+}
+
+/** Models often show the present code before the new, or the new code twice. Neither leaves any doubt. */
+function withoutQuotes(codes: readonly string[], present: readonly string[]): readonly string[] {
+  const distinct = new Map(codes.map((code) => [squeeze(code), code]));
+  for (const quote of present) if (distinct.size > 1) distinct.delete(squeeze(quote));
+  return [...distinct.values()];
 }
 
 function readListings(reply: string, paths: readonly string[]): { listings: Listing[]; prose: string; open: boolean } {

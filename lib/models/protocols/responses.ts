@@ -13,6 +13,7 @@ type Converter = (items: OutputItem[]) => InputItem[];
 /** OpenAI's Responses, always streamed, and with nothing stored at the server. */
 export async function send(exchange: Exchange): Promise<ModelReply> {
   const { endpoint, request, signal } = exchange;
+  const cap = request.maxTokens ?? endpoint.maxTokens;
   const sdk = await import("openai");
   const { toResponseInputItems } = await import("openai/lib/responses/ResponseInputItems");
   const client = new sdk.OpenAI(
@@ -23,7 +24,7 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
       model: endpoint.id,
       instructions: request.system || undefined,
       input: request.messages.flatMap((message) => toItems(endpoint, message, toResponseInputItems)),
-      max_output_tokens: request.maxTokens ?? endpoint.maxTokens,
+      max_output_tokens: cap,
       tools: request.tools?.length
         ? request.tools.map((tool) => ({ type: "function", ...tool, strict: false }))
         : undefined,
@@ -57,7 +58,10 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
   }
   if (!response) throw new Error("the stream ended early");
   if (response.status === "failed") throw Object.assign(new Error("failed"), { error: response.error ?? "a failure" });
-  return toReply(endpoint, readTurn(response, items.length > 0 ? items : response.output));
+  const turn = readTurn(response, items.length > 0 ? items : response.output);
+  // llama.cpp calls a reply completed even when the cap ended it.
+  const capped = !endpoint.official && turn.ending === "complete" && (turn.usage.output ?? 0) >= cap;
+  return toReply(endpoint, capped ? { ...turn, ending: "cut-off", detail: "max_output_tokens" } : turn);
 }
 
 function toItems(endpoint: Endpoint, message: Message, convert: Converter): InputItem[] {

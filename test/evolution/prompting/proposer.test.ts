@@ -42,6 +42,11 @@ describe("buildPrompt", () => {
     assert.doesNotMatch(user, /export function/);
   });
 
+  it("does not mention SEARCH blocks to a model that is only asked for rewrites", () => {
+    assert.doesNotMatch(Object.values(promptFor(input(), "rewrite", ["rewrite"])).join(), /SEARCH/);
+    assert.equal(promptFor(input(), "rewrite").system, promptFor(input(), "diff").system);
+  });
+
   it("shows a program whole if its skeleton differs, or if it has no markers", () => {
     assert.match(buildPrompt({ ...input(), inspirations: [candidate("c", program("x", "g"), 0)] }).user, /function g/);
     const { system, user } = buildPrompt({
