@@ -10,6 +10,7 @@ import { HistoryLedger } from "./history/ledger.js";
 import { Front } from "./pareto.js";
 import { pointsOf } from "./points.js";
 import { Population } from "./population.js";
+import { counted, describeExchange, describeIsland, describeOutcome, printsAs, printsAsList } from "./printing.js";
 import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./records.js";
 import type { Run } from "./run.js";
 import type { RunOptions, Settings } from "./settings.js";
@@ -93,16 +94,23 @@ export class RunReader implements RunRecord {
   /** The best program of each occupied cell of each island, and the pinned ones, best first. */
   elites(asOf?: AsOf): Candidate[] {
     const elites = this.population(asOf).elites();
-    return elites.map(({ id }) => this.candidate(id));
+    return printsAsList(
+      elites.map(({ id }) => this.candidate(id)),
+      "elite",
+    );
   }
 
   islands(asOf?: AsOf): IslandRecord[] {
     const { islands, restarts } = this.population(asOf);
-    return islands.map((island, index) => ({
+    const records = islands.map((island, index) => ({
       elites: island.elites().map(({ id, score, cell }) => ({ id, score, cell })),
       stall: island.stall,
       restarts: restarts.filter((restart) => restart.island === index).map(({ generation }) => generation),
     }));
+    return printsAsList(
+      records.map((record) => printsAs(record, describeIsland)),
+      "island",
+    );
   }
 
   /** The programs that no other beats on every objective. Default: the run's objectives, or else score and shortness. */
@@ -118,7 +126,10 @@ export class RunReader implements RunRecord {
       );
     }
     points.forEach((point) => front.offer(point));
-    return front.members().map(({ id }) => this.candidate(id));
+    return printsAsList(
+      front.members().map(({ id }) => this.candidate(id)),
+      "candidate",
+    );
   }
 
   /** What prompts carry beside the programs: the researcher's hints, and a model's lessons and meta-prompts. */
@@ -138,7 +149,7 @@ export class RunReader implements RunRecord {
 
   /** Every candidate, failures too, in the order recorded. */
   candidates(asOf?: AsOf): Candidate[] {
-    return [...this.iterate(asOf)];
+    return printsAsList([...this.iterate(asOf)], "candidate");
   }
 
   /** As `candidates`, without holding them all in memory. */
@@ -154,12 +165,12 @@ export class RunReader implements RunRecord {
   lineage(id: string): Candidate[] {
     const line = [this.candidate(id)];
     while (line.at(-1)!.parents.length > 0) line.push(this.candidate(line.at(-1)!.parents[0]));
-    return line.reverse();
+    return printsAsList(line.reverse(), "candidate");
   }
 
   /** Every candidate without its text, for charts. */
   points({ generation }: AsOf = {}): Point[] {
-    return pointsOf(this.history, this.history.moment(generation));
+    return printsAsList(pointsOf(this.history, this.history.moment(generation)), "point");
   }
 
   /** @internal */
@@ -173,21 +184,30 @@ export class RunReader implements RunRecord {
   /** The task's reference programs, with their scores. */
   baselines(): Baseline[] {
     const { results } = this.history;
-    return Object.entries(this.history.last("baselines")?.hashes ?? {}).map(([name, hash]) => ({
+    const baselines = Object.entries(this.history.last("baselines")?.hashes ?? {}).map(([name, hash]) => ({
       name,
       ...results.get(hash, "train")!,
       heldOut: results.get(hash, "heldOut"),
     }));
+    return printsAsList(baselines, "baseline", (baseline) => `${baseline.name}: ${describeOutcome(baseline)}`);
   }
 
   /** What happened to the run, in order: its settings, each generation, and every action of a person. */
   events(): RunEvent[] {
-    return this.history.events();
+    return printsAsList(
+      this.history.events(),
+      "event",
+      ({ kind, generation }) => `generation ${generation}: ${kind === "generation" ? "completed" : kind}`,
+    );
   }
 
   /** The prompts and replies that led to a candidate, or all of the run's. */
   exchanges(id?: string): Exchange[] {
-    return this.history.exchanges.list(id === undefined ? id : this.history.entry(id).id);
+    const list = this.history.exchanges.list(id === undefined ? id : this.history.entry(id).id);
+    return printsAsList(
+      list.map((exchange) => printsAs(exchange, describeExchange)),
+      "exchange",
+    );
   }
 
   /** An Arquero table with a row per candidate and a column per metric. A metric's name gets `metric.` if it is taken. */
@@ -217,7 +237,10 @@ export class RunReader implements RunRecord {
     });
     const columns = new Set<string>();
     for (const row of rows) Object.keys(row).forEach((name) => columns.add(name));
-    return from(rows, [...columns]);
+    return printsAs(
+      from(rows, [...columns]),
+      (table) => `Table of ${counted(table.numRows(), "row")}: ${table.columnNames().join(", ")}`,
+    );
   }
 
   /** Branches into a new run in `dir`, or reopens the branch if it is there. Needs `task`, as a reader has none. */

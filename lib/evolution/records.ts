@@ -62,6 +62,7 @@ export type Failure = Pick<Candidate, "id" | "status" | "reason">;
 
 /** What a view reads from a run. */
 export interface RunRecord {
+  readonly dir: string;
   readonly generation: number;
   readonly settings: { readonly features: readonly Feature[]; readonly objectives: readonly string[] };
   /** @internal */

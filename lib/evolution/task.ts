@@ -3,6 +3,7 @@ import type { Files, Limits, Program, Source } from "../sandbox/program.js";
 import type { Outcome } from "./candidate.js";
 import { tryProgram } from "./executor.js";
 import { parseOptions } from "./options.js";
+import { describeTask, printsAs } from "./printing.js";
 import type { RunOptions } from "./settings.js";
 import { type Code, toFiles } from "./source.js";
 
@@ -136,7 +137,7 @@ export function defineTask(definition: TaskDefinition): Task {
       return tryProgram(task, files, heldOut ? "heldOut" : "train");
     },
   };
-  return task;
+  return printsAs(task, describeTask);
 }
 
 function defaultEntry(code: Code): string {

@@ -1,8 +1,8 @@
 import type { Candidate } from "../evolution/candidate.js";
 import type { AsOf, RunRecord } from "../evolution/records.js";
-import { code, heading } from "./code.js";
+import { code } from "./code.js";
 import { diff } from "./diff.js";
-import { paragraph, section } from "./html.js";
+import { heading, paragraph, section } from "./html.js";
 import { checkRun, makerOf, subjectOf } from "./points.js";
 import { clip, count, formatGain, formatNumber, joined, shorten } from "./text.js";
 import { type Html, stack } from "./view.js";

@@ -1,4 +1,6 @@
-import type { Candidate } from "../evolution/candidate.js";
+import type { Candidate, Outcome } from "../evolution/candidate.js";
+import type { Files } from "../sandbox/program.js";
+import { facts, heading, listing, paragraph, verbatim } from "./html.js";
 import { loadHighlighter } from "./lazy.js";
 import { isCandidate, table } from "./table.js";
 import { escape, printable } from "./text.js";
@@ -8,6 +10,8 @@ export interface CodeOptions {
   /** A language that highlight.js knows, or a file's extension. Default `typescript`. */
   readonly language?: string;
 }
+
+export { heading, listing };
 
 /** Mid tones, legible on both light and dark pages. */
 const COLOURS: Record<string, string> = {
@@ -25,16 +29,9 @@ const COLOURS: Record<string, string> = {
 /** Longer text is shown plain, since highlighting it would take seconds. */
 const MAX_HIGHLIGHTED = 100_000;
 
-/** A block of lines in a fixed-width font. `html` is already escaped. */
-export function listing(html: string): string {
-  const box = "margin:4px 0;padding:8px;border:1px solid rgba(128,128,128,0.3)";
-  const text = "font-size:12px;line-height:1.4;white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere";
-  return `<pre style="${box};${text}">${html}</pre>`;
-}
-
 /** Highlighted code. Of a candidate: its result, its metrics and each of its files. */
 export function code(source: string | Candidate, { language = "typescript" }: CodeOptions = {}): Html {
-  if (isCandidate(source)) return candidateView(source);
+  if (isCandidate(source)) return stack(outcomeView(source, source), filesView(source.files));
   if (typeof source !== "string") throw new Error("plot.code needs a string of code or a candidate.");
   const text = printable(source.replace(/\r\n/g, "\n")).trimEnd();
   const highlighter = loadHighlighter();
@@ -47,18 +44,28 @@ export function code(source: string | Candidate, { language = "typescript" }: Co
   return new Html(listing(html), text);
 }
 
-export function heading(text: string): Html {
-  return new Html(`<b>${escape(text)}</b>`, printable(text));
-}
-
-function candidateView(candidate: Candidate): Html {
-  const files = Object.entries(candidate.files);
+/** Each file, under its path if there are several. */
+export function filesView(files: Files): Html {
+  const entries = Object.entries(files);
   return stack(
-    table([candidate]),
-    ...(Object.keys(candidate.metrics).length > 0 ? [table([candidate.metrics])] : []),
-    ...files.flatMap(([path, text]) => [
-      ...(files.length > 1 ? [heading(path)] : []),
+    ...entries.flatMap(([path, text]) => [
+      ...(entries.length > 1 ? [heading(path)] : []),
       code(text, { language: path.split(".").pop() }),
     ]),
+  );
+}
+
+/** A result as a row, and under it what a row has no room for. */
+export function outcomeView(
+  { metrics, reason, feedback, note }: Outcome & { note?: string | null },
+  row: object,
+): Html {
+  const long = [reason, note].flatMap((text) => (text && text.length > 60 ? [verbatim(text)] : []));
+  const measures = Object.keys(metrics).length;
+  return stack(
+    table([row]),
+    ...(measures > 8 ? [facts(metrics)] : measures > 0 ? [table([metrics])] : []),
+    ...long,
+    ...(feedback ? [paragraph(`Feedback: ${feedback}`)] : []),
   );
 }

@@ -1,6 +1,6 @@
 import type { Candidate } from "../evolution/candidate.js";
 import type { Files } from "../sandbox/program.js";
-import { heading, listing } from "./code.js";
+import { heading, listing } from "./html.js";
 import { loadDiff } from "./lazy.js";
 import { isCandidate } from "./table.js";
 import { clip, count, escape, printable } from "./text.js";

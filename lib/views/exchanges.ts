@@ -1,8 +1,7 @@
 import type { Exchange } from "../evolution/history/exchanges.js";
 import type { AsOf, RunRecord } from "../evolution/records.js";
 import type { Message } from "../models/model.js";
-import { heading } from "./code.js";
-import { paragraph, section, verbatim } from "./html.js";
+import { heading, paragraph, section, verbatim } from "./html.js";
 import { checkRun, makerOf, subjectOf } from "./points.js";
 import { count, joined, shorten } from "./text.js";
 import { type Html, stack } from "./view.js";
@@ -44,9 +43,9 @@ function exchangeView({ generation, slot, model, outcome, error, request, reply,
   const skipped = Math.max(0, messages.length - MAX_MESSAGES);
   const parts = [
     ...(system ? [textSection("System prompt", system, false)] : []),
-    ...messages.slice(0, 1).map(messageView),
+    ...messages.slice(0, 1).map((message) => messageView(message, false)),
     ...(skipped > 0 ? [paragraph(`${count(skipped, "message")} left out.`)] : []),
-    ...messages.slice(1 + skipped).map(messageView),
+    ...messages.slice(1 + skipped).map((message) => messageView(message, false)),
     ...(reply ? [textSection("Reply", textOf(reply.message), true)] : []),
     ...(error ? [paragraph(`Error: ${error}`)] : []),
     ...(rejection ? [paragraph(`Rejected: ${rejection}`)] : []),
@@ -59,11 +58,11 @@ function exchangeView({ generation, slot, model, outcome, error, request, reply,
   );
 }
 
-function messageView(message: Message): Html {
+export function messageView(message: Message, open: boolean): Html {
   return textSection(
     { user: "Prompt", assistant: "Earlier reply", tool: "Tool result" }[message.role],
     textOf(message),
-    false,
+    open,
   );
 }
 

@@ -28,7 +28,7 @@ export function table(data: readonly object[] | DataTable, { limit = 20 }: Table
     .filter((name) => rows.some((row) => row[name] != null))
     .map((name) => {
       const cells = [shorten(name, 40), ...rows.map((row) => formatCell(row[name]))];
-      const numeric = rows.every((row) => typeof (row[name] ?? 0) === "number");
+      const numeric = rows.every((row) => typeof (row[name] ?? 0) === "number" || row[name] === "none");
       return { cells, numeric, width: cells.reduce((most, cell) => Math.max(most, cell.length), 0) };
     });
   const htmlRow = (i: number, tag: string): string => {
@@ -76,8 +76,8 @@ function candidateRow(candidate: Candidate): object {
   };
 }
 
-function formatCell(value: unknown): string {
+export function formatCell(value: unknown, length = 80): string {
   if (value === null || value === undefined) return "";
   if (typeof value === "number") return formatNumber(value);
-  return shorten(typeof value === "string" ? value : inspect(value, { depth: 1 }), 80);
+  return shorten(typeof value === "string" ? value : inspect(value, { depth: 1 }), length);
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { type Database, openDatabase, statements } from "../../store/database.js";
 import type { Candidate } from "../candidate.js";
+import { describeCandidate, printsAs } from "../printing.js";
 import type { EventOf, Happening, RunEvent } from "./events.js";
 import { Exchanges } from "./exchanges.js";
 import { HISTORY_FILE, HISTORY_FORMAT } from "./format.js";
@@ -216,7 +217,7 @@ export class History {
     const { hash, fingerprint, gain, size, novelty, advice, usd, tokens, exchanges, ...fields } = stored;
     const files = hash === null ? {} : this.results.program(hash);
     const heldOut = hash === null ? null : this.results.get(hash, "heldOut");
-    return { ...fields, heldOut, code: files[this.entryPath] ?? "", files };
+    return printsAs({ ...fields, heldOut, code: files[this.entryPath] ?? "", files }, describeCandidate);
   }
 }
 
