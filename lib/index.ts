@@ -19,6 +19,7 @@ export { solve } from "./tasks/solve.js";
 export { createSolver } from "./tasks/stepper.js";
 export { saveTable, toDanfo } from "./views/export.js";
 export { plot } from "./views/plot.js";
+export { report } from "./views/report.js";
 
 /** The built-in problems. */
 export const tasks = { cfr, psro: psroTask };

@@ -60,6 +60,7 @@ export function build() {
   if (read("node_modules/.evosage-built") === state && existsSync(join(root, "dist/cli/main.js"))) return true;
   // tslab puts its own, older tsc in node_modules/.bin.
   if (!run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "."])) return false;
+  if (!run(process.execPath, ["scripts/bundle.js"])) return false;
   chmodSync(join(root, "dist/cli/main.js"), 0o755);
   writeFileSync(join(root, "node_modules/.evosage-built"), state);
   return true;
