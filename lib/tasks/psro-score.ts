@@ -1,7 +1,6 @@
 import type { Evaluator } from "../evolution/task.js";
-import type { BuiltInGame } from "../solver/catalogue.js";
-import { loadGame } from "../solver/load.js";
 import { assessRecord, psroJob } from "../solver/psro/job.js";
+import type { TaskGame } from "./cfr-games.js";
 import { metricKeys } from "./cfr-score.js";
 import { runProgram } from "./psro-program.js";
 
@@ -16,14 +15,14 @@ export interface Scoring {
 export const FLOOR = 1e-4;
 
 /** An evaluator that runs PSRO on each game with the program's meta-solvers. */
-export function scoreOn(games: readonly BuiltInGame[], { epochs, fitness, threshold }: Scoring): Evaluator {
+export function scoreOn(games: readonly TaskGame[], { epochs, fitness, threshold }: Scoring): Evaluator {
   const keys = metricKeys(games);
   return async (program) => {
     const metrics: Record<string, number> = { cost: 0 };
     const effort = { gamesAtThreshold: 0, epochsToThreshold: 0 };
     let score = 0;
-    for (const [k, { name }] of games.entries()) {
-      const game = await loadGame(name);
+    for (const k of games.keys()) {
+      const game = await games[k].load();
       const job = { ...(await psroJob(game, epochs)), ...(threshold === undefined && { stops: [epochs] }) };
       const record = await runProgram(program, job);
       const { exploitability, curve } = assessRecord(game.form, job.stops, record);

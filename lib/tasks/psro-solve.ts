@@ -7,7 +7,7 @@ import { ProgramError } from "../sandbox/program.js";
 import { Sandbox } from "../sandbox/sandbox.js";
 import { type Assessment, type NamedPolicy, namePolicy } from "../solver/exploitability.js";
 import type { Game } from "../solver/game.js";
-import { loadGame } from "../solver/load.js";
+import { type GameSource, loadGame } from "../solver/load.js";
 import { assessRecord, MAX_EPOCHS, psroJob, type PsroPoint } from "../solver/psro/job.js";
 import type { PsroJob, PsroRecord } from "../solver/psro/loop.js";
 import { type BuiltInMetaSolver, findMetaSolver } from "../solver/psro/meta-solvers.js";
@@ -32,7 +32,7 @@ export interface PsroOptions {
 
 /** A game, and how good the last mixture of a PSRO run is. */
 export interface PsroSolution extends Assessment {
-  /** The game string, in one fixed spelling. */
+  /** The game string in one fixed spelling, or the name of a user's game. */
   readonly game: string;
   /** The meta-solver's name or `custom`; with two, both, as in `nash / shor`. */
   readonly rule: string;
@@ -63,7 +63,7 @@ const schema = z.strictObject({
 type Chosen = BuiltInMetaSolver | string;
 
 /** Solves a game with policy-space response oracles. The epochs run off this thread, and SIGINT stops them. */
-export async function psro(game: string, options: PsroOptions = {}): Promise<PsroSolution> {
+export async function psro(game: GameSource, options: PsroOptions = {}): Promise<PsroSolution> {
   const { train, evaluate = train, epochs, parameters } = parseOptions(schema, options, "psro");
   const solvers = [...new Set([choose(train), choose(evaluate)])];
   checkParameters(solvers, parameters);

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { parseOptions } from "../evolution/options.js";
 import { defineTask, type Task } from "../evolution/task.js";
-import { type BuiltInGame, findGame } from "../solver/catalogue.js";
+import type { GameSource } from "../solver/load.js";
 import { MAX_EPOCHS } from "../solver/psro/job.js";
 import { findMetaSolver, metaSolvers } from "../solver/psro/meta-solvers.js";
 import { psroHarness } from "../solver/psro/sources.js";
 import { isRuleText } from "../solver/rules.js";
+import { type TaskGame, taskGame } from "./cfr-games.js";
 import { metricKeys } from "./cfr-score.js";
 import { psroLimits } from "./psro-program.js";
 import { FLOOR, type Scoring, scoreOn } from "./psro-score.js";
@@ -14,21 +15,23 @@ export interface PsroTaskOptions {
   /** The defaults of the other options: `quick` (default), or `paper` for the search of Li et al. (2026). */
   readonly setting?: "quick" | "paper";
   /**
-   * The training games, as OpenSpiel game strings. Default: 3-player Kuhn, Leduc and Goofspiel 4, and in the paper's
+   * The training games, as `psro` takes them. Default: 3-player Kuhn, Leduc and Goofspiel 4, and in the paper's
    * setting also Liar's Dice 5.
    */
-  readonly games?: readonly string[];
+  readonly games?: readonly GameSource[];
   /**
    * Games that never steer selection; `[]` for none. Default: 4-player Kuhn, Goofspiel 5 and Liar's Dice 4, or in the
    * paper's setting 4-player Kuhn, 3-player Leduc, Goofspiel 5 and Liar's Dice 6; less any training game.
    */
-  readonly heldOut?: readonly string[];
+  readonly heldOut?: readonly GameSource[];
   /** Epochs per game. Default 20, or 100 in the paper's setting. */
   readonly epochs?: number;
   /** The score: `log` (default) is the mean of -log10 exploitability; `mean` (the paper's) is minus its mean. */
   readonly fitness?: "log" | "mean";
   /** Adds metrics of the epochs before exploitability falls this low. Default: none, or 0.01 in the paper's setting. */
   readonly threshold?: number;
+  /** Whether a child must first pass a short trial on the first game. Default true. */
+  readonly cascade?: boolean;
   /** The meta-solver or meta-solvers to start from: built-in names, or source texts. Default `"uniform"`. */
   readonly initial?: string | readonly string[];
 }
@@ -60,11 +63,12 @@ const TRIAL_EPOCHS = 20;
 
 const schema = z.strictObject({
   setting: z.enum(["quick", "paper"]).default("quick"),
-  games: z.array(z.string()).min(1).optional(),
-  heldOut: z.array(z.string()).optional(),
+  games: z.array(z.custom<GameSource>()).min(1).optional(),
+  heldOut: z.array(z.custom<GameSource>()).optional(),
   epochs: z.int().positive().max(MAX_EPOCHS).optional(),
   fitness: z.enum(["log", "mean"]).optional(),
   threshold: z.number().positive().optional(),
+  cascade: z.boolean().default(true),
   initial: z
     .union([z.string(), z.array(z.string()).min(1)], { error: "expected a meta-solver's name or text, or a list" })
     .default("uniform"),
@@ -76,17 +80,16 @@ export function psroTask(options: PsroTaskOptions = {}): Task {
   const setting = SETTINGS[given.setting];
   const { epochs = setting.epochs, fitness = setting.fitness, threshold = setting.threshold } = given;
   const scoring: Scoring = { epochs, fitness, threshold };
-  const games = (given.games ?? setting.games).map((game) => findGame(game));
-  const isNew = (game: BuiltInGame): boolean => games.every(({ name }) => name !== game.name);
-  const heldOut = (given.heldOut ?? setting.heldOut)
-    .map((game) => findGame(game))
-    .filter((game) => given.heldOut || isNew(game));
+  const games = (given.games ?? setting.games).map(taskGame);
+  const isNew = (game: TaskGame): boolean => games.every(({ name }) => name !== game.name);
+  const heldOut = given.heldOut?.map(taskGame) ?? setting.heldOut.map(taskGame).filter(isNew);
   const names = [...games, ...heldOut].map((game) => game.name);
   const repeated = names.find((name, k) => names.indexOf(name) !== k);
   if (repeated) throw new Error(`tasks.psro: ${repeated} is listed twice among the training and held-out games.`);
-  const nodes = [...games, ...heldOut].reduce((sum, game) => sum + (game.estimatedNodes ?? 0), 0);
+  const nodes = [...games, ...heldOut].reduce((sum, game) => sum + game.nodes, 0);
   const initial = [given.initial].flat().map((solver) => (isRuleText(solver) ? solver : findMetaSolver(solver).name));
   const trial = scoreOn(games.slice(0, 1), { epochs: Math.min(epochs, TRIAL_EPOCHS), fitness: "log" });
+  const trialIsCheaper = games.length > 1 || epochs > TRIAL_EPOCHS;
   const objectives = ["score", ...metricKeys(games).map((key) => `-${key}`)];
 
   return defineTask({
@@ -95,7 +98,7 @@ export function psroTask(options: PsroTaskOptions = {}): Task {
     initial: initial.map((solver) => (isRuleText(solver) ? solver : metaSolvers.source(solver))),
     evaluate: scoreOn(games, scoring),
     heldOut: heldOut.length > 0 ? scoreOn(heldOut, scoring) : undefined,
-    cascade: games.length > 1 || epochs > TRIAL_EPOCHS ? [{ evaluate: trial, within: TRIAL_MARGIN }] : undefined,
+    cascade: given.cascade && trialIsCheaper ? [{ evaluate: trial, within: TRIAL_MARGIN }] : undefined,
     search: given.setting === "paper" ? { selection: "objective", objectives } : undefined,
     baselines: { Uniform: metaSolvers.source("uniform") },
     harness: psroHarness(),

@@ -32,6 +32,7 @@ export function multiples(solutions: readonly Solved[], options: MultiplesOption
   });
   const [xTicks, yTicks] = [powersAround(data.map(({ x }) => x)), powersAround(data.map(({ y }) => y))];
   const labelled = yTicks.filter((_, k) => k % Math.ceil(yTicks.length / 6) === 0);
+  const top = 1.3 * data.reduce((most, { y }) => Math.max(most, y), 10 * yTicks[0]);
   const lastX = data.reduce((most, { x }) => Math.max(most, x), 2);
   const Plot = loadPlot();
   const place = { fx: "fx", fy: "fy" };
@@ -39,8 +40,8 @@ export function multiples(solutions: readonly Solved[], options: MultiplesOption
     title: "Exploitability (lower is better)",
     width: 860,
     height: 120 + PANEL_HEIGHT * Math.ceil(games.length / columns),
-    fx: { axis: null, padding: 0.12 },
-    fy: { axis: null, padding: 0.18 },
+    fx: { axis: null, paddingInner: 0.12, paddingOuter: 0 },
+    fy: { axis: null, paddingInner: 0.18, paddingOuter: 0, insetTop: 14 },
     x: {
       type: "log",
       label: "Iteration",
@@ -51,8 +52,9 @@ export function multiples(solutions: readonly Solved[], options: MultiplesOption
     y: {
       type: "log",
       label: "Exploitability",
-      domain: [yTicks[0], yTicks[yTicks.length - 1]],
-      ticks: labelled,
+      labelOffset: 52,
+      domain: [yTicks[0], top],
+      ticks: labelled.filter((y) => y <= top),
       tickFormat: (y: number) => y.toExponential(),
       grid: true,
     },

@@ -38,6 +38,21 @@ describe("psro", function () {
     assertClose((await psro("kuhn_poker", { train: "nash", evaluate: first, epochs: 4 })).nashConv, 11 / 12, 1e-12);
   });
 
+  it("solves a user's game", async () => {
+    // Matching pennies, in which two heads pay double: each player shows heads two times in five.
+    const pays = { HH: 2, HT: -1, TH: -1, TT: 1 };
+    const expand = (shown: string) =>
+      shown in pays
+        ? { payoffs: [pays[shown], -pays[shown]] }
+        : { player: shown.length, infoset: "coin", moves: ["H", "T"].map((side) => [side, shown + side] as const) };
+    const { policy, values } = await psro(
+      { name: "pennies", players: 2, root: "", expand },
+      { train: "nash", epochs: 4 },
+    );
+    assertClose(policy["P0 coin"].H, 0.4, 1e-9);
+    assertClose(values[0], 0.2, 1e-9);
+  });
+
   it("refuses what it cannot run, and says why", async () => {
     const cases = [
       ["kuhn_poker(players=3)", { train: "nash" }, /nash needs two players/],
