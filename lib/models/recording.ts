@@ -89,7 +89,8 @@ export function readRecording(path: string): { header: Header; takes: Take[] } {
   });
   const { format, version } = (first?.value ?? {}) as { format?: unknown; version?: unknown };
   if (format !== FORMAT) throw new Error(`${path} is not a recording: its first line lacks "format": "${FORMAT}".`);
-  if (version !== VERSION) throw new Error(`${path} is a version ${version} recording; this evosage reads ${VERSION}.`);
+  if (version !== VERSION)
+    throw new Error(`${path} has version ${JSON.stringify(version)}; this evosage reads ${VERSION}.`);
   const check = (schema: z.ZodType, { value, number }: typeof first): unknown => {
     const issue = schema.safeParse(value).error?.issues[0];
     if (!issue) return value;

@@ -77,12 +77,18 @@ function withoutQuotes(codes: readonly string[], present: readonly string[]): re
   return [...distinct.values()];
 }
 
+/** A reply that begins with a marker is code, though it lacks its fence or the first half of it. */
+function withFence(text: string): string {
+  if (!/^\s*(\/\/|#) *EVOLVE-BLOCK-START *\n/.test(text)) return text;
+  return ["```", text.trim(), ...(/^\s*```\s*$/m.test(text) ? [] : ["```"])].join("\n");
+}
+
 function readListings(reply: string, paths: readonly string[]): { listings: Listing[]; prose: string; open: boolean } {
   const listings: Listing[] = [];
   const prose: string[] = [];
   let path: string | undefined;
   let fence: { sign: string; lines: string[] } | undefined;
-  for (const line of withoutThinking(cleanText(reply)).split("\n")) {
+  for (const line of withFence(withoutThinking(cleanText(reply))).split("\n")) {
     const sign = /^\s*(`{3,}|~{3,})[^`]*$/.exec(line)?.[1];
     if (!fence) {
       const named = pathIn(line.replace(/,? block \d+/i, ""), paths);
