@@ -16,10 +16,17 @@ const TOKEN = new RegExp(
 /** A slash where a value must start opens a regular expression, inside which blanks and names matter. */
 const REGULAR_EXPRESSION = /(?:[(,=:[!&|?>]|\breturn)[ \t]*\/(?![/*])/;
 
+/** A child's fingerprint is asked for when it is drafted, checked and recorded. */
+const known = new WeakMap<Files, string>();
+
 /** Equal for programs that differ only in comments, layout, the spelling of numbers or the names of local variables. */
 export function fingerprint(files: Files): string {
-  const paths = Object.keys(files).sort();
-  return digest(paths.map((path) => [path, /\.[cm]?[jt]s$/.test(path) ? essence(files[path]) : lines(files[path])]));
+  if (!known.has(files)) {
+    const paths = Object.keys(files).sort();
+    const texts = paths.map((path) => [path, /\.[cm]?[jt]s$/.test(path) ? essence(files[path]) : lines(files[path])]);
+    known.set(files, digest(texts));
+  }
+  return known.get(files)!;
 }
 
 /** In another language indentation may matter, so only blank lines and trailing blanks are dropped. */

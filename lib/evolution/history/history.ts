@@ -151,8 +151,8 @@ export class History {
 
   /** The candidates numbered after + 1 … upto. */
   briefs(after: number, upto: number): Brief[] {
-    const rows = this.sql(`SELECT ${BRIEF} FROM candidates WHERE seq > ? AND seq <= ? ORDER BY seq`).all(after, upto);
-    return (rows as Stored<Brief>[]).map(parseBrief);
+    const query = this.sql(`SELECT ${BRIEF} FROM candidates WHERE seq > ? AND seq <= ? ORDER BY seq`);
+    return (query.raw().all(after, upto) as unknown[][]).map(toBrief);
   }
 
   entries(after: number, upto: number): Entry[] {
@@ -226,11 +226,20 @@ function toEvent(row: unknown): RunEvent {
   return { ...columns, ...JSON.parse(data) };
 }
 
-function parseBrief(row: Stored<Brief>): Brief {
-  return { ...row, parents: JSON.parse(row.parents), metrics: JSON.parse(row.metrics) };
+/** A row in the order of `BRIEF`. Reopening a run reads them all, and the driver is slow to name columns itself. */
+// prettier-ignore
+function toBrief([
+  id, generation, island, parents, origin, proposer, operator, hash, duplicateOf, gain, size, novelty, status, score,
+  metrics, advice, usd, tokens,
+]: unknown[]): Brief {
+  return {
+    id, generation, island, parents: JSON.parse(parents as string), origin, proposer, operator, hash, duplicateOf, gain,
+    size, novelty, status, score, metrics: JSON.parse(metrics as string), advice, usd, tokens,
+  } as Brief;
 }
 
 function toEntry(row: unknown): Entry {
   const stored = row as Stored<Entry>;
-  return { ...stored, ...parseBrief(stored), exchanges: JSON.parse(stored.exchanges) };
+  const [parents, metrics, exchanges] = [stored.parents, stored.metrics, stored.exchanges].map((x) => JSON.parse(x));
+  return { ...stored, parents, metrics, exchanges };
 }
