@@ -8,9 +8,9 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { evolve, type Run } from "../dist/index.js";
+import { defineTask, evolve, type Run } from "../dist/index.js";
 import { treeCpuSeconds } from "./support/tree.js";
-import { wave } from "./support/wave.js";
+import { definition, wave } from "./support/wave.js";
 
 const { values } = parseArgs({
   options: {
@@ -19,7 +19,7 @@ const { values } = parseArgs({
     keep: { type: "string" },
   },
 });
-const total = Number(values.candidates);
+const [total, workers] = [values.candidates, values.workers].map(Number);
 if (!(total >= 1000)) throw new Error("--candidates must be at least 1000.");
 if (values.keep && existsSync(values.keep)) throw new Error(`--keep needs a new folder, and ${values.keep} exists.`);
 
@@ -27,7 +27,7 @@ setFlagsFromString("--expose-gc");
 const collectGarbage: () => void = runInNewContext("gc");
 
 /** Evolves up to `end` candidates, and measures the last twenty-fifth of the whole run's length before it. */
-async function stretchUpTo(run: Run, end: number) {
+async function stretchUpTo(run: Run, end: number, label = "") {
   await run.until({ candidates: end - Math.round(total / 25) });
   const [from, started, cpuBefore] = [run.summary().candidates, performance.now(), treeCpuSeconds()];
   await run.until({ candidates: end });
@@ -36,8 +36,13 @@ async function stretchUpTo(run: Run, end: number) {
   collectGarbage();
   const { heapUsed, rss } = process.memoryUsage();
   const [rate, cpuRate] = [(candidates - from) / seconds, (candidates - from) / cpu];
-  const cells = [rate, cpuRate, heapUsed / 1e6, rss / 1e6, best.code.length].map(Math.round);
-  console.log(`| ${from}–${candidates} | ${cells.join(" | ")} | ${best.score!.toFixed(3)} |`);
+  const sizes = run
+    .points()
+    .slice(from)
+    .map(({ size }) => size);
+  const tokens = sizes.reduce((a, b) => a + b) / sizes.length;
+  const cells = [rate, cpuRate, heapUsed / 1e6, rss / 1e6, tokens].map(Math.round);
+  console.log(`| ${label}${from}–${candidates} | ${cells.join(" | ")} | ${best.score!.toFixed(3)} |`);
   return { rate, cpuRate };
 }
 
@@ -50,23 +55,32 @@ function reopen(how: "evolve" | "openRun", dir: string): void {
   );
 }
 
-const dir = values.keep ?? mkdtempSync(join(tmpdir(), "evosage-scale-"));
+const scratch = mkdtempSync(join(tmpdir(), "evosage-scale-"));
+const dir = values.keep ?? join(scratch, "run");
 try {
-  console.log(
-    "| Candidates | Per second | Per CPU second | Heap, MB | Resident, MB | Best's characters | Best score |",
-  );
+  console.log("| Candidates | Per second | Per CPU second | Heap, MB | Resident, MB | Mean tokens | Best score |");
   console.log("|---|---|---|---|---|---|---|");
-  const run = await evolve(wave, { dir, workers: Number(values.workers) });
+  const run = await evolve(wave, { dir, workers });
   const early = await stretchUpTo(run, Math.round(total / 10));
   const late = await stretchUpTo(run, total);
+  const [initial, { features }] = [run.elites().map(({ files }) => files), run.settings];
   await run.close();
-  const [wall, cpu] = [late.rate / early.rate, late.cpuRate / early.cpuRate].map((ratio) => Math.round(100 * ratio));
-  console.log(
-    `\nThe late rate is ${wall}% of the early one by the clock, and ${cpu}% by CPU time. Target: at least 80%.`,
-  );
+  // Programs grow as they evolve. A new run of the grown programs tells their cost from that of a long history.
+  const again = await evolve(defineTask({ ...definition, initial }), {
+    dir: join(scratch, "again"),
+    workers,
+    features,
+  });
+  const control = await stretchUpTo(again, Math.round(total / 10), "new run of the last elites, ");
+  await again.close();
+
+  const share = ({ rate, cpuRate }: typeof late): string =>
+    `${Math.round((100 * late.rate) / rate)}% by the clock and ${Math.round((100 * late.cpuRate) / cpuRate)}% by CPU time`;
+  console.log(`\nThe late rate, against the early one: ${share(early)}. Target: at least 80%.`);
+  console.log(`Against the new run, whose programs are as long: ${share(control)}.`);
   console.log(`The history takes ${Math.round(statSync(join(dir, "history.db")).size / 1e6)} MB.`);
   reopen("evolve", dir);
   reopen("openRun", dir);
 } finally {
-  if (!values.keep) rmSync(dir, { recursive: true, force: true });
+  rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,4 +1,4 @@
-import { defineTask, type Evaluation, type Program } from "../../dist/index.js";
+import { defineTask, type Evaluation, type Program, type TaskDefinition } from "../../dist/index.js";
 
 const target = (x: number): number => Math.exp(-x * x) * Math.sin(5 * x) + 0.3 * Math.abs(x - 0.5) + Math.log1p(x * x);
 const grid = (count: number): number[] => Array.from({ length: count }, (_, i) => -2 + (4 * (i + 0.5)) / count);
@@ -15,7 +15,7 @@ const fitAt =
   };
 
 /** A cheap task with no exact answer in reach, so that a long search keeps finding small gains. */
-export const wave = defineTask({
+export const definition: TaskDefinition = {
   name: "wave",
   goal: "Approximate an unknown curve on [-2, 2]. The score is minus the logarithm of the error.",
   initial: `// EVOLVE-BLOCK-START
@@ -30,4 +30,6 @@ export function f(x: number): number {
   evaluate: fitAt(grid(40)),
   heldOut: fitAt(grid(97)),
   baselines: { parabola: "export const f = (x: number) => 0.45 + 0.44 * x * x;" },
-});
+};
+
+export const wave = defineTask(definition);

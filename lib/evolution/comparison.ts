@@ -100,7 +100,8 @@ export function conclude([reference, ...others]: readonly Variant[], hasHeldOut:
   return [
     sentence("In training", "score"),
     sentence("On the held-out cases", "heldOut"),
-    failed.length > 0 && `A best program of ${list(failed)} failed on the held-out cases, so no mean is given there.`,
+    failed.length > 0 &&
+      `For ${list(failed)}, the best program of some seed failed on the held-out cases, so no mean is given there.`,
     unclear && "A difference that is not shown may still exist: the intervals say how large it could be.",
   ]
     .filter(Boolean)

@@ -42,7 +42,9 @@ export function comparison(result: Comparison, options: ComparisonOptions = {}):
     y: { label: "Best training score", domain: [low, high > low ? high : low + 1], clamp: true, grid: true, ticks: 6 },
     color: { domain: names, range: PALETTE },
     marks: [
-      banded ? Plot.areaY(rows, { x: "candidates", y1: "low", y2: "high", fill: "name", fillOpacity: 0.14 }) : null,
+      banded
+        ? Plot.areaY(rows, { x: "candidates", y1: "low", y2: "high", z: "name", fill: "name", fillOpacity: 0.14 })
+        : null,
       Plot.line(rows, { x: "candidates", y: "mean", stroke: "name", strokeWidth: 2.2 }),
     ],
   };

@@ -55,7 +55,7 @@ describe("compare", function () {
     );
     assert.match(
       conclusion,
-      /held-out cases, 3 seeds show no difference between "a" and "same"\. A best program of "high" failed/,
+      /held-out cases, 3 seeds show no difference between "a" and "same"\. For "high", the best .* failed/,
     );
   });
 

@@ -23,6 +23,11 @@ describe("the views of a comparison", () => {
 
   it("draw a band and a line for each variant, or for those chosen", () => {
     assertSnapshot("comparison.svg", comparison(result));
+    const bands = /aria-label="area">(.*?)<\/g>/.exec(comparison(result).markup)[1].match(/ d="[^"]*"/g);
+    assert.deepEqual(
+      bands.map((path) => path.split("L").length),
+      [10, 10, 10],
+    );
     assert.doesNotMatch(comparison(result, { variants: ["full"] }).markup, /close/);
     assert.throws(() => comparison(result, { variants: ["ful"] }), /some of these: full, close/);
     assert.throws(() => comparison(Promise.resolve(result) as any), /await/);
