@@ -6,12 +6,13 @@ import { addDoctor } from "./doctor.js";
 import { addExport } from "./export.js";
 import { addLab } from "./lab.js";
 import { addReplay } from "./replay.js";
+import { addReport } from "./report.js";
 import { addRun } from "./run.js";
 import { addSolve } from "./solve.js";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("evosage").description(description).version(version);
-for (const add of [addRun, addExport, addReplay, addSolve, addLab, addDoctor]) add(program);
+for (const add of [addRun, addExport, addReport, addReplay, addSolve, addLab, addDoctor]) add(program);
 
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));

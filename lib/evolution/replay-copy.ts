@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { chmodSync, copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { connect, type Database } from "../store/database.js";
 import { HISTORY_FILE, HISTORY_FORMAT } from "./history/format.js";
 import { History } from "./history/history.js";
@@ -34,15 +36,27 @@ export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
+const COPY = "fs.copyFileSync(...process.argv.slice(1))";
+
 async function copy(file: string, target: string): Promise<void> {
-  if (!isFile(`${file}-shm`)) {
-    for (const suffix of ["", "-wal"].filter((each) => isFile(file + each))) {
-      copyFileSync(file + suffix, target + suffix);
-      chmodSync(target + suffix, 0o600);
-    }
-    return;
+  const parts = (): string[] => ["", "-wal"].filter((suffix) => isFile(file + suffix));
+  const stamp = (): string =>
+    parts()
+      .map((suffix) => statSync(file + suffix, { bigint: true }).ctimeNs)
+      .join();
+  const before = stamp();
+  const mayBeOpen = isFile(`${file}-shm`);
+  for (const suffix of parts()) {
+    const paths = [resolve(file + suffix), target + suffix] as const;
+    // Closing a file drops every lock that this process has on it, SQLite's too, so another process does the copying.
+    if (mayBeOpen) await promisify(execFile)(process.execPath, ["-e", COPY, ...paths], { env: {} });
+    else copyFileSync(...paths);
+    chmodSync(paths[1], 0o600);
   }
-  // The run may be live. A plain copy could be torn, and closing the file would drop this process's locks on it.
+  if (stamp() === before) return;
+
+  // The run is being written, so the copy may be torn.
+  for (const suffix of ["", "-wal"]) rmSync(target + suffix, { force: true });
   const source = connect(file, { readonly: true, timeout: 30_000 });
   try {
     // In one step, since a backup starts again whenever the run writes between two steps.

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hashFiles } from "../../lib/evolution/source.js";
@@ -146,6 +147,22 @@ describe("replay", function () {
     assert.deepEqual((await check(plain.dir, { task })).differences, []);
     assert.deepEqual((await check(rescored.dir, { task: other })).differences, []);
     await run.step();
+  });
+
+  it("reads a run that is being written, and leaves a copy of an open run as it is", async () => {
+    const task = curveTask();
+    const run = await start(task);
+    await run.until({ generation: 2 });
+    const dir = newDir();
+    execFileSync("cp", ["-r", run.dir, dir]);
+    const before = contents(dir);
+    assert.ok(before.some(([name]) => name === "history.db-wal"));
+    assert.equal((await check(dir, { task })).checked.candidates, 13);
+    assert.deepEqual(contents(dir), before);
+
+    run.start({ generation: 40 });
+    const { differences, checked } = await check(run.dir, { task });
+    assert.deepEqual([differences, checked.candidates % 6], [[], 1]);
   });
 
   it("names the cause when it cannot replay", async () => {
