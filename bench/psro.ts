@@ -10,8 +10,8 @@ import { findGame } from "../dist/solver/catalogue.js";
 import type { Game } from "../dist/solver/game.js";
 import { loadGame } from "../dist/solver/load.js";
 import { assessRecord, psroJob } from "../dist/solver/psro/job.js";
-import { type PsroRecord, runPsro } from "../dist/solver/psro/loop.js";
-import type { MetaGame, MetaSolverModule } from "../dist/solver/psro/meta-solver.js";
+import { BUSY_QUERIES, type PsroRecord, runPsro } from "../dist/solver/psro/loop.js";
+import type { MetaGame } from "../dist/solver/psro/meta-solver.js";
 import { findMetaSolver } from "../dist/solver/psro/meta-solvers.js";
 import { cpuSeconds } from "./support/measure.js";
 
@@ -47,6 +47,8 @@ const { values } = parseArgs({
     out: { type: "string", default: fileURLToPath(new URL("../datasets/psro.json", import.meta.url)) },
   },
 });
+const chosen = pick(values.solvers, [...SOLVERS, ...Object.keys(ABLATIONS)]);
+const baseOf = (solver: string): string => (solver in ABLATIONS ? "shor" : solver);
 const maxSeconds = Number(values["max-seconds"]);
 if (!(maxSeconds >= 0)) throw new Error(`--max-seconds must be a number (got ${values["max-seconds"]}).`);
 const readCells = (): Cell[] => (existsSync(values.out) ? JSON.parse(readFileSync(values.out, "utf8")).cells : []);
@@ -72,27 +74,40 @@ function save(cell: Cell): void {
 }
 
 /**
- * Extrapolates a cell's time from one call in each third of the run, on populations that Uniform's mixtures grow. PRD
- * and RM are timed on a few of their steps.
+ * Extrapolates each chosen meta-solver's time on a game from a call in each third of the run, on populations that
+ * Uniform's mixtures grow. PRD and RM are timed on a few of their steps. On a busy machine it can be three times too high.
  */
-async function estimate(game: Game, module: MetaSolverModule, hasSteps: boolean): Promise<number> {
+async function estimate(game: Game): Promise<Record<string, number>> {
   const steps = game.nodes > 1e6 ? 100 : 2000;
   const job = await psroJob(game, EPOCHS);
-  const solver = module.createMetaSolver({ players: game.players, epochs: EPOCHS, parameters: { steps } });
+  const usable = [...new Set(chosen.map(baseOf))]
+    .map(findMetaSolver)
+    .filter((each) => !each.refusal?.(game.players, EPOCHS));
+  const modules = await Promise.all(usable.map((each) => each.load()));
+  const setup = { players: game.players, epochs: EPOCHS, parameters: { steps } };
+  const solvers = modules.map((module) => module.createMetaSolver(setup));
   const samples = [17, 51, 84];
-  let seconds = 0;
+  const seconds = Object.fromEntries(usable.map(({ name }) => [name, 0]));
   function train(meta: MetaGame): Float64Array[] {
     const uniform = meta.sizes.map((size) => new Float64Array(size).fill(1 / size));
     if (!samples.includes(meta.sizes[0])) return uniform;
-    // The first call fills in the tensor, which a run does only once.
-    seconds += cpuSeconds(() => meta.payoffs(0, uniform));
-    seconds += cpuSeconds(() => solver.train(meta)) * (EPOCHS / samples.length) * (hasSteps ? 100_000 / steps : 1);
-    if (meta.sizes[0] === samples[1]) seconds += cpuSeconds(() => solver.evaluate?.(meta)) * job.stops.length;
+    // These calls fill in the tensor, which a run does only once.
+    const filling = cpuSeconds(() => Array.from({ length: BUSY_QUERIES }, () => meta.payoffs(0, uniform)));
+    solvers.forEach((solver, k) => {
+      const { name, parameters } = usable[k];
+      const scale = parameters.includes("steps") ? 100_000 / steps : 1;
+      // The time that the compiler takes to warm up must not be scaled with the steps.
+      if (scale > 1 && meta.sizes[0] === samples[0]) for (let round = 0; round < 5; round++) solver.train(meta);
+      seconds[name] += filling + cpuSeconds(() => solver.train(meta)) * scale * (EPOCHS / samples.length);
+      if (meta.sizes[0] === samples[1]) seconds[name] += cpuSeconds(() => solver.evaluate?.(meta)) * job.stops.length;
+    });
     return uniform;
   }
   runPsro({ createMetaSolver: () => ({ train }) }, { ...job, epochs: samples[2] - 1, stops: [] });
   return seconds;
 }
+
+const estimates: Record<string, Record<string, number>> = {};
 
 async function measure(name: string, solver: string, parameters: Record<string, number>): Promise<object> {
   const game = await loadGame(name);
@@ -101,7 +116,8 @@ async function measure(name: string, solver: string, parameters: Record<string, 
   if (refusal) return { status: "refused", reason: refusal };
   const module = await builtIn.load();
   if (maxSeconds < Infinity) {
-    const estimatedSeconds = rounded(await estimate(game, module, builtIn.parameters.includes("steps")), 2);
+    estimates[name] ??= await estimate(game);
+    const estimatedSeconds = rounded(estimates[name][solver], 2);
     const reason = "too slow for the time allowed; the estimate is extrapolated from three epochs";
     if (estimatedSeconds > maxSeconds) return { status: "not run", reason, estimatedSeconds };
   }
@@ -125,7 +141,7 @@ function pick(option: string | undefined, known: readonly string[]): readonly st
   return option?.split(",") ?? known;
 }
 
-for (const solver of pick(values.solvers, [...SOLVERS, ...Object.keys(ABLATIONS)])) {
+for (const solver of chosen) {
   const parameters = ABLATIONS[solver as keyof typeof ABLATIONS];
   for (const game of pick(
     values.games,
@@ -135,7 +151,7 @@ for (const solver of pick(values.solvers, [...SOLVERS, ...Object.keys(ABLATIONS)
     const known = readCells().find((cell) => cell.game === game && cell.solver === solver);
     if (known && !(known.status === "not run" && Number(known.estimatedSeconds) <= maxSeconds)) continue;
     const { name } = GAMES.find(({ label }) => label === game)!;
-    save({ game, solver, ...(await measure(name, parameters ? "shor" : solver, parameters ?? {})) } as Cell);
+    save({ game, solver, ...(await measure(name, baseOf(solver), parameters ?? {})) } as Cell);
   }
 }
 const sum = (field: string): number =>

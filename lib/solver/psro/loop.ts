@@ -1,5 +1,5 @@
 // Policy-space response oracles. This file also runs in the sandbox, so it uses nothing of Node.
-import { InvalidMetaSolver, metaGame, toMixtures } from "./meta-game.js";
+import { InvalidMetaSolver, metaGame, type Oracle, toMixtures } from "./meta-game.js";
 import type { MetaSolverModule, MetaSolverSetup } from "./meta-solver.js";
 import { Population, type PsroForm } from "./population.js";
 import { SequenceOracle } from "./sequence-oracle.js";
@@ -31,6 +31,8 @@ export interface PsroRecord {
 
 /** An entry of a tensor is read several times faster than a row of the payoff table. */
 const ENTRIES_PER_ROW = 4;
+/** With three or more players, a tensor is only worth filling for a meta-solver that asks this often in one epoch. */
+export const BUSY_QUERIES = 50;
 
 /** Runs PSRO with exact best responses. Populations start with the uniform policy, and keep duplicates. */
 export function runPsro(module: MetaSolverModule, job: PsroJob): PsroRecord {
@@ -46,7 +48,8 @@ export function runPsro(module: MetaSolverModule, job: PsroJob): PsroRecord {
   const populations = Array.from({ length: players }, (_, player) => new Population(form, player, capacity, kernel));
   const table = new SequenceOracle(populations);
   const tensorIsCheaper = players === 2 || capacity ** players <= ENTRIES_PER_ROW * form.rows;
-  const oracle = tensorIsCheaper ? new TensorOracle(populations, capacity, kernel) : table;
+  const tensor = tensorIsCheaper ? new TensorOracle(populations, capacity, kernel) : undefined;
+  const oracle = tensor && players > 2 ? untilBusy(table, tensor) : (tensor ?? table);
   const meter = { cost: 0 };
 
   function ask(name: "train" | "evaluate"): Float64Array[] {
@@ -74,4 +77,19 @@ export function runPsro(module: MetaSolverModule, job: PsroJob): PsroRecord {
     const earnings = populations.map((_, player) => table.earnings(player, mixtures));
     populations.forEach((population, player) => population.addBestResponse(earnings[player]));
   }
+}
+
+/** Answers from `light` until one size of the populations brings many queries, and from `heavy` ever after. */
+function untilBusy(light: Oracle, heavy: Oracle): Oracle {
+  let size = 0;
+  let queries = 0;
+  return {
+    payoffs(player, mixtures) {
+      if (queries < BUSY_QUERIES) {
+        queries = mixtures[0].length === size ? queries + 1 : 1;
+        size = mixtures[0].length;
+      }
+      return (queries < BUSY_QUERIES ? light : heavy).payoffs(player, mixtures);
+    },
+  };
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { assess, toPolicy } from "../../../lib/solver/exploitability.js";
 import { loadGame } from "../../../lib/solver/load.js";
+import { BUSY_QUERIES } from "../../../lib/solver/psro/loop.js";
 import { findMetaSolver } from "../../../lib/solver/psro/meta-solvers.js";
 import { Population } from "../../../lib/solver/psro/population.js";
 import { SequenceOracle } from "../../../lib/solver/psro/sequence-oracle.js";
@@ -65,6 +66,17 @@ describe("PSRO", function () {
       fc.assert(property, { seed: 1, numRuns: 5 });
     });
   }
+
+  it("gives the same payoffs before and after it changes to a tensor", async () => {
+    const values = [];
+    const train = (game) => {
+      const uniform = game.sizes.map((size: number) => new Float64Array(size).fill(1 / size));
+      if (game.sizes[0] === 3) for (let k = 0; k < 2 * BUSY_QUERIES; k++) values.push(game.payoffs(1, uniform)[2]);
+      return uniform;
+    };
+    await finalResult("kuhn_poker(players=3)", { createMetaSolver: () => ({ train }) }, 3);
+    assertClose(values.at(-1), values[0], 1e-12);
+  });
 
   it("adds exact best responses, and runs four players for 100 epochs", async () => {
     let gain = 0;
