@@ -21,8 +21,8 @@ describe("the notebook on search mechanisms, under Jupyter", function () {
     assert.equal(charts.filter((chart) => chart.includes('aria-label="area"')).length, 4);
     assert.match(results.at(-1).text, /In training, .*\nOn the held-out cases, /);
 
-    const state = await kernel.run("console.log(JSON.stringify({ result, simplified }))");
-    const { result, simplified } = JSON.parse(state.text);
+    const state = await kernel.run("console.log(JSON.stringify([result, simplified]))");
+    const [result, simplified] = JSON.parse(state.text);
     const [standard, independent] = result.variants;
     assert.ok(standard.score.mean > independent.score.mean);
     const restarted = await openRun(join(kernel.folder, result.variants.at(-1).runs[0].dir));
