@@ -14,6 +14,10 @@ const MAX_ADVICE = 6;
 /** How many of the latest gains, and of the latest losses, are kept for a model to reflect on. */
 const EXAMPLES = 5;
 
+/** An operator is credited with each gain in units of the mean of about this many recent ones, up to a limit. */
+const GAIN_WINDOW = 20;
+const MAX_CREDIT = 3;
+
 /** What has worked lately: by operator, by proposer and by meta-prompt. */
 export class Experience {
   /** By proposer, then by operator. */
@@ -22,6 +26,8 @@ export class Experience {
   /** The meta-prompts in use. The empty one always stays, as the control. */
   readonly advice = new Map<string, Yield>([["", NO_YIELD]]);
 
+  #typicalGain = 0;
+  #gainCount = 0;
   #gains: string[] = [];
   #losses: string[] = [];
 
@@ -50,9 +56,11 @@ export class Experience {
     const gained = child.duplicateOf === null && (child.gain ?? 0) > 0;
     if (gained) this.#gains = [...this.#gains, child.id].slice(-EXAMPLES);
     else if (wasEvaluated(child)) this.#losses = [...this.#losses, child.id].slice(-EXAMPLES);
+    if (gained) this.#typicalGain += (child.gain! - this.#typicalGain) / Math.min(++this.#gainCount, GAIN_WINDOW);
+    const credit = gained ? Math.min(MAX_CREDIT, child.gain! / this.#typicalGain) : 0;
     const tallies = this.operators.get(child.proposer) ?? {};
     const { tries, gains } = tallies[child.operator] ?? { tries: 0, gains: 0 };
-    tallies[child.operator] = { tries: tries + 1, gains: gains + Number(gained) };
+    tallies[child.operator] = { tries: tries + 1, gains: gains + credit };
     this.operators.set(child.proposer, tallies);
 
     const reward = !gained ? 0 : child.score! > record ? 1 : SMALL_GAIN;

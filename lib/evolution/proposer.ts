@@ -3,7 +3,7 @@ import type { Files } from "../sandbox/program.js";
 import type { Candidate } from "./candidate.js";
 import type { Random } from "./random.js";
 
-/** How often a kind of change was tried, and how often the child beat its parent. Older tries count less. */
+/** How often a kind of change was tried, and what its children gained, in units of a typical gain. Older tries count less. */
 export interface Tally {
   readonly tries: number;
   readonly gains: number;

@@ -30,7 +30,7 @@ export interface RunOptions {
   readonly batch?: number;
   /** Separate MAP-Elites grids, in a ring. It cannot change. Default 4. */
   readonly islands?: number;
-  /** Generations between migrations. Default 5. */
+  /** Generations between migrations. Default 2. */
   readonly migrateEvery?: number;
   /** The axes of the grid. They cannot change. Default: size and novelty. */
   readonly features?: readonly Feature[];
@@ -170,7 +170,7 @@ const DEFAULTS = {
   seed: 1,
   batch: 20,
   islands: 4,
-  migrateEvery: 5,
+  migrateEvery: 2,
   lag: 1,
   selection: "power-law",
   objectives: [],
