@@ -30,8 +30,12 @@ export function Overview(): VNode {
   const area = useRef<HTMLDivElement>(null);
   const size = useSize(area);
   // Room is left for a scroll bar, which a tall view brings.
-  const fit = size && { width: within(size.width - 12, 420), height: within(size.height - 4, 200) };
-  const id = chart === "lineage" ? selected : undefined;
+  const fit = size && { width: within(size.width - 18, 420), height: within(size.height - 4, 200) };
+  // A lineage stays while its own ancestors are picked, so that one can walk along it.
+  const subject = useRef(selected);
+  const isAncestor = chart === "lineage" && area.current?.querySelector(`[data-id="${CSS.escape(selected)}"]`);
+  if (!isAncestor) subject.current = selected;
+  const id = chart === "lineage" ? subject.current : undefined;
   const drawing = useAnswer("chart", fit && !isAnswering ? { name: chart, ...fit, id } : undefined, status);
 
   const tabs = Object.entries(TITLES) as [ChartName | "questions", string][];
