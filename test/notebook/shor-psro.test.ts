@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+
+describe("the SHOR-PSRO notebook, under Jupyter", function () {
+  this.timeout(900_000);
+  const cells = codeCells("04-shor-psro.ipynb");
+  let kernel: Kernel;
+  before(async () => (kernel = await startKernel()));
+  after(() => kernel?.close());
+
+  it("runs, and draws its four charts", async () => {
+    const results = [];
+    for (const cell of cells) results.push(await kernel.run(cell));
+    const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
+    assert.equal(charts.length, 4);
+    assert.match(results.at(-1).text, /beats Uniform on [123] of 3 held-out games/);
+  });
+
+  it("computes its verdicts from the cells", async () => {
+    // Made-up cells in which SHOR ends at one value and every baseline at another, or was not run.
+    async function verdictsIf(shor: number, others: number | null) {
+      const { text } = await kernel.run(`for (const cell of cells) {
+        const value = cell.solver === "shor" ? ${shor} : ${others};
+        cell.curve = value === null ? undefined : [{ iteration: 100, exploitability: value, training: value }];
+      }
+      console.log(Object.values(claims).map((judge) => judge("exploitability").split(/[ :]/)[0]).join());`);
+      return text.trim();
+    }
+    assert.equal(await verdictsIf(1e-4, 1e-2), "holds,holds,holds,holds,holds");
+    assert.equal(await verdictsIf(1e-2, 1e-4), "does,does,does,does,does");
+    assert.equal(await verdictsIf(1.2e-4, 1e-4), "holds,does,does,holds,does");
+    assert.equal(await verdictsIf(1e-4, null), "open,open,open,open,open");
+  });
+});
