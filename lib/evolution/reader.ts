@@ -35,6 +35,8 @@ export class RunReader implements RunRecord {
   readonly #history: History;
   readonly #forker: Forker;
   #latest: Population | undefined;
+  /** The points last read, which the next view is likely to want too. */
+  #points: { readonly key: string; readonly list: WeakRef<Point[]> } | undefined;
 
   /** @internal */
   constructor(history: History, forker: Forker) {
@@ -144,7 +146,7 @@ export class RunReader implements RunRecord {
   }
 
   candidate(id: string): Candidate {
-    return this.history.candidate(id);
+    return this.history.candidate(this.history.entry(id));
   }
 
   /** Every candidate, failures too, in the order recorded. */
@@ -170,7 +172,11 @@ export class RunReader implements RunRecord {
 
   /** Every candidate without its text, for charts. */
   points({ generation }: AsOf = {}): Point[] {
-    return printsAsList(pointsOf(this.history, this.history.moment(generation)), "point");
+    const moment = this.history.moment(generation);
+    const key = `${moment.seq} ${this.history.results.scores("heldOut").size}`;
+    const list = (this.#points?.key === key && this.#points.list.deref()) || pointsOf(this.history, moment);
+    this.#points = { key, list: new WeakRef(list) };
+    return printsAsList([...list], "point");
   }
 
   /** @internal */
