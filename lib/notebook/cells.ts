@@ -1,6 +1,7 @@
 import { format, inspect } from "node:util";
 import { View } from "../views/view.js";
 import { cellEnd, newOutput } from "./display.js";
+import { expandShorthand } from "./shorthand.js";
 import { createConverter, createExecutor, type Executor } from "./tslab.js";
 
 /** A cell's failure, as Jupyter's protocol has it. */
@@ -14,7 +15,10 @@ export interface Failure {
 export function createCells(onFailure: (failure: Failure) => void): Executor {
   const converter = createConverter({ isJS: false, isBrowser: false });
   const convert: typeof converter.convert = (declarations, source) => {
-    const result = converter.convert(declarations, source);
+    const expanded = expandShorthand(source);
+    let result = converter.convert(declarations, expanded);
+    // An error's column has to be that of the cell as it was written.
+    if (result.diagnostics.length > 0 && expanded !== source) result = converter.convert(declarations, source);
     // tslab overlooks `await (x)` and `for await`. Taking a cell for asynchronous when it is not does no harm.
     return { ...result, hasToplevelAwait: /\bawait\b/.test(source) };
   };

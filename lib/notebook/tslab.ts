@@ -14,7 +14,7 @@ export interface Message {
 }
 
 export interface Converter {
-  convert(declarations: string, source: string): { hasToplevelAwait?: boolean };
+  convert(declarations: string, source: string): { hasToplevelAwait?: boolean; diagnostics: unknown[] };
 }
 
 export interface Executor {

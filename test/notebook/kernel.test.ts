@@ -38,6 +38,10 @@ describe("the kernel, under Jupyter", function () {
     assert.equal((await kernel.run("for await (const x of [8]) console.log(x);")).text, "8\n");
   });
 
+  it("finds an earlier cell's variable in a shorthand property", async () => {
+    assert.equal((await kernel.run("const own = 1; JSON.stringify({ kept, own })")).text, '{"kept":42,"own":1}\n');
+  });
+
   it("survives an unhandled rejection and a throw in a timer", async () => {
     const { text } = await kernel.run(`
       Promise.reject(new Error("nobody listens"));
