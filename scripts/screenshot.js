@@ -16,7 +16,7 @@ const run = await evolve(tasks.cfr(), { dir: process.argv[2] ?? join(scratch, "c
 const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
 try {
   await run.until({ generation: 8 });
-  const page = await browser.newPage({ viewport: { width: 1180, height: 790 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1180, height: 790 }, deviceScaleFactor: 1.3 });
   page.setDefaultTimeout(300_000);
   await page.goto(await workbench(run).link());
 
