@@ -19,8 +19,9 @@ const [LINE, EDIT, DONOR, OTHER, FAILED] = ["line of descent", "hand edit", "don
 export function lineage(run: RunRecord, options: LineageOptions = {}): Chart {
   checkRun(run, "lineage");
   const { generation, id, ...style } = options;
-  const subject = subjectOf(run, id, { generation });
-  const byId = new Map(run.points({ generation }).map((point) => [point.id, point]));
+  const points = run.points({ generation });
+  const subject = subjectOf(run, id ?? bestOf(points)?.id, { generation });
+  const byId = new Map(points.map((point) => [point.id, point]));
   const parentsOf = (point: Point): Point[] => point.parents.map((parent) => byId.get(parent)!);
 
   const whole = [byId.get(subject.id)!];
@@ -103,4 +104,13 @@ export function lineage(run: RunRecord, options: LineageOptions = {}): Chart {
     failed.length > 0 && { label: FAILED, shape: "cross" },
   ];
   return new Chart(chart, keys, joined(result, facts)).with(style);
+}
+
+/** As `run.best`, which would read a long history a second time. */
+function bestOf(points: readonly Point[]): Point | undefined {
+  const eligible = points.filter(isScored).filter(({ banned, duplicateOf }) => !banned && !duplicateOf);
+  return eligible.reduce(
+    (best, point) => ((point.score - best.score || best.size - point.size) > 0 ? point : best),
+    eligible[0],
+  );
 }

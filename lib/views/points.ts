@@ -36,8 +36,7 @@ export function recordsOf(points: readonly Point[]): Scored[] {
 
 /** The candidate that a view is about: the one named, which must exist by then, or else the best. */
 export function subjectOf(run: RunRecord, id: string | undefined, { generation }: AsOf): Candidate {
-  const best = id === undefined || generation !== undefined ? run.best({ generation }) : undefined;
-  if (id === undefined) return best!;
+  if (id === undefined) return run.best({ generation });
   const candidate = run.candidate(id);
   // A person's candidate carries the generation that it followed.
   if (candidate.generation + (candidate.origin === "human" ? 1 : 0) > (generation ?? Infinity)) {
