@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fromCSV } from "arquero";
+import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+
+describe("the analysis notebook, under Jupyter", function () {
+  this.timeout(900_000);
+  let kernel: Kernel;
+  before(async () => (kernel = await startKernel()));
+  after(() => kernel?.close());
+
+  async function runAll() {
+    const outputs = [];
+    for (const cell of codeCells("07-analysis.ipynb")) outputs.push(...(await kernel.run(cell)).outputs);
+    assert.deepEqual(
+      outputs.filter((output) => output.name === "stderr"),
+      [],
+    );
+    return saved("ranking.csv");
+  }
+  const saved = (name) => readFileSync(join(kernel.folder, "runs/results", name), "utf8");
+
+  it("finds the forged run and exports its results, twice in one kernel", async () => {
+    const csv = await runAll();
+    const rows = Object.fromEntries(
+      fromCSV(csv)
+        .objects()
+        .map((row: any) => [row.run, row]),
+    );
+    const { status, claimed, verified } = rows["run-d"];
+    assert.deepEqual([status, claimed, verified], ["differs", 3, rows["run-a"].claimed]);
+    assert.deepEqual([rows["run-b"].edits, rows["run-b"].looks], [1, 2]);
+    assert.match(saved("winner.svg"), /^<svg/);
+    assert.match(saved("winner.html"), /The best program/);
+    assert.equal(await runAll(), csv);
+  });
+});
