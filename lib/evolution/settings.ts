@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { Budget, type BudgetLimits } from "../models/budget.js";
+import { MANUAL } from "../models/manual.js";
 import type { ModelOption } from "../models/resolve.js";
 import type { Isolation } from "../sandbox/program.js";
 import type { Arm } from "./ensemble.js";
@@ -26,7 +27,7 @@ export interface EnsembleMember {
 export interface RunOptions {
   /** Fixes all randomness. It cannot change, but a fork may have another. Default 1. */
   readonly seed?: number;
-  /** Candidates per generation. Default 20. */
+  /** Candidates per generation. Default 20, or 1 with the model `manual`. */
   readonly batch?: number;
   /** Separate MAP-Elites grids, in a ring. It cannot change. Default 4. */
   readonly islands?: number;
@@ -181,7 +182,8 @@ const DEFAULTS = {
 
 /** The settings to go on with: what was given, or else what was stored, or else the task's default, or else ours. */
 export function settle(task: Task, options: RunOptions, proposers: readonly Arm[], stored?: Settings): Settings {
-  const base = stored ?? { ...DEFAULTS, features: defaultFeatures(task.initial[0]) };
+  const batch = proposers.every(({ name }) => name === MANUAL) ? 1 : DEFAULTS.batch;
+  const base = stored ?? { ...DEFAULTS, batch, features: defaultFeatures(task.initial[0]) };
   const preferred = stored ? {} : parseOptions(schema.partial(), task.search ?? {}, "The task's search");
   const given = [...Object.entries(preferred), ...Object.entries(options)]
     .filter(([key, value]) => key in base && value !== undefined)
