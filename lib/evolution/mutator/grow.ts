@@ -93,8 +93,27 @@ export class Grower {
     ]);
   }
 
-  /** A larger expression that contains `value` once. */
+  /**
+   * A larger expression that contains `value` once. Short additions are few and the likeliest to pay, so they get most
+   * draws. Those that the run has tried on this parent are passed over, which leaves more and more to the long ones.
+   */
   around(value: Expression): Expression {
+    return this.random.chance(0.7) ? this.#oneStepFrom(value) : this.#anyStepFrom(value);
+  }
+
+  #oneStepFrom(value: Expression): Expression {
+    return this.#oneOf([
+      [5, () => apply("*", value, this.variable())],
+      [3, () => apply("+", value, this.variable())],
+      [1, () => apply("-", value, this.variable())],
+      [2, () => apply("*", this.factor(), value)],
+      [3, () => apply("max", value, ZERO)],
+      [0.5, () => apply("min", value, ZERO)],
+      [1, () => this.power(value)],
+    ]);
+  }
+
+  #anyStepFrom(value: Expression): Expression {
     const plusOrMinus = (term: Expression): Expression => apply(this.random.chance(0.6) ? "+" : "-", value, term);
     return this.#oneOf([
       [4, () => plusOrMinus(this.term())],

@@ -11,7 +11,7 @@ import { addAssignment, addLocal, addMemory } from "./statements.js";
 import { branch, extend, recondition, regrow } from "./structure.js";
 
 /** Each level's share of proposals before anything is known of its success. */
-const PRIOR: Record<Level, number> = { constants: 2, operators: 1, structure: 5, crossover: 2 };
+const PRIOR: Record<Level, number> = { constants: 2, operators: 1, structure: 7, crossover: 2 };
 
 /** The stall, in candidates, at which strength is one half. */
 const HALF_STRENGTH = 100;
@@ -47,7 +47,7 @@ function movesOf(level: Level, { sites }: Outline): Choices<Move> {
   // The longer the expressions, the more of the changes shorten them.
   const bulk = sites.length / Math.max(1, sites.filter(({ parent }) => !parent).length) / 12;
   return [
-    [12, extend],
+    [16, extend],
     [0.7, branch],
     [1.5, regrow],
     [0.5, recondition],

@@ -11,7 +11,7 @@ export interface Span {
 /** A number that can be read at some place, such as `x`, `this.rate` or `xs[i]`. */
 export interface Variable {
   readonly text: string;
-  /** How likely it is to be worth using: 1, or less for counters, lengths and guesses. */
+  /** How likely it is to be worth using: 1, more for an unused input, less for counters, lengths and guesses. */
   readonly weight: number;
 }
 

@@ -66,8 +66,10 @@ export class Variables {
     };
     for (const binding of visible.filter((each) => this.#hasValue(each))) {
       const { id } = binding;
-      const guessed = this.#types.of(id) === "unknown" && binding.uses.length === 0 && this.#isParameter(binding);
-      const weight = indices.includes(binding) || this.#isBound(binding) ? 0.02 : guessed ? 0.4 : 1;
+      const ignored = binding.uses.length === 0 && this.#isParameter(binding);
+      const guessed = ignored && this.#types.of(id) === "unknown";
+      // An input that the program ignores holds what it cannot get from any other variable.
+      const weight = indices.includes(binding) || this.#isBound(binding) ? 0.02 : guessed ? 0.4 : ignored ? 3 : 1;
       expand(id.name, this.#types.path(id)!, guessed ? "number" : this.#types.of(id), weight, 0);
     }
     const body = this.#types.classOf(node);
