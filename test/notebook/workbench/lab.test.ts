@@ -83,6 +83,15 @@ describe("the workbench in JupyterLab, in Chromium", function () {
     assert.deepEqual(await page.locator(".jp-CodeCell .jp-InputPrompt").allTextContents(), ["[1]:"]);
   });
 
+  it("opens as a page", async () => {
+    const opened = lab.page.waitForEvent("popup");
+    await panel().getByRole("button", { name: "Open as a page" }).click();
+    const page = await opened;
+    await page.locator("header", { hasText: "Generation 2" }).waitFor({ timeout: 240_000 });
+    assert.equal(new URL(page.url()).hash, "");
+    await page.close();
+  });
+
   it("leaves no way in within the saved notebook", async () => {
     await lab.page.locator("[data-command='docmanager:save']:visible").first().click();
     const saved = () => readFileSync(join(folder, "bench.ipynb"), "utf8");

@@ -3,7 +3,6 @@ import { execFile } from "node:child_process";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { openRun } from "../../../lib/evolution/evolve.js";
 import { PACKAGE_ROOT } from "../../../lib/notebook/jupyter.js";
 import { Access } from "../../../lib/notebook/workbench/access.js";
 import { MAX_BODY } from "../../../lib/notebook/workbench/server.js";
@@ -102,7 +101,8 @@ describe("the workbench's server", () => {
 
     assert.deepEqual(readdirSync(parent).sort(), ["branch", "dangling", "link", "mine", "run"]);
     assert.deepEqual([readdirSync(elsewhere), readdirSync(join(parent, "mine"))], [[], []]);
-    const branch = tracked(await openRun(join(parent, "branch")));
+    // The call that the page tells the user to make.
+    const branch = tracked(await run.fork(join(parent, "branch")));
     assert.deepEqual([branch.generation, branch.settings.seed], [0, 7]);
   });
 
