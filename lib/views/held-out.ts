@@ -54,7 +54,7 @@ export function heldOut(run: RunRecord, options: RunChartOptions = {}): Chart {
     momentOf(run, generation),
     `${count(measured.length, "program")} measured`,
     best &&
-      `the best has ${formatNumber(best.score)} and ${best.heldOut === null ? "no score" : formatNumber(best.heldOut)} held out`,
+      `the best has ${formatNumber(best.score)} and ${best.heldOut === null ? "no held-out score" : `${formatNumber(best.heldOut)} held out`}`,
   );
 
   const Plot = loadPlot();

@@ -15,8 +15,9 @@ export function islands(run: RunRecord, options: RunChartOptions = {}): Chart {
   checkRun(run, "islands");
   const { generation, ...style } = options;
   const now = generation ?? run.generation;
+  const grids = run.islands({ generation });
   const points = run.points({ generation }).filter(({ duplicateOf }) => !duplicateOf);
-  const all = run.islands({ generation }).map((island, index) => {
+  const all = grids.map((island, index) => {
     const own = points.filter((point) => point.island === index || point.origin === "initial");
     const lives = livesOf(own, island.restarts, now);
     const score = lives.flatMap(({ records }) => records).at(-1)?.score ?? -Infinity;

@@ -132,7 +132,7 @@ function eventsView(events: readonly RunEvent[]): Html {
   const rows = series.slice(-MAX_EVENTS).map((each) => {
     const [first, last] = [each[0], each.at(-1)!];
     return {
-      "time (UTC)": last.at.slice(0, 19).replace("T", " "),
+      "time (UTC)": last.at.slice(5, 19).replace("T", " "),
       generation: first === last ? String(last.generation) : `${first.generation}–${last.generation}`,
       event: first === last ? last.kind : `${each.length} generations`,
       candidates: last.upto,
