@@ -1,50 +1,22 @@
 // CFR+ through the evolvable interface against OpenSpiel's C++ solver: one thread, the same game, in alternating rounds.
-//   npm run bench -- solver [--game leduc_poker] [--rounds 5] [--iterations 40]
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+//   npm run bench -- solver           Leduc and Liar's Dice 5
+//   npm run bench -- solver --full    also 3-player Leduc, where OpenSpiel takes seconds an iteration
 import { parseArgs } from "node:util";
-import { CfrSolver } from "../dist/solver/cfr.js";
-import { assess, toPolicy } from "../dist/solver/exploitability.js";
 import { loadGame } from "../dist/solver/load.js";
-import { findRule } from "../dist/solver/rules.js";
-import { kernelBinary } from "../dist/solver/sources.js";
-import { cpuSeconds, median } from "./support/measure.js";
 import { pythonWith } from "./support/python.js";
+import { PEERS_SCRIPT, program, race } from "./support/race.js";
 
-const { values } = parseArgs({
-  options: {
-    game: { type: "string", default: "leduc_poker" },
-    rounds: { type: "string", default: "5" },
-    iterations: { type: "string", default: "40" },
-  },
-});
-const iterations = Number(values.iterations);
-/** Our solve is this many times longer than OpenSpiel's, so that both take long enough to time. */
-const LONGER = 100;
+const { values } = parseArgs({ options: { full: { type: "boolean" } } });
+const races = [
+  { source: "leduc_poker", iterations: 20, rounds: 7, checkAfter: 2 },
+  { source: "liars_dice(dice_sides=5)", iterations: 5, rounds: 5, checkAfter: 2 },
+  // The fourth average is the first to depend on an iteration after the two opening ones, which have their own code.
+  ...(values.full ? [{ source: "leduc_poker(players=3)", iterations: 1, rounds: 3, checkAfter: 4 }] : []),
+];
 
 const python = pythonWith("pyspiel", "open-spiel==2.0.2");
-const script = fileURLToPath(new URL("support/openspiel.py", import.meta.url));
-const { name, form } = await loadGame(values.game);
-const kernel = new WebAssembly.Module(await kernelBinary());
-const start = (): CfrSolver => new CfrSolver(form, kernel, findRule("cfr+").module, { iterations });
-
-console.log(`CFR+ on ${name}, CPU time per iteration. Round 1 includes our warm-up.`);
-const ratios: number[] = [];
-let theirNashConv = NaN;
-for (let round = 1; round <= Number(values.rounds); round++) {
-  const reply = JSON.parse(execFileSync(python, [script, name, String(iterations)], { encoding: "utf8" }));
-  const solver = start();
-  const ours = (1e6 * cpuSeconds(() => solver.runUntil(LONGER * iterations))) / (LONGER * iterations);
-  const theirs = (1e6 * reply.seconds) / iterations;
-  theirNashConv = reply.nashConv;
-  ratios.push(theirs / ours);
-  console.log(`round ${round}: OpenSpiel ${theirs.toFixed(0)} µs, evosage ${ours.toFixed(1)} µs`);
+for (const { source, ...settings } of races) {
+  const game = await loadGame(source);
+  const peer = program("OpenSpiel", python, [PEERS_SCRIPT, "openspiel", game.name]);
+  await race(game, peer, { ...settings, tolerance: 1e-8 });
 }
-
-const solver = start();
-solver.runUntil(iterations);
-const { nashConv } = assess(form, toPolicy(form, solver.averageWeights()));
-console.log(`NashConv after ${iterations} iterations: OpenSpiel ${theirNashConv}, evosage ${nashConv}`);
-if (!(Math.abs(nashConv - theirNashConv) < 1e-8)) throw new Error("The two solvers disagree.");
-const [least, most] = [Math.min(...ratios), Math.max(...ratios)].map(Math.round);
-console.log(`evosage is ${Math.round(median(ratios))} times as fast (median; from ${least} to ${most}).`);

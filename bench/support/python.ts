@@ -3,14 +3,17 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const venv = fileURLToPath(new URL("../../.cache/bench-venv", import.meta.url));
-const python = join(venv, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
-
-/** The path of a project-local Python that can import `module`. It installs `requirement` from PyPI if need be. */
-export function pythonWith(module: string, requirement: string): string {
+/**
+ * The path of a project-local Python that has `module`. It installs `requirement` from PyPI if need be, into the
+ * environment of that name under .cache/.
+ */
+export function pythonWith(module: string, requirement: string, environment = "bench-venv"): string {
+  const venv = fileURLToPath(new URL(`../../.cache/${environment}`, import.meta.url));
+  const python = join(venv, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
   if (!existsSync(python)) execFileSync("python3", ["-m", "venv", venv], { stdio: "inherit" });
-  if (spawnSync(python, ["-c", `import ${module}`]).status !== 0) {
-    console.error(`Installing ${requirement} into .cache/bench-venv`);
+  // Looking a module up is seconds quicker than importing it.
+  if (spawnSync(python, ["-c", `import importlib.util as u; assert u.find_spec("${module}")`]).status !== 0) {
+    console.error(`Installing ${requirement} into .cache/${environment}`);
     execFileSync(python, ["-m", "pip", "install", "--quiet", requirement], { stdio: "inherit" });
   }
   return python;
