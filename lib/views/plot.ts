@@ -12,6 +12,7 @@ import { islands } from "./islands.js";
 import { lineage } from "./lineage.js";
 import { multiples } from "./multiples.js";
 import { pareto } from "./pareto.js";
+import { policy } from "./policy.js";
 import { proposers } from "./proposers.js";
 import { table } from "./table.js";
 
@@ -30,6 +31,7 @@ export const plot = {
   comparison,
   exploitability,
   multiples,
+  policy,
   table,
   code,
   diff,
