@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { compileGame } from "../../lib/solver/compile.js";
-import { parseEfg } from "../../lib/solver/efg.js";
+import { parseEfg, readEfg } from "../../lib/solver/efg.js";
 import { loadGame } from "../../lib/solver/load.js";
 import { findRule } from "../../lib/solver/rules.js";
+import { scratch } from "../support/scratch.js";
 import { assertClose, startSolver } from "./support.js";
 
 const toll = readFileSync("test/solver/fixtures/toll.efg", "utf8");
@@ -16,6 +18,17 @@ describe("the .efg reader", () => {
     // Entering and guessing tails earns 2/3 * 9/2 - 1.
     assertClose((await solved(read(toll), 500)).values[0], 2, 1e-4);
     assert.deepEqual(read(`\uFEFF${toll.replaceAll("\n", "\r\n\r\n")}`), read(toll));
+  });
+
+  it("reads a file in any usual encoding and letter case", () => {
+    const text = toll.replace("gate", "entrée");
+    const utf16 = () => Buffer.from(`\uFEFF${text}`, "utf16le");
+    const recased = text.replace("EFG 2 R", "efg 2 r").replace(/^[cpt] /gm, (kind) => kind.toUpperCase());
+    const path = join(scratch(), "a.efg");
+    for (const bytes of [`\uFEFF${text}`, utf16(), utf16().swap16(), Buffer.from(text, "latin1"), recased]) {
+      writeFileSync(path, bytes);
+      assert.deepEqual(compileGame(readEfg(path)), read(text));
+    }
   });
 
   it("finds a lone player's best choice", async () => {

@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+
+describe("the VAD-CFR notebook, under Jupyter", function () {
+  this.timeout(600_000);
+  let kernel: Kernel;
+  before(async () => (kernel = await startKernel()));
+  after(() => kernel?.close());
+
+  it("runs, warns of the warm start, and draws its four charts", async () => {
+    const results = [];
+    for (const cell of codeCells("03-vad-cfr.ipynb")) results.push(await kernel.run(cell));
+    const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
+    assert.equal(charts.length, 4);
+    assert.match(results.map(({ text }) => text).join(), /Warning: at iteration 500/);
+  });
+
+  it("computes a cell, as its full switch does, to the stored value", async () => {
+    const { text } = await kernel.run(`const recomputed = await compute("Kuhn 3p", "reverse order");
+      console.log(recomputed.exploitability.length - stored.checkpoints.length,
+        (recomputed.exploitability.at(-1) / final("Kuhn 3p", "reverse order")).toFixed(1));`);
+    assert.equal(text.trim(), "0 1.0");
+  });
+
+  it("computes its verdicts from the cells", async () => {
+    // Made-up cells in which VAD-CFR ends at one value, or was not run, and every other rule at another.
+    async function verdictsIf(vad: number | "", others: number) {
+      const { text } = await kernel.run(`
+        for (const cell of cells) cell.exploitability = cell.variant === "vad" ? [${vad}] : [${others}];
+        console.log(Object.values(claims).map((judge) => judge("vad").split(" ")[0]).join());`);
+      return text.trim();
+    }
+    assert.equal(await verdictsIf(1e-4, 1e-2), "holds,does,holds,holds,holds");
+    assert.equal(await verdictsIf(1e-2, 1e-4), "does,holds,does,does,does");
+    assert.equal(await verdictsIf(1.2e-3, 1e-3), "holds,does,does,too,holds");
+    assert.equal(await verdictsIf(1e-15, 1e-20), "holds,does,does,holds,holds");
+    assert.equal(await verdictsIf("", 1e-4), "open,open,open,open,open");
+  });
+});
