@@ -21,14 +21,21 @@ export function homeOf(source: History, history: History): AccountHome {
   return { path: relative(history.path, resolve(source.path, home?.path ?? ".")), run: home?.run ?? source.runId };
 }
 
-/** Opens the account that a run has, or another run's if its budget is given. New limits replace those stored. */
+/** Opens the account that a run has, or another run's if its budget is given. Limits that are given replace their own kind. */
 export function openAccount(history: History, given?: Budget | BudgetLimits): Account {
-  const shared = given instanceof Budget ? homeOf((given.ledger as HistoryLedger).own, history) : undefined;
-  let home = shared ?? history.last("budget")?.home ?? null;
-  if (home?.run === history.runId) home = null;
-  const other = home ? findHome(history, home) : undefined;
+  const stored = history.last("budget")?.home ?? null;
+  let home = given instanceof Budget ? homeToJoin(history, given, stored) : stored;
+  let other = home && home.run !== history.runId ? findHome(history, home) : undefined;
+  // The home may itself have joined another account since.
+  while (other?.last("budget")?.home) {
+    home = homeOf(other, history);
+    other.close();
+    other = home.run === history.runId ? undefined : findHome(history, home);
+  }
   const ledger = new HistoryLedger(other ?? history, history);
-  const limits = given instanceof Budget || given === undefined ? ledger.limits() : JSON.parse(JSON.stringify(given));
+  const changes = given instanceof Budget || given === undefined ? undefined : JSON.parse(JSON.stringify(given));
+  const lifts = changes !== undefined && Object.keys(given!).length === 0;
+  const limits = lifts ? {} : { ...ledger.limits(), ...changes };
   return {
     budget: new Budget(ledger),
     limits,
@@ -38,6 +45,16 @@ export function openAccount(history: History, given?: Budget | BudgetLimits): Ac
     },
     close: () => other?.close(),
   };
+}
+
+function homeToJoin(history: History, budget: Budget, stored: AccountHome | null): AccountHome {
+  const { own } = budget.ledger as HistoryLedger;
+  if (!own.database.open) throw new Error(`The run in ${own.dir} is closed. Open it again to share its budget.`);
+  const home = homeOf(own, history);
+  if (home.run !== (stored?.run ?? history.runId) && new HistoryLedger(history).total().calls > 0) {
+    throw new Error(`The run in ${history.dir} has already spent from another budget, so it cannot join this one.`);
+  }
+  return home;
 }
 
 function findHome(history: History, { path, run }: AccountHome): History | undefined {

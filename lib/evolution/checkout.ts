@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { readTextFile } from "../models/text-file.js";
 import type { Files } from "../sandbox/program.js";
 import type { Candidate } from "./candidate.js";
@@ -16,12 +16,13 @@ export function checkOut(history: History, { id, files, status }: Candidate): st
     mkdirSync(dirname(path), { recursive: true });
     if (!existsSync(path)) writeFileSync(path, text);
   }
-  return join(history.dir, FOLDER, id, history.entryPath);
+  const path = join(history.path, FOLDER, id, history.entryPath);
+  return isAbsolute(history.dir) ? path : relative(".", path);
 }
 
 /** The parent and the edited files of the checkout that `path` is in. With `parent`, `path` may be any file. */
 export function readCheckout(history: History, path: string, parent?: string): { parent: string; files: Files } {
-  const [folder, id] = relative(history.path, resolve(path)).split(sep);
+  const [folder, id] = relative(history.path, existsSync(path) ? realpathSync(path) : resolve(path)).split(sep);
   if (folder === FOLDER && id) {
     const names = Object.keys(history.candidate(id).files);
     const files = names.map((name) => [name, readTextFile(join(history.path, FOLDER, id, name), MAX_MEGABYTES)]);

@@ -15,9 +15,9 @@ export interface Switchboard {
   readonly limit: LimitFunction;
 }
 
-/** Whether an error costs only this request. A wrong key or request would fail every other too, so it stops the run. */
+/** Whether an error costs only this request. A wrong key, request or address would fail every other too, so it stops the run. */
 export function isPassing(error: unknown): error is ModelError {
-  return error instanceof ModelError && error.kind !== "auth" && error.kind !== "rejected";
+  return error instanceof ModelError && !["auth", "rejected", "unreachable"].includes(error.kind);
 }
 
 /** The model calls of one slot. Every attempt is recorded, and a recorded reply is never requested again. */

@@ -2,7 +2,7 @@ import { BudgetExhausted } from "../models/budget.js";
 import { Activity } from "./activity.js";
 import { type Goal, isReached } from "./goal.js";
 import { Watchdog } from "./watchdog.js";
-import { recheckIfDue, type Workshop } from "./workshop.js";
+import { recheck, recheckIfDue, type Workshop } from "./workshop.js";
 
 /** Why evolution ended without an error. */
 export type Ending = "goal" | "pause" | BudgetExhausted;
@@ -29,13 +29,15 @@ export class Driver {
   }
 
   /** The goal `step` is one generation, whatever else has been made meanwhile. */
-  async drive(workshop: Workshop, goal: Goal | "step"): Promise<Ending> {
+  async drive(workshop: Workshop, goal: Goal | "step", { background = false } = {}): Promise<Ending> {
     if (goal !== "step" && isReached(goal, workshop.engine.population, 0)) return "goal";
     try {
       return await this.#activity.run(async (signal) => {
         try {
           this.#enter(workshop);
           await recheckIfDue(workshop, signal);
+          // Other cells run meanwhile, and may change what the evaluator reads.
+          if (background && workshop.task.recheck !== "reopen") workshop.scorer.holding = true;
           return await this.#loop(workshop, goal, signal);
         } finally {
           this.#leave(workshop);
@@ -48,18 +50,32 @@ export class Driver {
     }
   }
 
-  async #loop({ engine, options }: Workshop, goal: Goal | "step", signal: AbortSignal): Promise<Ending> {
+  async #loop(workshop: Workshop, goal: Goal | "step", signal: AbortSignal): Promise<Ending> {
+    const { engine, options, scorer } = workshop;
     const started = performance.now();
+    const reached = (): boolean =>
+      goal !== "step" && isReached(goal, engine.population, (performance.now() - started) / 1000);
+    const verify = async (): Promise<void> => {
+      if (!scorer.holding) return;
+      await recheck(workshop, signal).catch((error) => {
+        if (!signal.aborted) {
+          engine.halt(error);
+          scorer.discard();
+        }
+        throw error;
+      });
+    };
     const watchdog = new Watchdog(options.patience);
     let last = goal === "step" ? 0 : (goal.generation ?? Infinity);
     let spent: BudgetExhausted | undefined;
     for (;;) {
-      const { entries, exhausted } = await this.inTurn(() => engine.advance(last, signal));
+      // Another loop may have reached the goal while this one waited for its turn.
+      const made = await this.inTurn(async () => (reached() ? undefined : engine.advance(last, signal, verify)));
+      if (!made) return "goal";
+      const { entries, exhausted } = made;
       this.onChange();
       watchdog.observe(entries);
-      if (goal === "step" || isReached(goal, engine.population, (performance.now() - started) / 1000)) {
-        return exhausted ?? "goal";
-      }
+      if (goal === "step" || reached()) return exhausted ?? "goal";
       // Generations that have started may hold replies that were paid for, so they are completed.
       if (exhausted) [spent, last] = [exhausted, engine.started];
       if (spent && engine.generation >= last) return spent;
@@ -71,9 +87,11 @@ export class Driver {
     this.onChange();
   }
 
-  #leave({ engine }: Workshop): void {
+  #leave({ engine, scorer }: Workshop): void {
     if (--this.#loops === 0) {
       engine.halt();
+      scorer.holding = false;
+      scorer.store();
       this.#stopClock?.();
       this.#stopClock = undefined;
     }

@@ -50,9 +50,14 @@ export class Engine {
 
   /**
    * Completes the next generation, and returns its candidates. Work may start on later ones, up to `limit`. If the
-   * budget runs out, the generation has only the slots that were paid for; with none, this throws.
+   * budget runs out, the generation has only the slots that were paid for; with none, this throws. So does `verify`, to
+   * keep the generation from being recorded.
    */
-  async advance(limit: number, signal: AbortSignal): Promise<{ entries: Entry[]; exhausted?: BudgetExhausted }> {
+  async advance(
+    limit: number,
+    signal: AbortSignal,
+    verify?: () => Promise<void>,
+  ): Promise<{ entries: Entry[]; exhausted?: BudgetExhausted }> {
     signal.throwIfAborted();
     const began = performance.now();
     const next = this.generation + 1;
@@ -67,6 +72,7 @@ export class Engine {
     const { drafts, reflection, exhausted } = await unlessAborted(this.#flights.get(next)!, signal);
     if (drafts.length === 0) throw exhausted;
     await this.#holdOutRecord(drafts, signal);
+    await verify?.();
     signal.throwIfAborted();
     const seconds = Math.round(performance.now() - began) / 1000;
     return { entries: this.record({ kind: "generation", seconds, reflection }, drafts), exhausted };
@@ -81,7 +87,8 @@ export class Engine {
 
   /** Adds an event to the history with its candidates, and brings the population and the plans up to date. */
   record(happening: Happening, drafts: readonly Draft[] = []): Entry[] {
-    const { history } = this.nursery;
+    const { history, scorer } = this.nursery;
+    scorer.store();
     const generation = this.generation + (happening.kind === "generation" ? 1 : 0);
     const entries = toEntries(history, generation, drafts, this.#shapeOf);
     const event = history.transaction(() => {

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
 import { acquireLock, LockedError } from "../store/lock.js";
 import { Activity } from "./activity.js";
 import { localExecutor } from "./executor.js";
@@ -19,6 +20,13 @@ import { type Equipment, openWorkshop, recheck, type Workshop } from "./workshop
 /** The runs that this process writes to, by the identity of their file: a folder may be deleted and made again. */
 const open = new Map<string, Run>();
 
+/** Calls for one folder take turns, so that they get the same run. */
+const turns = new Map<string, LimitFunction>();
+
+function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  return (turns.get(folder) ?? turns.set(folder, pLimit(1)).get(folder)!)(work);
+}
+
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
 export async function evolve(task: Task, options: EvolveOptions): Promise<Run> {
   return enter(task, checkOptions(options, "evolve"), (equipment, signal) =>
@@ -28,6 +36,7 @@ export async function evolve(task: Task, options: EvolveOptions): Promise<Run> {
 
 /** Reads the run in `dir`, live or finished, without its task. */
 export async function openRun(dir: string): Promise<RunReader> {
+  checkFolder(dir);
   const history = History.find(dir);
   if (!history)
     throw new Error(`There is no run in ${dir}: it would have a ${HISTORY_FILE} with at least one candidate.`);
@@ -35,6 +44,7 @@ export async function openRun(dir: string): Promise<RunReader> {
 }
 
 async function fork(source: History, dir: string, { generation, task: newTask, ...given }: ForkOptions): Promise<Run> {
+  checkFolder(dir);
   const parent = [...open.values()].find((run) => run.history === source)?.workshop;
   const task = newTask ?? parent?.task;
   if (!task) throw new Error("A run that was opened for reading has no task. Give one: fork(dir, { task }).");
@@ -72,9 +82,13 @@ async function enter(
   const equipment = { task, options, team: teamOf(options), executor: localExecutor({ workers, isolation }) };
   const undo: (() => unknown)[] = [() => equipment.executor.close()];
   try {
-    return await new Activity().run(async (signal) => {
+    const opening = async (signal: AbortSignal): Promise<Run> => {
+      signal.throwIfAborted();
+      checkFolder(dir);
       const known = open.get(fileIdentity(dir));
       if (known) {
+        checkIdentity(known.history, task);
+        settle(task, options, equipment.team.arms, known.settings);
         await known.refit(() => goOn(known.history, equipment, false, signal));
         return known;
       }
@@ -96,7 +110,8 @@ async function enter(
       });
       open.set(identity, run);
       return run;
-    });
+    };
+    return await new Activity().run((signal) => inTurn(resolve(dir), () => opening(signal)));
   } catch (error) {
     for (const step of undo) await step();
     throw error;
@@ -106,8 +121,15 @@ async function enter(
 async function goOn(history: History, equipment: Equipment, fresh: boolean, signal: AbortSignal): Promise<Workshop> {
   const { task, options } = equipment;
   checkIdentity(history, task);
-  const settings = settle(task, options, equipment.team.arms, history.last("settings")!.settings);
+  const stored = history.last("settings")!.settings;
+  const settings = settle(task, options, equipment.team.arms, stored);
   const workshop = await openWorkshop(history, equipment, { settings, fresh }, signal);
+  const [before, now] = [stored, settings].map(({ proposers }) => proposers.map(({ name }) => name).join(", "));
+  if (before !== now && options.model === undefined && options.ensemble === undefined) {
+    console.warn(
+      `evosage: the run in ${history.dir} was using ${before}, which is not named now, so it goes on with ${now}.`,
+    );
+  }
   if (task.initial.some((files) => history.original(hashFiles(files)) === undefined)) {
     console.warn(
       `evosage: the run in ${history.dir} began from another initial program, and goes on from what it has. ` +
@@ -115,6 +137,11 @@ async function goOn(history: History, equipment: Equipment, fresh: boolean, sign
     );
   }
   return workshop;
+}
+
+function checkFolder(dir: string): void {
+  if (typeof dir !== "string") throw new Error(`Expected the path of a run's folder, but got ${typeof dir}.`);
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new Error(`${dir} is a file. Give the run's folder.`);
 }
 
 function fileIdentity(dir: string): string {

@@ -65,6 +65,8 @@ async function evaluateOnce(
     if (error instanceof ProgramError) return failure(error.status, error.message.slice(0, MAX_TEXT));
     // Anything that neither the program nor its evaluator threw is the sandbox's fault, and no verdict.
     if (!thrown.has(error)) throw error;
+    // Nor is the evaluator's own trouble with a file or a socket.
+    if (error instanceof Error && "syscall" in error) throw error;
     return failure("error", `the evaluator threw ${String(error)}`.slice(0, MAX_TEXT));
   }
 }

@@ -2,13 +2,15 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { homeOf } from "./account.js";
 import { gainOf } from "./entries.js";
+import type { Executor } from "./executor.js";
 import type { Founder } from "./found.js";
 import { marked, type RunEvent } from "./history/events.js";
-import { type Entry, type History, wasEvaluated } from "./history/history.js";
+import { type Brief, type Entry, type History, wasEvaluated } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
 import type { Result } from "./history/results.js";
-import { recordOf } from "./identity.js";
+import { recordOf, sameScore } from "./identity.js";
 import { measure } from "./scorer.js";
+import type { Task } from "./task.js";
 import type { Equipment } from "./workshop.js";
 
 /** Throws unless `history` is the fork that was asked for. */
@@ -79,15 +81,19 @@ async function scoreAgain(
     throw new Error(`The run's programs have the entry file ${source.entryPath}, but the task expects ${task.entry}.`);
   }
   const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
+  const done = await resumeScoring(source, programs, task, executor, signal);
   const limit = pLimit(2 * options.workers);
   const results = await Promise.all(
     programs.map(({ hash }) =>
-      limit(() => {
+      limit(async () => {
         signal.throwIfAborted();
-        return measure(executor, task, source.results.program(hash!), "train", signal);
+        if (!done.has(hash!))
+          done.set(hash!, await measure(executor, task, source.results.program(hash!), "train", signal));
+        return done.get(hash!)!;
       }),
     ),
   );
+  unfinished.delete(task);
   const banned = marked(events, "ban");
   if (!programs.some(({ id }, i) => results[i].score !== null && !banned.has(id))) {
     throw new Error(
@@ -95,6 +101,25 @@ async function scoreAgain(
     );
   }
   return new Map(programs.map(({ hash }, i) => [hash!, results[i]]));
+}
+
+/** The results of a re-scoring that was interrupted, by task and hash. */
+const unfinished = new WeakMap<Task, Map<string, Result>>();
+
+/** What an interrupted re-scoring had done, if the evaluator still agrees with the first of it. */
+async function resumeScoring(
+  source: History,
+  programs: readonly Brief[],
+  task: Task,
+  executor: Executor,
+  signal: AbortSignal,
+): Promise<Map<string, Result>> {
+  const done = unfinished.get(task) ?? new Map<string, Result>();
+  unfinished.set(task, done);
+  const hash = programs.find((program) => typeof done.get(program.hash!)?.score === "number")?.hash;
+  const now = hash && (await executor.evaluate(task, source.results.program(hash), "train", signal));
+  if (!now || !(task.noisy || sameScore(done.get(hash)!, now))) done.clear();
+  return done;
 }
 
 /** An entry with the outcome that `history` now holds for its program. Its parent is there already. */

@@ -46,6 +46,12 @@ export async function checkScores(
       if (!before || before.score === null) return undefined;
       const now = await executor.evaluate(task, candidate.files, purpose, signal);
       if (sameScore(before, now)) return undefined;
+      if (now.status === "timeout") {
+        console.warn(
+          `evosage: candidate ${id} now times out, so its score could not be confirmed. See the task's limits.`,
+        );
+        return undefined;
+      }
       const cases = { train: "", heldOut: " on the held-out cases" }[purpose as string] ?? ` on ${purpose}`;
       const result = now.score === null ? `fails (${now.status}: ${now.reason})` : `scores ${now.score}`;
       return `candidate ${id} scored ${before.score}${cases} and now ${result}`;

@@ -78,7 +78,7 @@ export class Run extends RunReader {
     return this.budget.spent;
   }
 
-  /** What ended the last `start`, if it failed. */
+  /** What ended the last `start`, if it failed or the budget ran out. */
   get error(): Error | null {
     return this.#error;
   }
@@ -112,9 +112,8 @@ export class Run extends RunReader {
   /** Evolves in the background until the goal holds, `pause` is called or a cell is interrupted. */
   start(goal?: Goal): this {
     const checked = goal === undefined ? {} : checkGoal(goal, "start");
-    if (this.running) return this;
     this.#error = null;
-    this.#drive(checked).catch((error: Error) => {
+    this.#drive(checked, true).catch((error: Error) => {
       if (error instanceof Interrupted) return;
       this.#error = error;
       console.error(`evosage: the run in ${this.dir} has stopped. ${error.message}`);
@@ -197,7 +196,9 @@ export class Run extends RunReader {
   /** Removes each part of a program that does not pay in training, and says what each remaining part is worth. */
   async simplify(id: string, options: SimplifyOptions = {}): Promise<Simplification> {
     const { workshop } = this;
-    const result = await this.#actions.run((signal) => simplify(workshop, id, options, this.#driver.inTurn, signal));
+    const result = await this.#actions.run((signal) =>
+      simplify(workshop, id, options, (change) => this.#inTurn(change), signal),
+    );
     this.#notify();
     return result;
   }
@@ -263,8 +264,9 @@ export class Run extends RunReader {
     })());
   }
 
-  /** @internal Goes on with another task object or other options. If `open` fails, the run stays as it was. */
+  /** @internal Goes on with another task object or other options. If `open` fails, the run keeps the old ones. */
   async refit(open: () => Promise<Workshop>): Promise<void> {
+    if (this.running) console.warn(`evosage: the run in ${this.dir} was paused, because it is being opened again.`);
     await this.pause();
     await this.#actions.settled();
     const old = this.#workshop;
@@ -274,11 +276,13 @@ export class Run extends RunReader {
     this.#notify();
   }
 
-  async #drive(goal: Goal): Promise<void> {
+  async #drive(goal: Goal, background = false): Promise<void> {
     const { workshop } = this;
     const ahead = workshop.team.models.length > 0 ? estimate(workshop, goal) : null;
     if (ahead && ahead.candidates >= LONG_RUN) console.warn(`evosage: ${describeEstimate(ahead)}`);
-    this.#report(await this.#driver.drive(workshop, goal));
+    const ending = await this.#driver.drive(workshop, goal, { background });
+    if (background && ending instanceof BudgetExhausted) throw ending;
+    this.#report(ending);
   }
 
   #report(ending: Ending): void {
@@ -318,7 +322,7 @@ export class Run extends RunReader {
   }
 
   /** Waits for the generation under way. If that waits for the person in turn, they are told. */
-  #inTurn<T>(change: () => T): Promise<T> {
+  #inTurn<T>(change: () => T | Promise<T>): Promise<T> {
     const tell = (): void => {
       if (this.questions().length === 0) return;
       stop();

@@ -19,9 +19,15 @@ export async function measure(
   return { ...outcome, seconds: (performance.now() - started) / 1000 };
 }
 
-/** Evaluates each distinct program once, and stores the result at once. */
+/** The reason given when an evaluator has a slip of its own, or trips over what a program returned. */
+const SLIP = /^the evaluator threw (Reference|Type|Syntax)Error/;
+
+/** Evaluates each distinct program once, and stores the result at once unless it is told to hold results back. */
 export class Scorer {
   readonly #pending = new Map<string, { readonly outcome: Promise<Outcome>; readonly signal: AbortSignal }>();
+  readonly #unstored = new Map<string, { hash: string; files: Files; purpose: Purpose; result: Result }>();
+  /** While set, results wait for `store`, because the evaluator may turn out to have changed. */
+  holding = false;
 
   constructor(
     private readonly history: History,
@@ -31,29 +37,47 @@ export class Scorer {
 
   async score(files: Files, purpose: Purpose, signal: AbortSignal): Promise<Outcome> {
     const hash = hashFiles(files);
-    const known = this.history.results.get(hash, purpose);
-    if (known) return known;
     const key = `${hash} ${purpose}`;
+    const held = this.#unstored.get(key);
+    const known = held ? untimed(held.result) : this.history.results.get(hash, purpose);
+    if (known) return known;
     const pending = this.#pending.get(key);
     // Work under another signal is not shared: it may be stopped while ours goes on.
     if (pending?.signal === signal) return pending.outcome;
-    const job = { outcome: this.#evaluate(hash, files, purpose, signal), signal };
+    const outcome = measure(this.executor, this.task, files, purpose, signal).then((result) => {
+      // No held-out result can be corrected later, so one that may come from a bug in the evaluator is not kept.
+      if (purpose !== "heldOut" || !SLIP.test(result.reason ?? ""))
+        this.#unstored.set(key, { hash, files, purpose, result });
+      if (!this.holding) this.store();
+      return untimed(result);
+    });
+    const job = { outcome, signal };
     this.#pending.set(key, job);
-    return job.outcome.finally(() => this.#pending.get(key) === job && this.#pending.delete(key));
+    return outcome.finally(() => this.#pending.get(key) === job && this.#pending.delete(key));
   }
 
-  async #evaluate(hash: string, files: Files, purpose: Purpose, signal: AbortSignal): Promise<Outcome> {
-    const result = await measure(this.executor, this.task, files, purpose, signal);
+  store(): void {
+    if (this.#unstored.size === 0) return;
     const { results } = this.history;
     this.history.transaction(() => {
-      results.addProgram(hash, files);
-      results.add(hash, purpose, result);
+      for (const { hash, files, purpose, result } of this.#unstored.values()) {
+        results.addProgram(hash, files);
+        results.add(hash, purpose, result);
+      }
     });
-    return results.get(hash, purpose)!;
+    this.discard();
+  }
+
+  discard(): void {
+    this.#unstored.clear();
   }
 
   /** Measures a working program on the held-out cases, if the task has any. */
-  async holdOut(files: Files, signal: AbortSignal): Promise<void> {
-    if (this.task.heldOut) await this.score(files, "heldOut", signal);
+  async holdOut(files: Files, signal: AbortSignal): Promise<Outcome | undefined> {
+    return this.task.heldOut && this.score(files, "heldOut", signal);
   }
+}
+
+function untimed({ seconds, ...outcome }: Result): Outcome {
+  return outcome;
 }

@@ -81,7 +81,7 @@ const STRATEGIES = {
   /** After the VAD-CFR paper: draw an objective, then a program with a bias to high values of it. */
   objective: {
     pick({ island, front, objectives }, random) {
-      const objective = [random.pick(objectives)];
+      const objective = [random.pick(objectives) ?? "score"];
       const value = (member: Member): number => Math.max(objectiveValues(objective, member)[0], -Number.MAX_VALUE);
       const ranked = [...new Set([...island, ...front])].sort((a, b) => value(b) - value(a));
       return byPowerLaw(ranked, 2, random);

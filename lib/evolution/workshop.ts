@@ -68,9 +68,10 @@ async function scoreReferences({ task, scorer, engine }: Workshop, signal: Abort
   const baselines = Object.entries(task.baselines);
   const working = history.entries(0, history.moment(0).upto).filter(({ score }) => score !== null);
   await Promise.all([
-    ...[...working.map(({ id }) => id), engine.population.best!.id].map((id) =>
-      scorer.holdOut(history.candidate(id).files, signal),
-    ),
+    ...[...new Set([...working.map(({ id }) => id), engine.population.best!.id])].map(async (id) => {
+      const outcome = await scorer.holdOut(history.candidate(id).files, signal);
+      if (outcome?.score === null) console.warn(`evosage: ${id} fails on the held-out cases: ${outcome.reason}`);
+    }),
     ...baselines.map(async ([name, files]) => {
       const { score, status, reason } = await scorer.score(files, "train", signal);
       if (score === null) console.warn(`evosage: the baseline ${name} failed (${status}): ${reason}`);

@@ -6,6 +6,8 @@ export type BudgetLimits = Partial<Spend>;
 
 /** Where a budget keeps its account. Several processes may share it. */
 export interface Ledger {
+  /** The same for all ledgers that keep one account. */
+  readonly id: string;
   limits(): BudgetLimits;
   total(): Spend;
   /** Stores a charge, or with negative amounts a refund, before it returns. */
@@ -20,7 +22,14 @@ export class BudgetExhausted extends Error {
 }
 
 /** Errors after which a provider bills nothing. After any other, the whole reservation counts as spent. */
-const UNBILLED: readonly ModelError["kind"][] = ["auth", "rejected", "too-long", "rate-limited", "server"];
+const UNBILLED: readonly ModelError["kind"][] = [
+  "auth",
+  "rejected",
+  "too-long",
+  "rate-limited",
+  "server",
+  "unreachable",
+];
 
 /** The cap that is sent, in tokens, for a model that has none of its own. Without a cap there is no worst case. */
 const DEFAULT_CAP = 4096;
@@ -28,12 +37,21 @@ const DEFAULT_CAP = 4096;
 /** Time is reserved this many seconds ahead. */
 const LEASE = 1;
 
+/** This process's unsettled calls, by account. */
+const inFlight = new Map<string, Set<Promise<unknown>>>();
+
 /** A hard limit on money, tokens, calls and time. The worst case of each call is stored before the call is made. */
 export class Budget {
-  readonly #inFlight = new Set<Promise<unknown>>();
+  /** @internal */
+  readonly ledger: Ledger;
+  readonly #inFlight: Set<Promise<unknown>>;
 
   /** @internal */
-  constructor(readonly ledger: Ledger) {}
+  constructor(ledger: Ledger) {
+    this.ledger = ledger;
+    this.#inFlight = inFlight.get(ledger.id) ?? new Set();
+    inFlight.set(ledger.id, this.#inFlight);
+  }
 
   get limits(): BudgetLimits {
     return this.ledger.limits();
@@ -74,7 +92,12 @@ export class Budget {
       const shortfall = this.#reserve(reserved);
       if (!shortfall) break;
       if (this.#inFlight.size === 0) throw shortfall;
-      await Promise.race(this.#inFlight);
+      // The calls may be another run's, which stopping this one does not end.
+      await new Promise<unknown>((resolve) => {
+        const wake = (): void => resolve(signal?.removeEventListener("abort", wake));
+        signal?.addEventListener("abort", wake);
+        void Promise.race(this.#inFlight).then(wake);
+      });
     }
     const reply = this.#settle(model, reserved, () => send(capped));
     const settled: Promise<unknown> = reply.catch(() => {}).then(() => this.#inFlight.delete(settled));

@@ -7,6 +7,8 @@ type Kind = ModelError["kind"];
 const NO_ACCESS =
   /authentication_error|permission_error|invalid_api_key|API_KEY_INVALID|(pass a|in)valid API key|API key not valid/i;
 const NO_CREDIT = /insufficient_quota|credit balance is too low|billing_error/i;
+/** Failures that come before any of the request has left. */
+const UNSENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 const TOO_LONG =
   /context[_ ](length|size|window)|prompt is too long|request_too_large|exceeds the maximum number of tokens/i;
 
@@ -41,7 +43,8 @@ export function thrownError(endpoint: Endpoint, error: unknown): ModelError {
   if (root instanceof TypeError && root.message !== "terminated") {
     return modelError(endpoint, "garbled", `the reply does not follow the ${endpoint.protocol} protocol (${text})`);
   }
-  const kind = /timed? ?out/i.test(text) ? "timeout" : "connection";
+  const unsent = chain.some(({ code }) => UNSENT.test(String(code)));
+  const kind = unsent ? "unreachable" : /timed? ?out/i.test(text) ? "timeout" : "connection";
   return modelError(endpoint, kind, `no complete reply from ${endpoint.baseURL}: ${text}`);
 }
 

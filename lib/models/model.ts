@@ -90,7 +90,16 @@ export class ModelError extends Error {
   override readonly name = "ModelError";
 
   constructor(
-    readonly kind: "auth" | "rejected" | "too-long" | "rate-limited" | "server" | "garbled" | "connection" | "timeout",
+    readonly kind:
+      | "auth"
+      | "rejected"
+      | "too-long"
+      | "rate-limited"
+      | "server"
+      | "garbled"
+      | "unreachable"
+      | "connection"
+      | "timeout",
     message: string,
     /** How long the server asked us to wait. */
     readonly retryAfterSeconds?: number,

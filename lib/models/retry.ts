@@ -12,7 +12,14 @@ export interface RetryOptions {
   readonly wait?: (seconds: number, signal?: AbortSignal) => Promise<void>;
 }
 
-const PASSING: readonly ModelError["kind"][] = ["rate-limited", "server", "garbled", "connection", "timeout"];
+const PASSING: readonly ModelError["kind"][] = [
+  "rate-limited",
+  "server",
+  "garbled",
+  "unreachable",
+  "connection",
+  "timeout",
+];
 const LONGEST_WAIT_SECONDS = 120;
 
 /** Repeats an attempt while it fails in a way that can pass. This is the only retry layer: the SDKs' own are off. */

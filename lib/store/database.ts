@@ -1,4 +1,6 @@
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import type BetterSqlite3 from "better-sqlite3";
 
 export type Database = BetterSqlite3.Database;
@@ -14,7 +16,7 @@ export interface Format {
 }
 
 /** A bare connection. The native module loads on first use. */
-export function connect(path: string, options?: BetterSqlite3.Options): Database {
+export function connect(path: string | Buffer, options?: BetterSqlite3.Options): Database {
   const Sqlite = createRequire(import.meta.url)("better-sqlite3") as typeof BetterSqlite3;
   return new Sqlite(path, options);
 }
@@ -23,7 +25,8 @@ export function connect(path: string, options?: BetterSqlite3.Options): Database
 export function openDatabase(path: string, format: Format, { mustExist = false } = {}): Database {
   let database: Database | undefined;
   try {
-    database = connect(path, { fileMustExist: mustExist, timeout: 30_000 });
+    database =
+      mustExist && isSealed(path) ? snapshot(path) : connect(path, { fileMustExist: mustExist, timeout: 30_000 });
     if (versionOf(database, format) < format.migrations.length) migrate(database, format);
     // In WAL mode a commit at this level survives the process being killed, and a power cut cannot corrupt the file.
     database.pragma("synchronous = NORMAL");
@@ -32,6 +35,21 @@ export function openDatabase(path: string, format: Format, { mustExist = false }
     database?.close();
     throw new Error(`Cannot open the ${format.name} ${path}: ${(error as Error).message}.`, { cause: error });
   }
+}
+
+/** Whether a file is whole and in a folder that we may not write to, where SQLite could not make its side files. */
+function isSealed(path: string): boolean {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+    return false;
+  } catch {
+    return !existsSync(`${path}-wal`);
+  }
+}
+
+/** A copy in memory. Bytes 18 and 19 of the header ask for a write-ahead log, which such a copy cannot have. */
+function snapshot(path: string): Database {
+  return connect(readFileSync(path).fill(1, 18, 20));
 }
 
 function versionOf(database: Database, format: Format): number {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
+import { startModelServer } from "../support/model-server.js";
 import { adding, scripted } from "../support/scripted.js";
 import { closeRuns, curveTask, newDir, start, tracked, warningsOf } from "../support/tasks.js";
 
@@ -51,6 +52,40 @@ describe("a run's budget (scripted model)", () => {
       /its own copy of the account/,
     );
     assert.deepEqual([copy.spent.calls, copy.budget.limits], [12, { calls: 20 }]);
+  });
+
+  it("keeps the limits that a reopening leaves out, and what has been spent", async () => {
+    const model = scripted(undefined, { price });
+    const run = await (await start(curveTask(), { model, budget: { usd: 50 } })).step();
+    await start(curveTask(), { dir: run.dir, model, budget: { calls: 200 } });
+    assert.deepEqual(run.budget.limits, { usd: 50, calls: 200 });
+    await assert.rejects(start(curveTask(), { dir: run.dir, model, budget: (await start()).budget }), /already spent/);
+    await start(curveTask(), { dir: run.dir, model, budget: {} });
+    assert.deepEqual([run.budget.limits, run.spent.calls], [{}, 6]);
+  });
+
+  it("waits for a fork's calls to settle rather than stop", async () => {
+    // A worst case is some 2,000 tokens and a real call 110, so only a few fit at once.
+    const model = scripted((_, index) => new Promise((resolve) => setTimeout(resolve, 20, adding(index + 1))));
+    const run = await start(curveTask(), { model, budget: { tokens: 8000 } });
+    const both = [run, tracked(await run.fork(newDir()))];
+    await Promise.all(both.map((each) => each.step()));
+    assert.deepEqual(
+      both.map((each) => each.candidates().length),
+      [7, 7],
+    );
+  });
+
+  it("spends no money and blames no candidate while the server is down", async () => {
+    const server = await startModelServer();
+    await server.close();
+    const run = await start(curveTask(), {
+      model: { name: "m", baseURL: server.url, price },
+      budget: { usd: 1000 },
+      batch: 1,
+    });
+    await assert.rejects(run.step(), /ECONNREFUSED/);
+    assert.deepEqual([run.generation, run.spent.tokens], [0, 0]);
   });
 
   it("ends at its time limit, even in the middle of a call", async () => {

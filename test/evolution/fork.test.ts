@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { evolve, openRun } from "../../lib/evolution/evolve.js";
-import { closeRuns, curveTask, fitAt, newDir, programOf, start, tracked } from "../support/tasks.js";
+import { scratch } from "../support/scratch.js";
+import {
+  closeRuns,
+  curveTask,
+  eventually,
+  fitAt,
+  newDir,
+  programOf,
+  start,
+  tracked,
+  warningsOf,
+} from "../support/tasks.js";
 
 describe("forks", () => {
   afterEach(closeRuns);
@@ -47,6 +59,31 @@ describe("a changed evaluator", () => {
     assert.deepEqual([run.events(), existsSync(dir)], [before, false]);
     xs.pop();
     assert.equal((await run.step()).generation, 2);
+  });
+
+  it("stops a run in the background before a score of the new one is stored", async () => {
+    const xs = [1, 2];
+    const run = await start(curveTask({ evaluate: (program) => fitAt([...xs])(program) }));
+    const undo = run.on("change", () => run.generation === 2 && xs.length === 2 && xs.push(3));
+    await warningsOf(() => eventually(() => (run.running || run.error || run.start(), run.error)));
+    assert.match(run.error.message, /The evaluator has changed/);
+    undo();
+    xs.pop();
+    const steady = await (await start(curveTask({ evaluate: fitAt(xs) }))).until({ generation: 4 });
+    assert.deepEqual((await run.until({ generation: 4 })).candidates(), steady.candidates());
+  });
+
+  it("leaves no lasting verdict through a bug in heldOut or a missing file", async () => {
+    let run;
+    const broken = curveTask({ heldOut: () => (undefined as any).score });
+    assert.match(await warningsOf(async () => (run = await start(broken))), /fails on the held-out cases.*TypeError/);
+    const path = join(scratch(), "cases.json");
+    const evaluate = (program) => (program.code.includes("42") && readFileSync(path), fitAt([1, 2, 3])(program));
+    await start(curveTask({ heldOut: () => 7, evaluate }), { dir: run.dir });
+    assert.equal(run.best().heldOut.score, 7);
+    await assert.rejects(run.inject(programOf("42")), /ENOENT/);
+    writeFileSync(path, "");
+    assert.equal((await run.inject(programOf("42"))).status, "ok");
   });
 
   it("is noticed by version, options or held-out scores, but not in a noisy task", async () => {

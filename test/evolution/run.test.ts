@@ -126,6 +126,18 @@ describe("a run", () => {
     assert.equal((await run.step()).generation, 3);
   });
 
+  it("is opened once by two calls at a time, and two loops stop at their common goal", async () => {
+    const dir = newDir();
+    const [run, same] = await Promise.all([start(curveTask(), { dir }), start(curveTask(), { dir })]);
+    assert.equal(same, run);
+    await run.start({ generation: 3 }).until({ generation: 3 });
+    await eventually(() => !run.running);
+    assert.equal(run.generation, 3);
+    await start(curveTask(), { dir, selection: "objective", objectives: ["-error"] });
+    assert.equal((await run.step()).generation, 4);
+    await assert.rejects(openRun(`${dir}/history.db`), /is a file. Give the run's folder/);
+  });
+
   it("starts afresh when its folder was deleted under it", async () => {
     const run = await (await start()).step();
     rmSync(run.dir, { recursive: true });

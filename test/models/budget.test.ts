@@ -5,10 +5,18 @@ import { Budget, BudgetExhausted } from "../../lib/models/budget.js";
 import { ModelError } from "../../lib/models/model.js";
 import { costOf } from "../../lib/models/spend.js";
 
+let budgets = 0;
+
 function budgetOf(limits) {
   const total = { usd: 0, tokens: 0, calls: 0, seconds: 0 };
   const add = (amount) => Object.keys(total).forEach((key) => (total[key] += amount[key]));
-  return new Budget({ limits: () => limits, total: () => ({ ...total }), add, exclusively: (work) => work() });
+  return new Budget({
+    id: String(budgets++),
+    limits: () => limits,
+    total: () => ({ ...total }),
+    add,
+    exclusively: (work) => work(),
+  });
 }
 
 const model = { name: "m", price: { input: 2, output: 10, cacheRead: 0.2, cacheWrite: 2.5 }, maxTokens: 100 };

@@ -272,7 +272,7 @@ describe("the protocols, against a scripted loopback server", () => {
     await gone.close();
     for (const protocol of ["chat", "responses", "anthropic"] as const) {
       const reply = connect(protocol, { baseURL: gone.url }).complete({ messages });
-      await assert.rejects(reply, { kind: "connection", message: /127\.0\.0\.1.*ECONNREFUSED/ });
+      await assert.rejects(reply, { kind: "unreachable", message: /127\.0\.0\.1.*ECONNREFUSED/ });
     }
   });
 });

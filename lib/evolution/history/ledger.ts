@@ -13,6 +13,10 @@ export class HistoryLedger implements Ledger {
     readonly own: History = home,
   ) {}
 
+  get id(): string {
+    return this.home.path;
+  }
+
   limits(): BudgetLimits {
     return JSON.parse(
       (this.home.sql("SELECT limits FROM ledger ORDER BY seq DESC LIMIT 1").pluck().get() as string) ?? "{}",
