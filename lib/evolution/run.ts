@@ -18,14 +18,15 @@ import {
 } from "./hand.js";
 import type { History } from "./history/history.js";
 import { Interrupted } from "./interrupt.js";
+import { Listeners } from "./listeners.js";
 import type { Population } from "./population.js";
 import { preview } from "./preview.js";
 import type { Prompt } from "./prompting/prompt.js";
 import { type Forker, type ForkOptions, RunReader } from "./reader.js";
 import type { AsOf } from "./records.js";
 import { type Simplification, simplify, type SimplifyOptions } from "./simplify/simplify.js";
-import { type Code, toFiles } from "./source.js";
-import type { Task } from "./task.js";
+import type { Code } from "./source.js";
+import { completeProgram, type Task } from "./task.js";
 import { closeWorkshop, recheckIfDue, type Workshop } from "./workshop.js";
 
 export interface Note {
@@ -45,10 +46,11 @@ const LONG_RUN = 100;
 export class Run extends RunReader {
   #workshop: Workshop;
   readonly #release: () => void;
+  readonly #listeners = new Listeners();
+  readonly #notify = this.#listeners.notify;
   /** Evolution, which `pause` stops, and the actions of people, which it lets finish. */
-  readonly #driver = new Driver(() => this.#notify());
+  readonly #driver = new Driver(this.#notify);
   readonly #actions = new Activity();
-  readonly #listeners = new Set<() => void>();
   #error: Error | null = null;
   #closing: Promise<void> | undefined;
 
@@ -57,7 +59,7 @@ export class Run extends RunReader {
     super(history, forker);
     this.#workshop = workshop;
     this.#release = release;
-    workshop.team.manual.onChange = () => this.#notify();
+    workshop.team.manual.onChange = this.#notify;
   }
 
   get task(): Task {
@@ -180,16 +182,11 @@ export class Run extends RunReader {
 
   /** Adds a program of your own, as `edit` does but with no parent. It lands on island 0 by default. */
   async inject(code: Code, { note, island = 0 }: Note & { readonly island?: number } = {}): Promise<Candidate> {
-    const { entry, initial } = this.task;
     const { islands } = this.settings;
     if (!Number.isInteger(island) || island < 0 || island >= islands) {
       throw new Error(`inject: island must be 0 to ${islands - 1}, not ${island}.`);
     }
-    const files = toFiles(
-      typeof code === "string" ? { ...initial[0], [entry]: code } : code,
-      entry,
-      "The injected program",
-    );
+    const files = completeProgram(this.task, code, "The injected program");
     return this.#contribute({ files, island, note: noteText(note) });
   }
 
@@ -249,8 +246,7 @@ export class Run extends RunReader {
 
   /** Calls `listener` on each generation, action, question and answer, and when evolution starts or stops. Returns its undo. */
   on(_event: "change", listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    return this.#listeners.add(listener);
   }
 
   /** Stops all work, ends the sandbox's processes, and lets another process open the run. */
@@ -271,7 +267,7 @@ export class Run extends RunReader {
     await this.#actions.settled();
     const old = this.#workshop;
     this.#workshop = await this.#driver.inTurn(open);
-    this.#workshop.team.manual.onChange = () => this.#notify();
+    this.#workshop.team.manual.onChange = this.#notify;
     await closeWorkshop(old);
     this.#notify();
   }
@@ -331,17 +327,6 @@ export class Run extends RunReader {
     const stop = this.on("change", tell);
     tell();
     return this.#driver.inTurn(() => (stop(), change())).finally(stop);
-  }
-
-  #notify(): void {
-    for (const listener of this.#listeners) {
-      try {
-        listener();
-      } catch (error) {
-        this.#listeners.delete(listener);
-        console.error(`evosage: a change listener threw, and was removed. ${String(error)}`);
-      }
-    }
   }
 }
 

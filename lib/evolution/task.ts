@@ -133,11 +133,16 @@ export function defineTask(definition: TaskDefinition): Task {
         ? { entry: "harness.ts", files: { "harness.ts": given.harness } }
         : given.harness,
     async try(code, { heldOut = false } = {}) {
-      const files = toFiles(typeof code === "string" ? { ...task.initial[0], [entry]: code } : code, entry, "The code");
+      const files = completeProgram(task, code, "The code");
       return tryProgram(task, files, heldOut ? "heldOut" : "train");
     },
   };
   return printsAs(task, describeTask);
+}
+
+/** The files of a program for a task. A bare text is the entry file, beside the initial program's other files. */
+export function completeProgram({ initial, entry }: Task, code: Code, what: string): Files {
+  return toFiles(typeof code === "string" ? { ...initial[0], [entry]: code } : code, entry, what);
 }
 
 function defaultEntry(code: Code): string {
