@@ -6,6 +6,7 @@ import { compileGame } from "./compile.js";
 import { isEfgPath, readEfg } from "./efg.js";
 import type { Game } from "./game.js";
 import type { HarnessJob } from "./harness.js";
+import type { PsroJob, PsroRecord } from "./psro/loop.js";
 import { findRule } from "./rules.js";
 import { type Trace, trace } from "./trace.js";
 
@@ -19,6 +20,14 @@ const jobs = {
       solver.runUntil(until);
       return solver.averageWeights();
     });
+  },
+  async psro({ job, solver }: { job: PsroJob; solver: string }): Promise<PsroRecord> {
+    // Loaded here, so that the other jobs start no slower.
+    const [{ runPsro }, { findMetaSolver }] = await Promise.all([
+      import("./psro/loop.js"),
+      import("./psro/meta-solvers.js"),
+    ]);
+    return runPsro(await findMetaSolver(solver).load(), job);
   },
 };
 

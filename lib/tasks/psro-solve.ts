@@ -12,8 +12,8 @@ import { assessRecord, MAX_EPOCHS, psroJob, type PsroPoint } from "../solver/psr
 import type { PsroJob, PsroRecord } from "../solver/psro/loop.js";
 import { type BuiltInMetaSolver, findMetaSolver } from "../solver/psro/meta-solvers.js";
 import { psroHarness } from "../solver/psro/sources.js";
-import { psroInThread } from "../solver/psro/thread.js";
 import { isRuleText } from "../solver/rules.js";
+import { inThread } from "../solver/thread.js";
 import { psroLimits, runProgram } from "./psro-program.js";
 
 export interface PsroOptions {
@@ -112,7 +112,7 @@ function checkParameters(solvers: readonly Chosen[], parameters: Readonly<Record
 }
 
 async function run(solver: Chosen, { nodes }: Game, job: PsroJob, signal: AbortSignal): Promise<PsroRecord> {
-  if (typeof solver !== "string") return psroInThread(solver.name, job, signal);
+  if (typeof solver !== "string") return inThread("psro", { job, solver: solver.name }, signal);
   const source = { entry: "main.ts", files: { "main.ts": solver } };
   const limits = psroLimits(nodes, job.epochs, SANDBOX_SECONDS);
   const sandbox = new Sandbox({ workers: 1 });
