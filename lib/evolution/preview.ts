@@ -1,3 +1,4 @@
+import { describePrompt, printsAs } from "./printing.js";
 import type { Prompt } from "./prompting/prompt.js";
 import { writePrompt } from "./prompting/proposer.js";
 import { assignmentOf } from "./request.js";
@@ -9,5 +10,6 @@ export function preview({ engine, options }: Workshop, slot: number): Prompt {
   if (!Number.isInteger(slot) || slot < 0 || slot >= plan.slots.length) {
     throw new Error(`preview: slot must be 0 to ${plan.slots.length - 1}, not ${slot}.`);
   }
-  return writePrompt(assignmentOf(engine.nursery.history, plan, slot), options.prompt).prompt;
+  const { prompt } = writePrompt(assignmentOf(engine.nursery.history, plan, slot), options.prompt);
+  return printsAs(prompt, describePrompt);
 }

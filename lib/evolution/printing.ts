@@ -2,6 +2,7 @@
 import { inspect } from "node:util";
 import type { Candidate, Outcome } from "./candidate.js";
 import type { Exchange } from "./history/exchanges.js";
+import type { Prompt } from "./prompting/prompt.js";
 import type { IslandRecord } from "./records.js";
 import type { Task } from "./task.js";
 
@@ -49,6 +50,10 @@ export function describeTask({ name, goal, initial, baselines, heldOut, finalTes
 export function describeExchange({ model, generation, slot, outcome, rejection }: Exchange): string {
   const ending = rejection ? `rejected (${oneLine(rejection, 60)})` : outcome;
   return `Exchange with ${oneLine(model, 60)}: generation ${generation}, slot ${slot}, ${ending}`;
+}
+
+export function describePrompt({ system, user }: Prompt): string {
+  return `Prompt of ${counted(system.length + user.length, "character")}, in system and user. show(prompt) gives the text.`;
 }
 
 export function describeIsland({ elites, stall }: IslandRecord): string {

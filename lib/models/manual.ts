@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { inspect } from "node:util";
 import type { CallOptions, Message, Model, ModelReply, ModelRequest } from "./model.js";
 import { hashRequest } from "./request-hash.js";
 import { readTextFile } from "./text-file.js";
@@ -80,6 +81,7 @@ export class ManualModel implements Model {
     // The id is the same whenever the run comes back to this call, so a reply that was saved meanwhile is found.
     const id = [label, hashRequest(request).slice(0, 8)].filter(Boolean).join("-");
     const question = { id, system: request.system ?? "", messages: request.messages };
+    Object.defineProperty(question, inspect.custom, { value: () => describeQuestion(question) });
     mkdirSync(this.#path, { recursive: true });
     writeFileSync(join(this.#path, `${id}.prompt.md`), pageOf(question));
     if (!this.#replyFile(id)) console.warn(noticeOf(question, this.folder));
@@ -142,6 +144,12 @@ export class ManualModel implements Model {
 function pageOf({ system, messages }: Question): string {
   const turns = messages.map(({ role, text }) => (role === "assistant" ? `# Your reply\n\n${text}` : text));
   return `${[system, ...turns].filter(Boolean).join("\n\n---\n\n")}\n`;
+}
+
+/** How a question prints in a cell or the REPL. */
+function describeQuestion(question: Question): string {
+  const length = pageOf(question).length.toLocaleString("en-US");
+  return `Question ${question.id} of ${length} characters. show(question) gives the text.`;
 }
 
 function noticeOf({ id, messages }: Question, folder: string): string {

@@ -31,8 +31,12 @@ describe("the values of a run with a scripted model", function () {
     );
   });
 
+  it("print a prompt as one line", () => {
+    assert.match(inspect(run.preview()), /^Prompt of [\d,]+ characters.*$/);
+  });
+
   it("equal their JSON", () => {
-    for (const value of [run.candidates(), run.islands(), run.exchanges(), run.baselines()]) {
+    for (const value of [run.preview(), run.candidates(), run.islands(), run.exchanges(), run.baselines()]) {
       assert.deepEqual(value, JSON.parse(JSON.stringify(value)));
     }
   });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
 import { isUnfinished } from "../../lib/evolution/prompting/reply.js";
 import { ManualModel } from "../../lib/models/manual.js";
 import { scratch } from "../support/scratch.js";
@@ -35,6 +36,7 @@ describe("the manual model", () => {
     const step = run.step();
     const [first] = await asked(run);
     assert.deepEqual(first, { id: first.id, system, messages: [{ role: "user", text: user }] });
+    assert.match(inspect(run.questions()), /^\[\s+Question g1-s0-\w+ of [\d,]+ characters.*\s+\]$/);
     const path = join(run.dir, "manual", `${first.id}.prompt.md`);
     assert.equal(readFileSync(path, "utf8"), `${system}\n\n---\n\n${user}\n`);
     assert.ok(told[0].includes(path) && told[0].split("\n").length === 3);
