@@ -141,7 +141,13 @@ export class Budget {
 
   /** @internal */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
-    const { limits, spent } = this;
+    let limits: BudgetLimits, spent: Spend;
+    try {
+      ({ limits, spent } = this);
+    } catch {
+      // A budget can outlive the run that holds its account, and printing must not throw.
+      return "Budget (closed)";
+    }
     const amounts = (["usd", "tokens", "calls", "seconds"] as const).map((unit) => {
       const used = Number(spent[unit].toFixed(unit === "usd" ? 6 : 1));
       return `${used}${limits[unit] === undefined ? "" : ` of ${limits[unit]}`} ${unit}`;

@@ -35,6 +35,13 @@ describe("the values of a run with a scripted model", function () {
     assert.match(inspect(run.preview()), /^Prompt of [\d,]+ characters.*$/);
   });
 
+  it("print a budget whose run has been closed", async () => {
+    const other = await start();
+    const { budget } = other;
+    await other.close();
+    assert.equal(inspect(budget), "Budget (closed)");
+  });
+
   it("equal their JSON", () => {
     for (const value of [run.preview(), run.candidates(), run.islands(), run.exchanges(), run.baselines()]) {
       assert.deepEqual(value, JSON.parse(JSON.stringify(value)));
