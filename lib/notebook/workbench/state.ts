@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Candidate } from "../../evolution/candidate.js";
 import type { Run } from "../../evolution/run.js";
-import type { BudgetLimits } from "../../models/budget.js";
+import { BudgetExhausted, type BudgetLimits } from "../../models/budget.js";
 import type { Spend } from "../../models/spend.js";
 
 export const LISTS = ["elites", "yours", "banned"] as const;
@@ -19,6 +19,7 @@ export interface Status {
   /** Rises with everything that is recorded. */
   readonly version: number;
   readonly running: boolean;
+  /** Why the last background run stopped short. */
   readonly error: string | null;
   readonly generation: number;
   readonly candidates: number;
@@ -52,7 +53,7 @@ export function statusOf(run: Run): Status {
     folder: basename(run.history.path),
     version: head.seq,
     running: run.running,
-    error: run.error?.message ?? null,
+    error: run.error && explain(run.error),
     generation: head.generation,
     candidates: head.upto,
     failures,
@@ -81,6 +82,11 @@ export function detailOf(run: Run, id: string): Detail {
   const { code, ...candidate } = run.candidate(id);
   const parentScore = candidate.parents.length > 0 ? run.history.entry(candidate.parents[0]).score : null;
   return { ...candidate, ...marksOf(run, id), entry: run.task.entry, parentScore };
+}
+
+function explain(error: Error): string {
+  const advice = error instanceof BudgetExhausted ? " Reopen the run with a larger budget to go on." : "";
+  return `The run stopped. ${error.message}${advice}`;
 }
 
 function idsOf(run: Run, name: ListName): string[] {

@@ -202,8 +202,12 @@ describe("the workbench as a page, in Chromium", function () {
     await open(await start(curveTask(), { model, batch: 2, budget: { calls: 2 }, prompt: { operators: ["diff"] } }));
     await warningsOf(async () => {
       await click("Run");
-      await sees(".banner", "Stopped after generation 1");
+      await sees(".banner.error", "The run stopped. The budget of 2 calls is spent. Reopen");
       await sees("header", "$0.22 · 220 tokens · 2 calls of 2");
+      await click("Dismiss");
+      await click("Run");
+      await sees(".banner.error", "The run stopped.");
+      await click("Dismiss");
       await click("Step");
       await sees(".banner.error", "The budget of 2 calls is spent");
 

@@ -6,10 +6,21 @@ import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "../../../lib/notebook/jupyter.js";
 import { Access } from "../../../lib/notebook/workbench/access.js";
 import { MAX_BODY } from "../../../lib/notebook/workbench/server.js";
+import { statusOf } from "../../../lib/notebook/workbench/state.js";
 import { CHARTS, SHEETS } from "../../../lib/notebook/workbench/views.js";
 import { workbench } from "../../../lib/notebook/workbench/workbench.js";
 import { scratch } from "../../support/scratch.js";
-import { closeRuns, newDir, programOf, start, tracked } from "../../support/tasks.js";
+import { scripted } from "../../support/scripted.js";
+import {
+  closeRuns,
+  curveTask,
+  eventually,
+  newDir,
+  programOf,
+  start,
+  tracked,
+  warningsOf,
+} from "../../support/tasks.js";
 import { enter, quietBench, send } from "./support.js";
 
 describe("the workbench's server", () => {
@@ -88,6 +99,16 @@ describe("the workbench's server", () => {
       assert.match((await call("chart", { name, width: 500, height: 240 })).json.markup, /^<svg/, name);
     }
     for (const name of SHEETS) assert.match((await call("sheet", { name, id })).json.markup, /^<div/, name);
+  });
+
+  it("says why a background run stopped, and how to go on", async () => {
+    const paid = await start(curveTask(), { model: scripted(), batch: 2, budget: { calls: 2 } });
+    assert.equal(statusOf(paid).error, null);
+    await warningsOf(() => (paid.start(), eventually(() => paid.error)));
+    assert.match(
+      statusOf(paid).error!,
+      /^The run stopped. The budget of 2 calls is spent. Reopen the run with a larger/,
+    );
   });
 
   it("forks only into a new folder beside the run's", async () => {

@@ -27,10 +27,12 @@ function Workbench(props: { status: Status; trouble?: string; refresh(): Promise
   const [selected, select] = useKept(`${status.run} selected`, useRef(status.best.id).current);
   const [message, setMessage] = useState<{ text: string; isError?: boolean }>();
   const [waiting, setWaiting] = useState(0);
+  // A run that is started again may stop for the same reason before the next status, and that is news too.
+  const [starts, setStarts] = useState(0);
 
   useEffect(() => select(selected), []);
   useEffect(() => void (document.title = `${status.folder} · evosage workbench`), []);
-  useEffect(() => void (status.error && setMessage({ text: status.error, isError: true })), [status.error]);
+  useEffect(() => void (status.error && setMessage({ text: status.error, isError: true })), [status.error, starts]);
   useEffect(() => {
     // In a notebook the drafts outlive the frame. A page's go with its tab.
     onbeforeunload = parent === window && drafts.ids.length > 0 ? (event) => event.preventDefault() : null;
@@ -44,14 +46,14 @@ function Workbench(props: { status: Status; trouble?: string; refresh(): Promise
       const count = Number(BETWEEN_GENERATIONS.includes(name));
       setMessage(undefined);
       setWaiting((others) => others + count);
-      try {
-        return { value: await call(name, input) };
-      } catch (error) {
-        setMessage({ text: (error as Error).message, isError: true });
-      } finally {
-        await refresh();
-        setWaiting((all) => all - count);
-      }
+      const result = await call(name, input).then(
+        (value) => ({ value }),
+        (error: Error) => void setMessage({ text: error.message, isError: true }),
+      );
+      await refresh();
+      setWaiting((all) => all - count);
+      if (result && name === "start") setStarts((earlier) => earlier + 1);
+      return result;
     },
   };
   return (

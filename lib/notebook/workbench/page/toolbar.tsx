@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { count, formatNumber } from "../../../views/text.js";
 import type { Status } from "../state.js";
 import { useBench } from "./bench.js";
@@ -12,16 +12,7 @@ export function Toolbar({ isConnected }: { readonly isConnected: boolean }): VNo
   const [length, setLength] = useKept("generations", "10");
   const [dialog, setDialog] = useState<"hint" | "fork" | "keys">();
   const [isStepping, setStepping] = useState(false);
-  /** The generation that Run was asked to reach. */
-  const [aim, setAim] = useState<number>();
   const isBusy = status.running || isStepping;
-
-  useEffect(() => {
-    if (aim === undefined || status.running) return;
-    setAim(undefined);
-    if (status.generation >= aim || status.error || Object.keys(status.limits).length === 0) return;
-    tell(`Stopped after generation ${status.generation}. If its budget is spent, reopen the run with a larger one.`);
-  }, [aim, status.running]);
 
   async function step(): Promise<void> {
     if (isBusy) return;
@@ -31,12 +22,11 @@ export function Toolbar({ isConnected }: { readonly isConnected: boolean }): VNo
   }
 
   async function runOrPause(): Promise<unknown> {
-    setAim(undefined);
     if (isBusy) return act("pause", {});
     if (!/^\s*([1-9]\d{0,8})?\s*$/.test(length))
       return tell("Give a number of generations, or none to run until paused.");
     const generation = length.trim() ? status.generation + Number(length) : undefined;
-    if (await act("start", { generation })) setAim(generation ?? Infinity);
+    return act("start", { generation });
   }
 
   async function openPage(): Promise<void> {
