@@ -72,4 +72,13 @@ describe("psro", function () {
     setTimeout(() => process.listeners("SIGINT").at(-1)("SIGINT"), 500);
     await assert.rejects(running, { name: "Interrupted" });
   });
+
+  it("refuses a game of one player", async () => {
+    const moves = [
+      ["left", 1],
+      ["right", 2],
+    ] as const;
+    const expand = (at) => (at === 0 ? { player: 0, infoset: "start", moves } : { payoffs: [at] });
+    await assert.rejects(psro({ name: "solo", players: 1, root: 0, expand }), /two or more players, and solo has one/);
+  });
 });

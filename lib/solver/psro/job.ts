@@ -27,6 +27,7 @@ export interface PsroTrace extends Assessment {
 /** A run that is measured ten times per factor of ten in epochs. */
 export async function psroJob(game: Game, epochs: number, parameters: PsroJob["parameters"] = {}): Promise<PsroJob> {
   const { players, size, firstSet, firstAction, parent, rows, sequences, payoffs } = game.form;
+  if (players < 2) throw new Error(`PSRO needs two or more players, and ${game.name} has one.`);
   if (size * (epochs + 1) > MAX_PROBABILITIES) {
     const most = Math.floor(MAX_PROBABILITIES / size) - 1;
     throw new Error(`The populations of ${game.name} would need too much memory: the limit is ${most} epochs.`);
