@@ -16,6 +16,29 @@ export interface TaskGame {
   load(): Promise<Game>;
 }
 
+export const kuhn = (players: number): string => `kuhn_poker(players=${players})`;
+export const leduc = (players: number): string => `leduc_poker(players=${players})`;
+export const goofspiel = (cards: number): string =>
+  `goofspiel(imp_info=True,num_cards=${cards},points_order=descending)`;
+export const dice = (sides: number): string => `liars_dice(dice_sides=${sides})`;
+
+type GameLists = Readonly<Record<"games" | "heldOut", readonly GameSource[]>>;
+
+/** A task's training and held-out games, and their nodes in all. The default held-out games leave out any training game. */
+export function splitGames(
+  caller: string,
+  given: Partial<GameLists>,
+  defaults: GameLists,
+): { games: TaskGame[]; heldOut: TaskGame[]; nodes: number } {
+  const games = (given.games ?? defaults.games).map(taskGame);
+  const isNew = (game: TaskGame): boolean => games.every(({ name }) => name !== game.name);
+  const heldOut = given.heldOut?.map(taskGame) ?? defaults.heldOut.map(taskGame).filter(isNew);
+  const all = [...games, ...heldOut];
+  const repeated = all.map(({ name }) => name).find((name, k, names) => names.indexOf(name) !== k);
+  if (repeated) throw new Error(`${caller}: ${repeated} is listed twice among the training and held-out games.`);
+  return { games, heldOut, nodes: all.reduce((sum, game) => sum + game.nodes, 0) };
+}
+
 /** A user's game is compiled at once and known by its contents, so that a run notices when it has been changed. */
 export function taskGame(source: GameSource): TaskGame {
   if (typeof source === "string" && !isEfgPath(source)) {

@@ -3,7 +3,7 @@ import { parseOptions } from "../evolution/options.js";
 import { defineTask, type Stage, type Task } from "../evolution/task.js";
 import type { GameSource } from "../solver/load.js";
 import { findRule, isRuleText, rules } from "../solver/rules.js";
-import { type TaskGame, taskGame } from "./cfr-games.js";
+import { dice, goofspiel, kuhn, leduc, splitGames, type TaskGame } from "./cfr-games.js";
 import { describeScore, metricKeys, type Scoring, scoreOn } from "./cfr-score.js";
 import { solverHarness, solverLimits } from "./rule-program.js";
 import { warnIfUnaveraged } from "./solution.js";
@@ -37,11 +37,6 @@ export interface CfrOptions {
   /** The rule or rules to start from: built-in names, or source texts. Default `"cfr"`. */
   readonly initial?: string | readonly string[];
 }
-
-const kuhn = (players: number): string => `kuhn_poker(players=${players})`;
-const leduc = (players: number): string => `leduc_poker(players=${players})`;
-const goofspiel = (cards: number): string => `goofspiel(imp_info=True,num_cards=${cards},points_order=descending)`;
-const dice = (sides: number): string => `liars_dice(dice_sides=${sides})`;
 
 const SETTINGS = {
   quick: {
@@ -85,13 +80,7 @@ export function cfr(options: CfrOptions = {}): Task {
   const paper = given.setting === "paper";
   const cascade = given.cascade ?? paper;
   const scoring: Scoring = { iterations, fitness, floor, threshold };
-  const games = (given.games ?? setting.games).map(taskGame);
-  const isNew = (game: TaskGame): boolean => games.every(({ name }) => name !== game.name);
-  const heldOut = given.heldOut?.map(taskGame) ?? setting.heldOut.map(taskGame).filter(isNew);
-  const names = [...games, ...heldOut].map((game) => game.name);
-  const repeated = names.find((name, k) => names.indexOf(name) !== k);
-  if (repeated) throw new Error(`tasks.cfr: ${repeated} is listed twice among the training and held-out games.`);
-  const nodes = [...games, ...heldOut].reduce((sum, game) => sum + game.nodes, 0);
+  const { games, heldOut, nodes } = splitGames("tasks.cfr", given, setting);
   const initial = [given.initial].flat().map((rule) => (isRuleText(rule) ? rule : findRule(rule).name));
   if (initial.includes("vad")) warnIfUnaveraged({ averaged: iterations > VAD_WARM_START }, "vad", iterations);
 
@@ -115,8 +104,8 @@ export function cfr(options: CfrOptions = {}): Task {
     baselines: { CFR: rules.source("cfr"), "CFR+": rules.source("cfr+"), DCFR: rules.source("dcfr") },
     harness: solverHarness(),
     options: {
-      games: names.slice(0, games.length),
-      heldOut: names.slice(games.length),
+      games: games.map(({ name }) => name),
+      heldOut: heldOut.map(({ name }) => name),
       iterations,
       floor,
       initial,

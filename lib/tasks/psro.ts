@@ -6,7 +6,7 @@ import { MAX_EPOCHS } from "../solver/psro/job.js";
 import { findMetaSolver, metaSolvers } from "../solver/psro/meta-solvers.js";
 import { psroHarness } from "../solver/psro/sources.js";
 import { isRuleText } from "../solver/rules.js";
-import { type TaskGame, taskGame } from "./cfr-games.js";
+import { dice, goofspiel, kuhn, leduc, splitGames } from "./cfr-games.js";
 import { metricKeys } from "./cfr-score.js";
 import { psroLimits } from "./psro-program.js";
 import { FLOOR, type Scoring, scoreOn } from "./psro-score.js";
@@ -36,21 +36,17 @@ export interface PsroTaskOptions {
   readonly initial?: string | readonly string[];
 }
 
-const [KUHN_3, KUHN_4, LEDUC_3] = ["kuhn_poker(players=3)", "kuhn_poker(players=4)", "leduc_poker(players=3)"];
-const goofspiel = (cards: number): string => `goofspiel(imp_info=True,num_cards=${cards},points_order=descending)`;
-const dice = (sides: number): string => `liars_dice(dice_sides=${sides})`;
-
 const SETTINGS = {
   quick: {
-    games: [KUHN_3, "leduc_poker", goofspiel(4)],
-    heldOut: [KUHN_4, goofspiel(5), dice(4)],
+    games: [kuhn(3), leduc(2), goofspiel(4)],
+    heldOut: [kuhn(4), goofspiel(5), dice(4)],
     epochs: 20,
     fitness: "log",
     threshold: undefined,
   },
   paper: {
-    games: [KUHN_3, "leduc_poker", goofspiel(4), dice(5)],
-    heldOut: [KUHN_4, LEDUC_3, goofspiel(5), dice(6)],
+    games: [kuhn(3), leduc(2), goofspiel(4), dice(5)],
+    heldOut: [kuhn(4), leduc(3), goofspiel(5), dice(6)],
     epochs: 100,
     fitness: "mean",
     threshold: 0.01,
@@ -80,13 +76,7 @@ export function psroTask(options: PsroTaskOptions = {}): Task {
   const setting = SETTINGS[given.setting];
   const { epochs = setting.epochs, fitness = setting.fitness, threshold = setting.threshold } = given;
   const scoring: Scoring = { epochs, fitness, threshold };
-  const games = (given.games ?? setting.games).map(taskGame);
-  const isNew = (game: TaskGame): boolean => games.every(({ name }) => name !== game.name);
-  const heldOut = given.heldOut?.map(taskGame) ?? setting.heldOut.map(taskGame).filter(isNew);
-  const names = [...games, ...heldOut].map((game) => game.name);
-  const repeated = names.find((name, k) => names.indexOf(name) !== k);
-  if (repeated) throw new Error(`tasks.psro: ${repeated} is listed twice among the training and held-out games.`);
-  const nodes = [...games, ...heldOut].reduce((sum, game) => sum + game.nodes, 0);
+  const { games, heldOut, nodes } = splitGames("tasks.psro", given, setting);
   const initial = [given.initial].flat().map((solver) => (isRuleText(solver) ? solver : findMetaSolver(solver).name));
   const trial = scoreOn(games.slice(0, 1), { epochs: Math.min(epochs, TRIAL_EPOCHS), fitness: "log" });
   const trialIsCheaper = games.length > 1 || epochs > TRIAL_EPOCHS;
@@ -102,7 +92,7 @@ export function psroTask(options: PsroTaskOptions = {}): Task {
     search: given.setting === "paper" ? { selection: "objective", objectives } : undefined,
     baselines: { Uniform: metaSolvers.source("uniform") },
     harness: psroHarness(),
-    options: { games: names.slice(0, games.length), heldOut: names.slice(games.length), ...scoring, initial },
+    options: { games: games.map(({ name }) => name), heldOut: heldOut.map(({ name }) => name), ...scoring, initial },
     // Enough for SHOR, several times over.
     limits: psroLimits(nodes, epochs, Math.ceil(Math.max(30, epochs) * (1 + nodes / 100_000))),
     recheck: "reopen",
