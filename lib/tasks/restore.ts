@@ -1,17 +1,21 @@
 import type { TaskRecord } from "../evolution/history/events.js";
 import { type Replay, type ReplayOptions, replayRun, taskMismatch } from "../evolution/replay.js";
 import type { Task } from "../evolution/task.js";
+import { isEfgPath } from "../solver/efg.js";
 import { cfr } from "./cfr.js";
 import { psroTask } from "./psro.js";
 
 /**
- * The tasks that a history may name. A history can come from anyone, so a task belongs here only if none of its options
- * names a file, a command or anything else that is used outside the sandbox.
+ * The tasks that a history may name. A history can come from anyone, so no option that is passed on may name
+ * a file, a command or anything else that is used outside the sandbox.
  */
 const RESTORABLE = new Map<string, (options: object) => Task>([
   ["cfr", cfr],
   ["psro", psroTask],
 ]);
+
+/** A task records a user's game as its name and a hash. */
+const OWN_GAME = / [0-9a-f]{16}$/;
 
 /** A built-in task, from the name and options in a history. */
 export function restoreTask(record: TaskRecord): Task {
@@ -21,6 +25,9 @@ export function restoreTask(record: TaskRecord): Task {
     );
   const make = RESTORABLE.get(record.name);
   if (!make) throw refusal("is not built in");
+  const games = [record.options.games, record.options.heldOut].flat();
+  const own = games.find((game) => typeof game === "string" && (isEfgPath(game) || OWN_GAME.test(game)));
+  if (own) throw refusal(`has a game that is not built in, ${JSON.stringify(own).slice(0, 200)}`);
   let task: Task;
   try {
     task = make(record.options);

@@ -26,8 +26,17 @@ describe("a built-in task from a history", () => {
     for (const name of ["./task.js", "constructor", "fromFolder"]) {
       assert.throws(() => restoreTask({ ...record, name }), /is not built in. Give the task/);
     }
-    for (const option of [{ initial: ["./rule.ts"] }, { games: ["./game.efg"] }, { harness: "x" }]) {
+    for (const option of [{ initial: ["./rule.ts"] }, { harness: "x" }]) {
       assert.throws(() => restoreTask({ ...record, options: { ...record.options, ...option } }), /refuses/);
+    }
+  });
+
+  it("reads no game's file that a history names, and asks for the task of a user's game", () => {
+    const file = "test/solver/fixtures/toll.efg";
+    const own = recordOf(tasks.cfr({ games: [file] }));
+    const plain = recordOf(tasks.cfr());
+    for (const record of [own, { ...plain, options: { ...plain.options, heldOut: [file] } }]) {
+      assert.throws(() => restoreTask(record), /has a game that is not built in, ".*toll.efg.*". Give the task/);
     }
   });
 
