@@ -63,8 +63,13 @@ export function storedProgram(history: History, hash: string | null | undefined)
 export function checkEvents(events: readonly RunEvent[], claims: readonly Claim[]): Finding[] {
   const findings: Finding[] = [];
   const known = new Set<string>();
-  for (const event of events) {
+  for (const [i, event] of events.entries()) {
     const { kind, generation, upto } = event;
+    // A look, a ban or a hint brings no candidate, so only its number shows that it was there.
+    const expected = (events[i - 1]?.seq ?? 0) + 1;
+    if (event.seq !== expected) {
+      findings.push(finding({ id: `event ${expected}`, generation }, "record", "an event", "it has been removed"));
+    }
     const brought = claims.slice(known.size, upto);
     const byHand = kind === "edit" || kind === "inject";
     if (upto !== known.size + brought.length || (byHand && brought.length !== 1)) {

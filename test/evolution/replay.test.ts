@@ -105,6 +105,14 @@ describe("replay", function () {
     assert.deepEqual(kinds(await tampered(circle, { check: "best" }), id), ["record", "score"]);
   });
 
+  it("finds that an event was removed", async () => {
+    const { ok, differences } = await tampered("DELETE FROM events WHERE kind = 'hints'", { check: "best" });
+    assert.deepEqual(
+      [ok, differences.map(({ what, now }) => [what, now])],
+      [false, [["record", "it has been removed"]]],
+    );
+  });
+
   it("checks only the best and its lineage if asked", async () => {
     const byId = new Map(made.candidates.map((each) => [each.id, each]));
     const line = [made.best];
