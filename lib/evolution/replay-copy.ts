@@ -21,6 +21,7 @@ export async function withCopy<T>(file: string, read: (history: History) => T | 
       history = History.find(folder);
       if (!history) throw new Error("it holds no run");
       checkTables(history.database);
+      checkRows(history);
     } catch (error) {
       const { message } = ((error as Error).cause ?? error) as Error;
       throw new Error(`Cannot read ${file}: ${message}.`, { cause: error });
@@ -78,4 +79,26 @@ function checkTables(database: Database): void {
   if (!expected.every((sql) => found.has(sql))) throw new Error("its tables are not those of a run history");
   const verdict = database.pragma("quick_check(1)", { simple: true });
   if (verdict !== "ok") throw new Error(`it is damaged (${String(verdict).replace(/\s+/g, " ")})`);
+}
+
+/** The columns that hold JSON, by table. */
+const JSON_COLUMNS = {
+  events: { data: "object" },
+  candidates: { parents: "array", metrics: "object", exchanges: "array" },
+  results: { metrics: "object" },
+  exchanges: { request: "object", reply: "object" },
+};
+
+/** Names a fault that would otherwise surface far from its cause. A damaged program is a finding, so it passes here. */
+function checkRows(history: History): void {
+  for (const [table, columns] of Object.entries(JSON_COLUMNS)) {
+    for (const [column, type] of Object.entries(columns)) {
+      const isWrong = `${column} IS NOT NULL AND iif(json_valid(${column}), json_type(${column}), '') != '${type}'`;
+      const row = history.sql(`SELECT rowid FROM ${table} WHERE ${isWrong} LIMIT 1`).pluck().get();
+      if (row !== undefined) throw new Error(`it is damaged (${column} in row ${row} of ${table} cannot be read)`);
+    }
+  }
+  if (!history.last("created") || !history.last("task")?.task?.options) {
+    throw new Error("it is damaged (the record of its start or its task is missing)");
+  }
 }

@@ -185,4 +185,14 @@ describe("replay", function () {
     writeFileSync(join(dir, "history.db"), "not a database, though long enough to have been one");
     await assert.rejects(check(dir), /Cannot read .*history.db: file is not a database/);
   });
+
+  it("says where a history is damaged", async () => {
+    const cases = {
+      "UPDATE candidates SET parents = 'oops' WHERE seq = 3": /damaged \(parents in row 3 of candidates/,
+      "UPDATE candidates SET parents = 'null' WHERE seq = 4": /damaged \(parents in row 4 of candidates/,
+      "UPDATE exchanges SET reply = '{'": /damaged \(reply in row 1 of exchanges/,
+      "DELETE FROM events WHERE kind = 'task'": /damaged \(the record of its start or its task/,
+    };
+    for (const [sql, message] of Object.entries(cases)) await assert.rejects(tampered(sql), message);
+  });
 });
