@@ -10,7 +10,7 @@ import type { History } from "./history/history.js";
 import { recordOf } from "./identity.js";
 import { interruptible } from "./interrupt.js";
 import { parseOptions } from "./options.js";
-import { withCopy } from "./replay-copy.js";
+import { isFile, withCopy } from "./replay-copy.js";
 import {
   checkEvents,
   checkProgram,
@@ -83,9 +83,14 @@ export async function withSandbox<T>(
 }
 
 /** @internal `restore` gives the task of a run for which none was given. */
-export function replayRun(dir: string, options: ReplayOptions, restore: (task: TaskRecord) => Task): Promise<Replay> {
+export async function replayRun(
+  dir: string,
+  options: ReplayOptions,
+  restore: (task: TaskRecord) => Task,
+): Promise<Replay> {
+  if (typeof dir !== "string") throw new Error("replay needs a run's folder, as in replay(run.dir, { task }).");
   return withSandbox("replay", options, (checks, executor, signal) =>
-    withCopy(join(dir, HISTORY_FILE), async (history) => {
+    withCopy(isFile(dir) ? dir : join(dir, HISTORY_FILE), async (history) => {
       const recorded = history.last("task")!.task;
       const task = checks.task ?? restore(recorded);
       const mismatch = taskMismatch(recorded, task);

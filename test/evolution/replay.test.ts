@@ -195,4 +195,12 @@ describe("replay", function () {
     };
     for (const [sql, message] of Object.entries(cases)) await assert.rejects(tampered(sql), message);
   });
+
+  it("takes a history file that was sent alone, and asks for a path in place of a run", async () => {
+    const file = join(scratch(), "sent.db");
+    writeFileSync(file, readFileSync(join(made.dir, "history.db")));
+    const { ok, best } = await check(file, { check: "best" });
+    assert.deepEqual([ok, best.id], [true, made.best.id]);
+    await assert.rejects(check(made), /needs a run's folder, as in replay\(run.dir/);
+  });
 });
