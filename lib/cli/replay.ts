@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { plot, type Replay, replay } from "../index.js";
 import { count, shorten } from "../views/text.js";
 import { wholeNumber } from "./arguments.js";
-import { loadTask } from "./task.js";
+import { loadTask, logToStandardError } from "./task.js";
 
 interface Flags {
   readonly task?: string;
@@ -16,15 +16,14 @@ export function addReplay(program: Command): void {
   program
     .command("replay")
     .description("check a run's programs and scores again, with no model; status 1 if any differs")
-    .argument("<dir>", "the run's folder, which is left unchanged")
+    .argument("<dir>", "the run's folder or history file, which is left unchanged")
     .option("--task <task>", "a module that exports the run's task (default: the built-in task that the run names)")
     .option("--best", "evaluate only the best program and its lineage")
     .option("--final-test", "also repeat the recorded looks at the final test")
     .option("--workers <n>", "sandbox processes (default: one per core, up to 8)", wholeNumber(1))
     .option("--json", "print one JSON object")
     .action(async (dir: string, { task, best, finalTest, workers, json }: Flags) => {
-      // A task module may print, and standard output is for the result.
-      if (json) console.log = console.info = console.debug = console.error;
+      if (json) logToStandardError();
       const given = task === undefined ? undefined : await loadTask(task);
       const result = await replay(dir, { task: given, check: best ? "best" : "all", finalTest, workers });
       process.stdout.write(`${json ? JSON.stringify(result) : describe(result)}\n`);

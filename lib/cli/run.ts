@@ -3,7 +3,7 @@ import { type EvolveOptions, evolve, type Run } from "../index.js";
 import type { BudgetLimits } from "../models/budget.js";
 import type { Price } from "../models/model.js";
 import { parseBudget, parsePrice, wholeNumber } from "./arguments.js";
-import { loadTask } from "./task.js";
+import { loadTask, logToStandardError } from "./task.js";
 
 interface Flags extends Pick<
   EvolveOptions,
@@ -22,7 +22,7 @@ export function addRun(program: Command): void {
   program
     .command("run")
     .description("evolve a task up to a generation, starting a run or going on with one")
-    .argument("<task>", "a built-in task (cfr), or a module that exports a task")
+    .argument("<task>", "a built-in task (cfr, psro), or a module that exports a task")
     .requiredOption("--dir <folder>", "the run's folder")
     .requiredOption("--generations <n>", "the generation to reach", wholeNumber(0))
     .option("--seed <n>", "fixes all randomness (default 1)", wholeNumber(-Infinity))
@@ -43,8 +43,7 @@ export function addRun(program: Command): void {
 
 async function runTask(name: string, flags: Flags): Promise<void> {
   const { generations, model, baseUrl, apiKeyEnv, price, json, ...options } = flags;
-  // A task module may print, and standard output is for the result.
-  if (json) console.log = console.info = console.debug = console.error;
+  if (json) logToStandardError();
   const run = await evolve(await loadTask(name), { ...options, model: modelOf(flags) });
   try {
     reportProgress(run);

@@ -6,7 +6,7 @@ import type { GameDefinition } from "../solver/game.js";
 import type { GameSource } from "../solver/load.js";
 import { type Reading, READINGS } from "../solver/readings.js";
 import { wholeNumber } from "./arguments.js";
-import { importModule } from "./task.js";
+import { importModule, logToStandardError } from "./task.js";
 
 interface Flags {
   readonly rule: string;
@@ -30,6 +30,7 @@ export function addSolve(program: Command): void {
     .addOption(new Option("--reading <name>", "the loop that calls the rule").choices(READINGS))
     .option("--json", "print one JSON object")
     .action(async (game: string, { rule, iterations, set = [], reading, json }: Flags) => {
+      if (json) logToStandardError();
       const parameters = Object.fromEntries(set.map(readParameter));
       const solution = await solve(await readGame(game), { rule: readRule(rule), iterations, parameters, reading });
       const { nodes, infosets, nashConv, exploitability, values, solveSeconds } = solution;
@@ -39,7 +40,7 @@ export function addSolve(program: Command): void {
         `exploitability ${exploitability.toExponential(4)}, NashConv ${nashConv.toExponential(4)}`,
         `values ${values.map((value) => value.toFixed(6)).join(", ")}`,
       ];
-      console.log(json ? JSON.stringify(solution) : lines.join("\n"));
+      process.stdout.write(`${json ? JSON.stringify(solution) : lines.join("\n")}\n`);
     });
 }
 

@@ -19,6 +19,11 @@ export async function loadTask(name: string): Promise<Task> {
   return defineTask(task);
 }
 
+/** A user's module may print, and with `--json` standard output is for the result. */
+export function logToStandardError(): void {
+  console.log = console.info = console.debug = console.error;
+}
+
 type Exports = { task?: unknown; default?: { task?: unknown; default?: unknown } };
 
 export async function importModule(path: string): Promise<Exports> {

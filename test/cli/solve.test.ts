@@ -27,4 +27,15 @@ describe("evosage solve", () => {
     assert.match(game.stderr, /^evosage: .*chess/);
     assert.match(rule.stderr, /"best" is neither a built-in rule/);
   });
+
+  it("keeps what a game's module prints out of the JSON", async () => {
+    const file = join(scratch(), "game.mjs");
+    const expand = `(at) => at ? { payoffs: [at, -at] } : { player: 0, infoset: "start", moves: [["a", 1], ["b", 2]] }`;
+    writeFileSync(
+      file,
+      `console.log("loading"); export default { name: "pick", players: 2, root: 0, expand: ${expand} };`,
+    );
+    const { stdout, stderr } = await evosage(["solve", file, "--iterations", "2", "--json"]);
+    assert.deepEqual([JSON.parse(stdout).nodes, stderr], [3, "loading\n"]);
+  });
 });
