@@ -46,7 +46,7 @@ const BLANK: Ranking = {
 
 /** How many folders deep a history is looked for, since an unpacked archive often adds some. */
 const DEPTH = 4;
-const IGNORED = /^(\.|__MACOSX$|node_modules$)/;
+const IGNORED = /^(\.|__MACOSX$|node_modules$|Thumbs\.db$)/;
 const ARCHIVE = /\.(zip|tar|tgz|gz|7z|rar)$/i;
 
 /** Replays every run in a folder with one task, and ranks them by the scores that they get now. */

@@ -35,7 +35,7 @@ describe("rank", function () {
       join(await handIn(".hidden", 0, sharedTask({ initial: programOf("x") })), "history.db"),
       join(folder, "run-j.DB"),
     );
-    writeFileSync(join(folder, "notes.txt"), "");
+    for (const name of ["notes.txt", "Thumbs.db"]) writeFileSync(join(folder, name), "");
     rows = await rank(folder, { task: sharedTask({ finalTest: () => assert.fail("unasked") }), workers: 1 });
     row = (name) => rows.find(({ run }) => run.startsWith(name));
   });
