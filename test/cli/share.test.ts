@@ -62,6 +62,13 @@ describe("evosage replay, report and export", function () {
     assert.match((await evosage(["report", dir, "--out", join(dir, "history.db")])).stderr, /saved as .html/);
   });
 
+  it("refuses to report on a history whose parents form a circle", async () => {
+    const circle = forged(dir, "UPDATE candidates SET parents = json_array(id) WHERE seq = 1");
+    const { status, stderr } = await evosage(["report", circle, "--out", join(scratch(), "run.html")]);
+    assert.equal(status, 1);
+    assert.match(stderr, /damaged: a parent of \S+ is not an earlier candidate/);
+  });
+
   it("exports CSV and LaTeX", async () => {
     const rows = fromCSV((await evosage(["export", dir, "--format", "csv"])).stdout).objects() as any[];
     assert.ok(first.score < 0);
