@@ -8,7 +8,7 @@ import type { Exchange } from "./history/exchanges.js";
 import type { History } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
 import { Front } from "./pareto.js";
-import { pointsOf } from "./points.js";
+import { brokenDescent, pointsOf } from "./points.js";
 import { Population } from "./population.js";
 import { counted, describeExchange, describeIsland, describeOutcome, printsAs, printsAsList } from "./printing.js";
 import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./records.js";
@@ -165,9 +165,14 @@ export class RunReader implements RunRecord {
 
   /** From the initial or injected program to this candidate, by first parents. */
   lineage(id: string): Candidate[] {
-    const line = [this.candidate(id)];
-    while (line.at(-1)!.parents.length > 0) line.push(this.candidate(line.at(-1)!.parents[0]));
-    return printsAsList(line.reverse(), "candidate");
+    const line = new Map<string, Candidate>();
+    let next = id;
+    do {
+      if (line.has(next)) throw brokenDescent(next);
+      line.set(next, this.candidate(next));
+      next = line.get(next)!.parents[0];
+    } while (next !== undefined);
+    return printsAsList([...line.values()].reverse(), "candidate");
   }
 
   /** Every candidate without its text, for charts. */

@@ -38,7 +38,7 @@ export interface ReplayOptions {
 
 /** What a replay found. */
 export interface Replay {
-  /** There are no `differences`. */
+  /** There are no `differences`, and the best program still has a score. */
   readonly ok: boolean;
   readonly task: string;
   /** How many candidates were checked, distinct programs evaluated, replies applied and human actions followed. */
@@ -142,7 +142,7 @@ export async function inquire(history: History, examiner: Examiner, checks: Chec
   const place = ({ id }: Finding): number => order.get(id) ?? all.length;
   for (const list of [differences, unconfirmed]) list.sort((a, b) => place(a) - place(b));
   const replay = {
-    ok: differences.length === 0,
+    ok: differences.length === 0 && scores.get(best.id) !== null,
     task: examiner.task.name,
     checked: {
       candidates: chosen.length,

@@ -267,6 +267,7 @@ export class Run extends RunReader {
     await this.#actions.settled();
     const old = this.#workshop;
     this.#workshop = await this.#driver.inTurn(open);
+    this.#error = null;
     this.#workshop.team.manual.onChange = this.#notify;
     await closeWorkshop(old);
     this.#notify();

@@ -1,6 +1,5 @@
 import type { RunEvent } from "../evolution/history/events.js";
 import type { RunReader } from "../evolution/reader.js";
-import type { Point } from "../evolution/records.js";
 import { changes } from "./changes.js";
 import { code } from "./code.js";
 import { convergence } from "./convergence.js";
@@ -31,7 +30,6 @@ export function report(source: RunReader, options: ReportOptions = {}): View {
   const run = forSharing(source);
   const { title = `Evolution of ${shorten(run.taskName, 80)}` } = options;
   const [events, points, best] = [run.events(), run.points(), run.best()];
-  checkDescent(points);
   const looks = events.filter(({ kind }) => kind === "look").length;
   const actions = actionsOf(events, points);
   const figures = {
@@ -65,17 +63,6 @@ export function report(source: RunReader, options: ReportOptions = {}): View {
       "This page shows what the run's history says. <code>evosage replay</code> checks its programs and scores.</p>",
   ];
   return new Page(title, body.join("\n"), `${shorten(title, 200)}\n${facts(figures)}`);
-}
-
-/** A history can come from anyone, and a circle of parents would be followed for ever. */
-function checkDescent(points: readonly Point[]): void {
-  const earlier = new Set<string>();
-  for (const { id, parents } of points) {
-    if (!parents.every((parent) => earlier.has(parent))) {
-      throw new Error(`The run's history is damaged: a parent of ${shorten(id, 40)} is not an earlier candidate.`);
-    }
-    earlier.add(id);
-  }
 }
 
 function say(text: string): string {

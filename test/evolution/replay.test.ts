@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hashFiles } from "../../lib/evolution/source.js";
+import { ProgramError } from "../../lib/sandbox/program.js";
 import { replay } from "../../lib/tasks/restore.js";
 import { forged, hashOf, sharedTask, steeredRun } from "../support/forge.js";
 import { scratch } from "../support/scratch.js";
@@ -140,6 +141,12 @@ describe("replay", function () {
     assert.equal((await tampered(sql)).ok, false);
     const noisy = await tampered(sql, { task: sharedTask({ noisy: true }) });
     assert.deepEqual([noisy.ok, noisy.unconfirmed.map((each) => each.id)], [true, [id]]);
+  });
+
+  it("is not satisfied by a best program that now times out", async () => {
+    const evaluate = () => Promise.reject(new ProgramError("timeout", "too slow"));
+    const { ok, best } = await check(made.dir, { task: sharedTask({ evaluate }), check: "best" });
+    assert.deepEqual([ok, best.now], [false, null]);
   });
 
   it("accepts a live run with a cascade and a simplified program, and its forks", async () => {
