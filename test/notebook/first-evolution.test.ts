@@ -16,7 +16,11 @@ describe("the first notebook, under Jupyter", function () {
       [],
     );
     const state = `JSON.stringify({ best: best.id, edits: run.points().filter((p) => p.origin === "human").length })`;
-    return { outputs, answer: results.at(-1).text, ...JSON.parse((await kernel.run(state)).text) };
+    return {
+      outputs,
+      answer: results.findLast(({ text }) => text).text,
+      ...JSON.parse((await kernel.run(state)).text),
+    };
   }
 
   it("runs twice in one kernel, to the same answer", async () => {
