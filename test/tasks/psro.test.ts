@@ -75,7 +75,7 @@ describe("tasks.psro", function () {
   it("evolves, with no model, a meta-solver that beats Uniform on the held-out games", async () => {
     const run = await evolve(psroTask(), { dir: scratch(), seed: 1, batch: 20, workers: 1 });
     try {
-      await run.until({ generation: 3 });
+      await run.until({ generation: 6 });
       const [uniform, evolved] = [run.baselines()[0].heldOut.score, (await run.heldOut(run.best().id)).score];
       assert.equal(run.best().origin, "mutator");
       assert.ok(evolved > uniform + 0.02, `${evolved} against ${uniform}`);

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Candidate } from "../../evolution/candidate.js";
 import type { Run } from "../../evolution/run.js";
-import { BudgetExhausted, type BudgetLimits } from "../../models/budget.js";
+import type { BudgetLimits } from "../../models/budget.js";
 import type { Spend } from "../../models/spend.js";
 
 export const LISTS = ["elites", "yours", "banned"] as const;
@@ -85,7 +85,7 @@ export function detailOf(run: Run, id: string): Detail {
 }
 
 function explain(error: Error): string {
-  const advice = error instanceof BudgetExhausted ? " Reopen the run with a larger budget to go on." : "";
+  const advice = error.name === "BudgetExhausted" ? " Reopen the run with a larger budget to go on." : "";
   return `The run stopped. ${error.message}${advice}`;
 }
 
