@@ -27,7 +27,7 @@ const floors = Object.entries(mayImport).map(([folder, allowed]) => {
 });
 
 export default typescript.config(
-  { ignores: ["dist", "out", "**/runs", ".venv*", ".jupyter", ".cache"] },
+  { ignores: ["dist", "datasets", "out", "**/runs", ".venv*", ".jupyter", ".cache"] },
   js.configs.recommended,
   typescript.configs.recommended,
   {
