@@ -87,7 +87,7 @@ describe("a report", function () {
   it("hides paths, and leaves arithmetic and addresses alone", () => {
     const hide = pathHider("run");
     assert.equal(
-      hide("open '/data/My Files/a.csv', C:\\Users\\x\\b.txt (file:///opt/app/c.js:3) ~/work/d"),
+      hide("open '/data/My Files/a.csv', C:\\Users\\x\\b.txt (file:///opt/app/c.js:3) ~/notes/d"),
       "open '…/a.csv', …/b.txt (…/c.js:3) …/d",
     );
     for (const text of ["1/2 and/or a / b / c", "https://example.org/tmp/a/b"]) assert.equal(hide(text), text);
