@@ -8,9 +8,12 @@ const mayImport = {
   ...Object.fromEntries(ground.map((folder) => [folder, []])),
   evolution: ground,
   memory: ground,
+  agent: [...ground, "memory"],
   tasks: [...ground, "evolution"],
+  cluster: [...ground, "evolution"],
+  fusion: [...ground, "evolution", "memory", "agent", "tasks"],
   views: [],
-  notebook: [...ground, "evolution", "memory", "tasks", "views"],
+  notebook: [...ground, "evolution", "memory", "agent", "tasks", "cluster", "fusion", "views"],
 };
 
 const floors = Object.entries(mayImport).map(([folder, allowed]) => {

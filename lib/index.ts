@@ -1,4 +1,6 @@
 // The public surface. Each export is a promise to users, so add one only when they need it.
+import { folderTasks } from "./surface/folders.js";
+import { galleryTasks } from "./surface/gallery.js";
 import { cfr } from "./tasks/cfr.js";
 import { psroTask } from "./tasks/psro.js";
 
@@ -22,7 +24,16 @@ export { plot } from "./views/plot.js";
 export { report } from "./views/report.js";
 
 /** The built-in problems. */
-export const tasks = { cfr, psro: psroTask };
+export const tasks = { cfr, psro: psroTask, ...galleryTasks, ...folderTasks };
+
+export * from "./surface/programs.js";
+export * from "./surface/folders.js";
+export * from "./surface/gallery.js";
+export * from "./surface/memory.js";
+export * from "./surface/agent.js";
+export * from "./surface/tools.js";
+export * from "./surface/cluster.js";
+export * from "./surface/fusion.js";
 
 export type { Candidate, Outcome } from "./evolution/candidate.js";
 export type { Comparison } from "./evolution/comparison.js";

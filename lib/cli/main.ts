@@ -2,6 +2,8 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { Interrupted } from "../evolution/interrupt.js";
+import { addAgent } from "./agent.js";
+import { addDatasets } from "./datasets.js";
 import { addDoctor } from "./doctor.js";
 import { addExport } from "./export.js";
 import { addLab } from "./lab.js";
@@ -9,10 +11,13 @@ import { addReplay } from "./replay.js";
 import { addReport } from "./report.js";
 import { addRun } from "./run.js";
 import { addSolve } from "./solve.js";
+import { addVerify } from "./verify.js";
+import { addWorker } from "./worker.js";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("evosage").description(description).version(version);
-for (const add of [addRun, addExport, addReport, addReplay, addSolve, addLab, addDoctor]) add(program);
+const runs = [addRun, addWorker, addExport, addReport, addReplay];
+for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addLab, addDoctor]) add(program);
 
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));

@@ -1,3 +1,7 @@
+import { galleryPlots } from "../surface/gallery-plots.js";
+import { memoryPlots } from "../surface/memory-plots.js";
+import { agentPlots } from "../surface/agent-plots.js";
+import { clusterPlots } from "../surface/cluster-plots.js";
 import { changes } from "./changes.js";
 import { code } from "./code.js";
 import { comparison } from "./comparison.js";
@@ -35,4 +39,8 @@ export const plot = {
   table,
   code,
   diff,
+  ...galleryPlots,
+  ...memoryPlots,
+  ...agentPlots,
+  ...clusterPlots,
 };
