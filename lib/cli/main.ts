@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { Interrupted } from "../evolution/interrupt.js";
+import { Interrupted } from "../base/interrupt.js";
 import { addAgent } from "./agent.js";
 import { addDatasets } from "./datasets.js";
 import { addDoctor } from "./doctor.js";

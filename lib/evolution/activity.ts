@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
-import { interruptible } from "./interrupt.js";
+import { interruptible } from "../base/interrupt.js";
 
 /** The work in progress on one run: all of it can be stopped at once, and its changes are made one at a time. */
 export class Activity {

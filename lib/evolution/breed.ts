@@ -59,13 +59,13 @@ export async function breed(nursery: Nursery, plan: Plan, signal: AbortSignal): 
 
 async function reflect(
   nursery: Nursery,
-  { review, generation, goal, lessons }: Plan,
+  { review, best, generation, goal, lessons }: Plan,
   load: (id: string) => Candidate,
   signal: AbortSignal,
 ): Promise<Brood["reflection"]> {
   if (!review || !nursery.adviser) return undefined;
   const changes = review.changes.map(load).map((child) => ({ child, parent: load(child.parents[0]) }));
-  const request = reflectionRequest({ goal, best: load(review.best), changes, lessons, advice: review.advice });
+  const request = reflectionRequest({ goal, best: load(best), changes, lessons, advice: review.advice });
   const conversation = new Conversation(nursery, { generation, slot: REFLECTION_SLOT }, signal);
   return { ...readReflection(await conversation.consult(nursery.adviser, request)), ...conversation.cost };
 }

@@ -15,6 +15,11 @@ export interface Outcome {
   readonly feedback: string | null;
 }
 
+/** An outcome as the evaluator gave it. The artifact may be large, so candidates do not carry it. */
+export interface Verdict extends Outcome {
+  readonly artifact?: unknown;
+}
+
 /** One proposed program and what became of it. */
 export interface Candidate extends Outcome {
   /** Opaque, and kept by forks. */

@@ -3,6 +3,7 @@ import type { Files } from "../sandbox/program.js";
 import { checkEdit } from "./blocks.js";
 import type { Nursery } from "./breed.js";
 import { type Candidate, failure, type Outcome } from "./candidate.js";
+import { withCarried } from "./carry.js";
 import { scoreInStages } from "./cascade.js";
 import { Conversation, isPassing } from "./conversation.js";
 import type { Draft } from "./entries.js";
@@ -25,7 +26,6 @@ export async function makeChild(
   const proposer = nursery.proposers.find((each) => each.name === name)!;
   const conversation = new Conversation(nursery, { generation: plan.generation, slot }, signal);
   const assignment = assignmentOf(nursery.history, plan, slot, load);
-  const parent = assignment.parent.files;
 
   const proposal = await proposer
     .propose({
@@ -54,17 +54,18 @@ export async function makeChild(
     outcome,
   });
   if (!("files" in proposal)) return draft(null, failure(proposal.status, proposal.reason));
-  const child = proposal.files;
+  const child = withCarried(nursery.history, proposal.files, plan.best);
   const fault =
     sizeOf(child) > MAX_PROGRAM_SIZE
       ? `the program is longer than ${MAX_PROGRAM_SIZE} characters`
-      : checkEdit(parent, child);
+      : checkEdit(assignment.parent.files, proposal.files);
   if (fault) return draft(null, failure("rejected", fault));
   const twin = nearDuplicateOf(nursery, plan, child);
   if (twin)
     return draft(child, failure("near-duplicate", `it differs from ${twin} only in comments, layout or local names`));
+  const { files: parent } = nursery.task.carry ? nursery.history.candidate(assignment.parent.id) : assignment.parent;
   const outcome = await scoreInStages(nursery.task, nursery.scorer, { child, parent }, signal);
-  return draft(child, await judged(nursery, conversation, child, outcome));
+  return draft(child, await judged(nursery, conversation, proposal.files, outcome));
 }
 
 function nearDuplicateOf({ history }: Nursery, { rejectSimilar, upto }: Plan, files: Files): string | undefined {

@@ -4,7 +4,7 @@ import { type Model, ModelError, type ModelReply, type ModelRequest } from "../m
 import { withRetries } from "../models/retry.js";
 import { costOf } from "../models/spend.js";
 import type { History } from "./history/history.js";
-import { unlessAborted } from "./interrupt.js";
+import { unlessAborted } from "../base/interrupt.js";
 import { digest } from "./source.js";
 
 /** What all of a run's model calls share. */

@@ -6,7 +6,7 @@ import { type Draft, toEntries } from "./entries.js";
 import { type Shape, shapeMeter } from "./features.js";
 import type { Happening, RunEvent } from "./history/events.js";
 import type { Entry } from "./history/history.js";
-import { unlessAborted } from "./interrupt.js";
+import { unlessAborted } from "../base/interrupt.js";
 import { type Plan, planGeneration } from "./plan.js";
 import { Population } from "./population.js";
 import type { Selection } from "./selection.js";

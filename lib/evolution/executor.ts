@@ -1,8 +1,8 @@
 import { inspect } from "node:util";
 import { type Files, type Isolation, type Program, ProgramError } from "../sandbox/program.js";
 import { Sandbox } from "../sandbox/sandbox.js";
-import { failure, type Outcome } from "./candidate.js";
-import { interruptible } from "./interrupt.js";
+import { failure, type Verdict } from "./candidate.js";
+import { interruptible } from "../base/interrupt.js";
 import type { Evaluation, Evaluator, Task } from "./task.js";
 
 /** Which of a task's evaluators to run. */
@@ -11,12 +11,14 @@ export type Purpose = "train" | "heldOut" | "finalTest" | `stage${number}`;
 /** Scores programs. A program's failure is an outcome; a rejection means that the work was stopped or lost. */
 export interface Executor {
   readonly isolation: Isolation;
-  evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal): Promise<Outcome>;
+  evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal): Promise<Verdict>;
   close(): Promise<void>;
 }
 
 /** The most characters kept of a reason or of feedback. */
 const MAX_TEXT = 20_000;
+/** The most characters of an artifact's JSON. It must fit in a program, if it is carried. */
+const MAX_ARTIFACT = 500_000;
 
 /** Scores programs on this machine: the program in the sandbox, the evaluator on this thread. */
 export function localExecutor(options: { workers?: number; isolation?: Isolation } = {}): Executor {
@@ -26,7 +28,7 @@ export function localExecutor(options: { workers?: number; isolation?: Isolation
     close: () => sandbox.close(),
     async evaluate(task, files, purpose, signal) {
       const evaluator = evaluatorOf(task, purpose);
-      const outcomes: Outcome[] = [];
+      const outcomes: Verdict[] = [];
       for (let repeat = 0; repeat < (purpose.startsWith("stage") ? 1 : (task.repeats ?? 1)); repeat++) {
         const use = async (program: Program): Promise<Evaluation | number> => evaluator.call(task, program, { repeat });
         const outcome = await evaluateOnce(sandbox, task, files, use, signal);
@@ -51,7 +53,7 @@ async function evaluateOnce(
   files: Files,
   use: (program: Program) => Promise<Evaluation | number>,
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<Verdict> {
   const thrown = new Set<unknown>();
   const noting = (program: Program): Promise<Evaluation | number> =>
     use(program).catch((error) => {
@@ -72,7 +74,7 @@ async function evaluateOnce(
 }
 
 /** The mean of repeated evaluations, with the standard error of the score as the metric `scoreError`. */
-function meanOf(outcomes: readonly Outcome[]): Outcome {
+function meanOf(outcomes: readonly Verdict[]): Verdict {
   const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value / values.length, 0);
   const score = mean(outcomes.map((outcome) => outcome.score!));
   const scoreError = Math.sqrt(mean(outcomes.map((outcome) => (outcome.score! - score) ** 2)) / (outcomes.length - 1));
@@ -82,19 +84,20 @@ function meanOf(outcomes: readonly Outcome[]): Outcome {
     score,
     metrics: { ...Object.fromEntries(means), scoreError },
     feedback: outcomes[0].feedback ?? undefined,
+    artifact: outcomes.reduce((best, outcome) => (outcome.score! > best.score! ? outcome : best)).artifact,
   });
 }
 
 let shared: Executor | undefined;
 
 /** Scores one program outside any run. */
-export function tryProgram(task: Task, files: Files, purpose: Purpose): Promise<Outcome> {
+export function tryProgram(task: Task, files: Files, purpose: Purpose): Promise<Verdict> {
   const executor = (shared ??= localExecutor());
   return interruptible((signal) => executor.evaluate(task, files, purpose, signal));
 }
 
-function toOutcome(result: Evaluation | number): Outcome {
-  const { score, metrics, feedback }: Partial<Evaluation> =
+function toOutcome(result: Evaluation | number): Verdict {
+  const { score, metrics, feedback, artifact }: Partial<Evaluation> =
     typeof result === "number" ? { score: result } : { ...result };
   const remarks = feedback === undefined || feedback === null ? null : String(feedback).slice(0, MAX_TEXT);
   if (typeof score !== "number" || !Number.isFinite(score)) {
@@ -110,5 +113,24 @@ function toOutcome(result: Evaluation | number): Outcome {
     .map(([name, value]): [string, number] => [name, typeof value === "boolean" ? Number(value) : value])
     .filter(([, value]) => Number.isFinite(value))
     .map(([name, value]) => [name, value + 0]);
-  return { status: "ok", reason: null, score: score + 0, metrics: Object.fromEntries(finite), feedback: remarks };
+  const outcome = {
+    status: "ok",
+    reason: null,
+    score: score + 0,
+    metrics: Object.fromEntries(finite),
+    feedback: remarks,
+  };
+  return artifact === undefined ? outcome : withArtifact(outcome, artifact);
+}
+
+function withArtifact(outcome: Verdict, artifact: unknown): Verdict {
+  let json: string;
+  try {
+    json = JSON.stringify(artifact, (_, value) => (ArrayBuffer.isView(value) ? [...(value as Uint8Array)] : value));
+  } catch (error) {
+    return failure("invalid", `the artifact is not JSON: ${(error as Error).message}`);
+  }
+  if (json === undefined) return failure("invalid", `the artifact is a ${typeof artifact}, not JSON`);
+  if (json.length <= MAX_ARTIFACT) return { ...outcome, artifact: JSON.parse(json) };
+  return failure("invalid", `the artifact has ${json.length} characters as JSON; the limit is ${MAX_ARTIFACT}`);
 }

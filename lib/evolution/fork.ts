@@ -80,6 +80,9 @@ async function scoreAgain(
   if (task.entry !== source.entryPath) {
     throw new Error(`The run's programs have the entry file ${source.entryPath}, but the task expects ${task.entry}.`);
   }
+  if (task.carry !== source.task.carry) {
+    throw new Error(`The run's task carries ${source.task.carry ?? "no file"}, but this one ${task.carry ?? "none"}.`);
+  }
   const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
   const done = await resumeScoring(source, programs, task, executor, signal);
   const limit = pLimit(2 * options.workers);

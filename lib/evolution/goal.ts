@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOptions } from "./options.js";
+import { parseOptions } from "../base/options.js";
 import type { Population } from "./population.js";
 
 /** When to stop. The run stops after the first generation at which any of these holds. */

@@ -31,6 +31,8 @@ export interface Plan {
   readonly generation: number;
   /** How many candidates of the history it may know of. */
   readonly upto: number;
+  /** The best of them. */
+  readonly best: string;
   readonly goal: string;
   readonly hints: readonly string[];
   readonly lessons: string | null;
@@ -38,7 +40,6 @@ export interface Plan {
   readonly slots: readonly Slot[];
   /** What a model is to reflect on, in a generation that has a reflection. */
   readonly review?: {
-    readonly best: string;
     readonly changes: readonly string[];
     readonly advice: readonly (readonly [string, Yield])[];
   };
@@ -83,8 +84,9 @@ export function planGeneration(population: Population, generation: number, selec
     };
   });
   const reflects = reflectEvery > 0 && generation % reflectEvery === 0;
-  const review = reflects ? { best: population.best!.id, changes: experience.changes(), advice } : undefined;
-  return { seed, generation, upto: head.upto, goal, hints, lessons, rejectSimilar, slots, review };
+  const best = population.best!.id;
+  const review = reflects ? { changes: experience.changes(), advice } : undefined;
+  return { seed, generation, upto: head.upto, best, goal, hints, lessons, rejectSimilar, slots, review };
 }
 
 /** The parents of the first slots. Every newcomer gets one, even if that enlarges the generation. */

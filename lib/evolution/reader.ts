@@ -149,6 +149,12 @@ export class RunReader implements RunRecord {
     return this.history.candidate(this.history.entry(id));
   }
 
+  /** The `artifact` that the evaluator returned for a candidate, or null. Default: the best candidate. */
+  artifact<T = unknown>(id: string = this.best().id): T | null {
+    const { hash } = this.history.entry(id);
+    return JSON.parse((hash && this.history.results.artifact(hash)) ?? "null");
+  }
+
   /** Every candidate, failures too, in the order recorded. */
   candidates(asOf?: AsOf): Candidate[] {
     return printsAsList([...this.iterate(asOf)], "candidate");

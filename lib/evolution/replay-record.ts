@@ -2,6 +2,7 @@
 // stays checkable after prompts, selection or the mutator have changed.
 import type { Files } from "../sandbox/program.js";
 import { checkEdit } from "./blocks.js";
+import { withoutCarried } from "./carry.js";
 import type { RunEvent } from "./history/events.js";
 import type { Entry, History } from "./history/history.js";
 import { applyReply } from "./prompting/edits.js";
@@ -113,10 +114,11 @@ export function checkProgram(
     findings.push(finding(claim, "record", `a duplicate of ${claim.duplicateOf}`, "another program"));
   }
   if (claim.origin !== "model" && claim.origin !== "mutator") return findings;
-  const parent = storedProgram(history, claims.get(claim.parents[0])?.hash);
-  const fault = parent ? checkEdit(parent, files) : "it has no parent with a program";
+  const stored = storedProgram(history, claims.get(claim.parents[0])?.hash);
+  const [parent, child] = [stored && withoutCarried(history, stored), withoutCarried(history, files)];
+  const fault = parent ? checkEdit(parent, child) : "it has no parent with a program";
   if (fault) findings.push(finding(claim, "program", "a change within its parent's markers", fault));
-  else if (claim.origin === "model") findings.push(...checkReply(history, claim, parent!, files));
+  else if (claim.origin === "model") findings.push(...checkReply(history, claim, parent!, child));
   return findings;
 }
 

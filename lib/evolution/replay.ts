@@ -8,8 +8,8 @@ import { marked, type RunEvent, type TaskRecord } from "./history/events.js";
 import { HISTORY_FILE } from "./history/format.js";
 import type { History } from "./history/history.js";
 import { recordOf } from "./identity.js";
-import { interruptible } from "./interrupt.js";
-import { parseOptions } from "./options.js";
+import { interruptible } from "../base/interrupt.js";
+import { parseOptions } from "../base/options.js";
 import { isFile, withCopy } from "./replay-copy.js";
 import {
   checkEvents,

@@ -1,4 +1,5 @@
 import type { Candidate } from "./candidate.js";
+import { withCarried, withoutCarried } from "./carry.js";
 import { fingerprint } from "./fingerprint.js";
 import type { History } from "./history/history.js";
 import type { Plan } from "./plan.js";
@@ -12,7 +13,13 @@ export type Assignment = Omit<ProposalRequest, "ask" | "reject" | "signal">;
 /** Loads candidates for proposers, once each. Held-out results are withheld, so that none can be steered by them. */
 export function loader(history: History): (id: string) => Candidate {
   const loaded = new Map<string, Candidate>();
-  return (id) => loaded.get(id) ?? loaded.set(id, { ...history.candidate(id), heldOut: null }).get(id)!;
+  return (id) => {
+    if (!loaded.has(id)) {
+      const candidate = history.candidate(id);
+      loaded.set(id, { ...candidate, files: withoutCarried(history, candidate.files), heldOut: null });
+    }
+    return loaded.get(id)!;
+  };
 }
 
 export function assignmentOf(history: History, plan: Plan, slot: number, load = loader(history)): Assignment {
@@ -29,9 +36,11 @@ export function assignmentOf(history: History, plan: Plan, slot: number, load = 
     stall,
     operators,
     guidance: { boldness, hints, lessons, advice },
-    isKnown: (files) =>
-      plan.rejectSimilar
+    isKnown(proposed) {
+      const files = withCarried(history, proposed, plan.best);
+      return plan.rejectSimilar
         ? history.similar(fingerprint(files), upto) !== undefined
-        : history.knows(hashFiles(files), upto),
+        : history.knows(hashFiles(files), upto);
+    },
   };
 }

@@ -17,7 +17,7 @@ import {
   mark,
 } from "./hand.js";
 import type { History } from "./history/history.js";
-import { Interrupted } from "./interrupt.js";
+import { Interrupted } from "../base/interrupt.js";
 import { Listeners } from "./listeners.js";
 import type { Population } from "./population.js";
 import { preview } from "./preview.js";

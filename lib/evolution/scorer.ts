@@ -78,6 +78,6 @@ export class Scorer {
   }
 }
 
-function untimed({ seconds, ...outcome }: Result): Outcome {
+function untimed({ seconds, artifact, ...outcome }: Result): Outcome {
   return outcome;
 }

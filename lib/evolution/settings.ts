@@ -7,7 +7,7 @@ import type { ModelOption } from "../models/resolve.js";
 import type { Isolation } from "../sandbox/program.js";
 import type { Arm } from "./ensemble.js";
 import { defaultFeatures, type Feature } from "./features.js";
-import { parseOptions } from "./options.js";
+import { parseOptions } from "../base/options.js";
 import type { Questions } from "./prompting/judge.js";
 import type { PromptOptions } from "./prompting/proposer.js";
 import { type Selection, type Strategy, STRATEGY_NAMES } from "./selection.js";

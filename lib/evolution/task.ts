@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Files, Limits, Program, Source } from "../sandbox/program.js";
-import type { Outcome } from "./candidate.js";
+import type { Verdict } from "./candidate.js";
+import { NOTHING_CARRIED } from "./carry.js";
 import { tryProgram } from "./executor.js";
-import { parseOptions } from "./options.js";
+import { parseOptions } from "../base/options.js";
 import { describeTask, printsAs } from "./printing.js";
 import type { RunOptions } from "./settings.js";
 import { type Code, toFiles } from "./source.js";
@@ -15,6 +16,8 @@ export interface Evaluation {
   readonly metrics?: Readonly<Record<string, number>>;
   /** Remarks for the model that is asked to improve the program. */
   readonly feedback?: string;
+  /** What the program built, as JSON values of at most 500,000 characters. `run.artifact(id)` reads it back. */
+  readonly artifact?: unknown;
 }
 
 /** Trusted code that calls the program and computes its score. To fail the program, throw. */
@@ -67,6 +70,8 @@ export interface TaskDefinition {
   readonly limits?: Partial<Limits>;
   /** The file whose exports are called. Default: `main.ts` if the initial program has it, or else its first file. */
   readonly entry?: string;
+  /** A file, such as `start.json`, in which each proposed program gets the best candidate's `artifact`. At first `null`. */
+  readonly carry?: string;
   readonly language?: "typescript";
 }
 
@@ -77,7 +82,7 @@ export interface Task extends TaskDefinition {
   readonly harness?: Source;
   readonly entry: string;
   /** Scores a program without a run, on the held-out cases if asked. */
-  try(code: Code, options?: { readonly heldOut?: boolean }): Promise<Outcome>;
+  try(code: Code, options?: { readonly heldOut?: boolean }): Promise<Verdict>;
 }
 
 const evaluator = z.custom<Evaluator>((value) => typeof value === "function", "expected a function");
@@ -111,6 +116,7 @@ const schema = z.strictObject({
   recheck: z.enum(["always", "reopen"]).optional(),
   limits: z.strictObject({ seconds: positive, memoryMB: positive, outputKB: positive }).optional(),
   entry: z.string().optional(),
+  carry: z.string().optional(),
   language: z.literal("typescript").optional(),
   // Accepted and replaced, so that `defineTask({ ...task, evaluate })` makes a variant of a task.
   try: z.unknown().optional(),
@@ -122,12 +128,14 @@ export function defineTask(definition: TaskDefinition): Task {
   const initial = [given.initial].flat() as Code[];
   if (initial.length === 0) throw new Error("defineTask: initial is an empty list.");
   const entry = given.entry ?? defaultEntry(initial[0]);
+  if (given.carry === entry) throw new Error("defineTask: carry must not be the entry file.");
+  const program = (code: Code, what: string): Files => programOf({ entry, carry: given.carry }, code, what);
   const baselines = Object.entries(given.baselines ?? {});
   const task: Task = {
     ...given,
     entry,
-    initial: initial.map((code) => toFiles(code, entry, "The initial program")),
-    baselines: Object.fromEntries(baselines.map(([name, code]) => [name, toFiles(code, entry, `Baseline ${name}`)])),
+    initial: initial.map((code) => program(code, "The initial program")),
+    baselines: Object.fromEntries(baselines.map(([name, code]) => [name, program(code, `Baseline ${name}`)])),
     harness:
       typeof given.harness === "string"
         ? { entry: "harness.ts", files: { "harness.ts": given.harness } }
@@ -141,8 +149,13 @@ export function defineTask(definition: TaskDefinition): Task {
 }
 
 /** The files of a program for a task. A bare text is the entry file, beside the initial program's other files. */
-export function completeProgram({ initial, entry }: Task, code: Code, what: string): Files {
-  return toFiles(typeof code === "string" ? { ...initial[0], [entry]: code } : code, entry, what);
+export function completeProgram(task: Task, code: Code, what: string): Files {
+  return programOf(task, typeof code === "string" ? { ...task.initial[0], [task.entry]: code } : code, what);
+}
+
+function programOf({ entry, carry }: Pick<Task, "entry" | "carry">, code: Code, what: string): Files {
+  const files = toFiles(code, entry, what);
+  return carry === undefined || carry in files ? files : toFiles({ ...files, [carry]: NOTHING_CARRIED }, entry, what);
 }
 
 function defaultEntry(code: Code): string {

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { z } from "zod";
-import { interruptible, unlessAborted } from "../evolution/interrupt.js";
-import { parseOptions } from "../evolution/options.js";
+import { interruptible, unlessAborted } from "../base/interrupt.js";
+import { parseOptions } from "../base/options.js";
 import { toFiles } from "../evolution/source.js";
 import { ProgramError } from "../sandbox/program.js";
 import { Sandbox } from "../sandbox/sandbox.js";

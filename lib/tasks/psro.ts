@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOptions } from "../evolution/options.js";
+import { parseOptions } from "../base/options.js";
 import { defineTask, type Task } from "../evolution/task.js";
 import type { GameSource } from "../solver/load.js";
 import { MAX_EPOCHS } from "../solver/psro/job.js";

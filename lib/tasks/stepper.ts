@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { interruptible, unlessAborted } from "../evolution/interrupt.js";
-import { parseOptions } from "../evolution/options.js";
+import { interruptible, unlessAborted } from "../base/interrupt.js";
+import { parseOptions } from "../base/options.js";
 import { CfrSolver } from "../solver/cfr.js";
 import type { Game } from "../solver/game.js";
 import { type GameSource, loadGame } from "../solver/load.js";

@@ -11,6 +11,7 @@ export interface TaskRecord {
   readonly options: Readonly<Record<string, unknown>>;
   readonly goal: string;
   readonly entry: string;
+  readonly carry?: string;
   readonly noisy: boolean;
   readonly repeats: number;
 }

@@ -47,5 +47,6 @@ export const HISTORY_FORMAT: Format = {
      );
 
      ${appendOnly("events", "programs", "results", "candidates", "exchanges", "rejections", "ledger")}`,
+    "ALTER TABLE results ADD COLUMN artifact TEXT",
   ],
 };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Database, openDatabase, statements } from "../../store/database.js";
 import type { Candidate } from "../candidate.js";
 import { describeCandidate, printsAs } from "../printing.js";
-import type { EventOf, Happening, RunEvent } from "./events.js";
+import type { EventOf, Happening, RunEvent, TaskRecord } from "./events.js";
 import { Exchanges } from "./exchanges.js";
 import { HISTORY_FILE, HISTORY_FORMAT } from "./format.js";
 import { Results } from "./results.js";
@@ -52,7 +52,7 @@ export class History {
   readonly results: Results;
   readonly exchanges: Exchanges;
   readonly sql: ReturnType<typeof statements>;
-  #entry: string | undefined;
+  #task: Pick<TaskRecord, "entry" | "carry"> | undefined;
 
   private constructor(
     readonly dir: string,
@@ -207,9 +207,14 @@ export class History {
     return (this.last("forked") ?? this.last("created")!).run;
   }
 
+  /** The paths that every program of the run shares. */
+  get task(): Pick<TaskRecord, "entry" | "carry"> {
+    return (this.#task ??= this.last("task")!.task);
+  }
+
   /** The path of the entry file. */
   get entryPath(): string {
-    return (this.#entry ??= this.last("task")!.task.entry);
+    return this.task.entry;
   }
 
   candidate(entry: Entry | string): Candidate {

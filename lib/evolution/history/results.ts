@@ -1,10 +1,10 @@
 import type { Files } from "../../sandbox/program.js";
 import type { statements } from "../../store/database.js";
-import type { Outcome } from "../candidate.js";
+import type { Outcome, Verdict } from "../candidate.js";
 import type { Purpose } from "../executor.js";
 
 /** An outcome and the wall-clock time that it took. */
-export interface Result extends Outcome {
+export interface Result extends Verdict {
   readonly seconds: number;
 }
 
@@ -21,9 +21,16 @@ export class Results {
   }
 
   add(hash: string, purpose: Purpose, result: Result): void {
+    const [metrics, artifact = null] = [result.metrics, result.artifact].map((value) => JSON.stringify(value));
     this.sql(
-      "INSERT OR IGNORE INTO results VALUES (@hash, @purpose, @status, @reason, @score, @metrics, @feedback, @seconds)",
-    ).run({ ...result, hash, purpose, metrics: JSON.stringify(result.metrics) });
+      "INSERT OR IGNORE INTO results VALUES (@hash, @purpose, @status, @reason, @score, @metrics, @feedback, @seconds, @artifact)",
+    ).run({ ...result, hash, purpose, metrics, artifact });
+  }
+
+  /** What the evaluator kept of a program's work, as JSON. */
+  artifact(hash: string): string | null {
+    const query = this.sql("SELECT artifact FROM results WHERE hash = ? AND purpose = 'train'");
+    return (query.pluck().get(hash) as string | null | undefined) ?? null;
   }
 
   /** Every score for a purpose, by hash. */

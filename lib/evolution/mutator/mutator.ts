@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOptions } from "../options.js";
+import { parseOptions } from "../../base/options.js";
 import type { Proposer } from "../proposer.js";
 import type { Breeder } from "./breeder.js";
 

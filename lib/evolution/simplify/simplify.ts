@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Candidate, Outcome } from "../candidate.js";
 import type { Draft } from "../entries.js";
-import { parseOptions } from "../options.js";
+import { parseOptions } from "../../base/options.js";
 import { hashFiles } from "../source.js";
 import { recheckIfDue, type Workshop } from "../workshop.js";
 import type { Part, Trial } from "./prune.js";

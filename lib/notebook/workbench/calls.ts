@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseOptions } from "../../evolution/options.js";
+import { parseOptions } from "../../base/options.js";
 import type { Run } from "../../evolution/run.js";
 import type { Access } from "./access.js";
 import { forkBeside } from "./fork.js";

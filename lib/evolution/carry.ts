@@ -1,0 +1,20 @@
+// A task that names a `carry` file hands the best construction so far to each child, as that file's text. A score then
+// still follows from a program's files alone, so caches, replays and workers need know nothing of it.
+import type { Files } from "../sandbox/program.js";
+import type { History } from "./history/history.js";
+
+/** What the file holds before anything has been found. */
+export const NOTHING_CARRIED = "null";
+
+/** A program as its proposer sees it. */
+export function withoutCarried(history: History, files: Files): Files {
+  const { carry } = history.task;
+  return carry === undefined ? files : Object.fromEntries(Object.entries(files).filter(([path]) => path !== carry));
+}
+
+/** A proposed program as it is evaluated: with the artifact of the candidate `from`. */
+export function withCarried(history: History, files: Files, from: string): Files {
+  const { carry } = history.task;
+  if (carry === undefined) return files;
+  return { ...files, [carry]: history.results.artifact(history.entry(from).hash!) ?? NOTHING_CARRIED };
+}
