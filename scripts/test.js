@@ -14,6 +14,8 @@ try {
   console.error(error.message);
   checks["Setting up Jupyter"] = false;
 }
+const setUpPython = '(await import("./test/support/python.ts")).testPython()';
+checks["Setting up Python"] = run(process.execPath, ["--import=tsx", "--input-type=module", "-e", setUpPython]);
 
 const args = process.argv.slice(2);
 const namesFiles = args.some((arg) => /(^|\/)test(\/|$)|\.test\.ts$/.test(arg));

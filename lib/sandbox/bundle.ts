@@ -17,8 +17,16 @@ let cached: Uint8Array | undefined;
 
 /** The worker's whole program as that first message, built from the TypeScript text that ships in lib/. */
 export function workerProgram(): Uint8Array {
-  const link = (name: string) => bundle(fileURLToPath(new URL(`../../lib/sandbox/child/${name}`, import.meta.url)));
-  return (cached ??= frame(Buffer.from(`${link("main.ts")}.serve(${JSON.stringify(link("realm.ts"))})`)));
+  return (cached ??= frame(Buffer.from(`${link("child/main.ts")}.serve(${JSON.stringify(link("child/realm.ts"))})`)));
+}
+
+/** A module of lib/sandbox/ and what it imports, as one expression. */
+export function link(name: string): string {
+  return bundle(sourcePath(name));
+}
+
+export function sourcePath(name: string): string {
+  return fileURLToPath(new URL(`../../lib/sandbox/${name}`, import.meta.url));
 }
 
 /** One expression whose value is the exports of `entry`. Only `node:` modules are left to the `require` around it. */

@@ -63,7 +63,7 @@ function tryBubblewrap(): NonNullable<typeof trial> {
 }
 
 /** The folders of the shared libraries that this Node has loaded, with the system's last. */
-function libraryFolders(): string[] {
+export function libraryFolders(): string[] {
   const maps = existsSync("/proc/self/maps") ? readFileSync("/proc/self/maps", "utf8") : "";
   const folders = new Set((maps.match(/\/.*\.so(\.\d+)*$/gm) ?? []).map((path) => dirname(path)));
   const isSystem = (folder: string) => Number(SYSTEM_PATHS.some((path) => `${folder}/`.startsWith(`${path}/`)));

@@ -1,0 +1,182 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { constants } from "node:os";
+import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
+import { Worker } from "node:worker_threads";
+import { link } from "../bundle.js";
+import { planLaunch } from "./levels.js";
+import { checkProfile, type CommandLimits, type Launch, type Profile } from "./profile.js";
+import { measureTree } from "./tree.js";
+import { CELL, killTree, VERDICTS, type Watched } from "./watcher.js";
+
+/** How a command ended. */
+export interface Ending {
+  /** `error` is a non-zero exit and `crash` a signal. Too many processes are `memory`; too large a file is `output`. */
+  readonly status: "ok" | "error" | "timeout" | "memory" | "output" | "crash";
+  /** In words, such as "ran for more than 10 s". Empty if all went well. */
+  readonly reason: string;
+  /** As a shell reports it: 128 plus the number of a signal. */
+  readonly exitCode: number;
+  readonly signal: NodeJS.Signals | null;
+  /** Wall-clock time, with the sandbox's own start. */
+  readonly seconds: number;
+}
+
+export interface CommandResult extends Ending {
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export interface RunningCommand {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** The command's descriptors 3 and up, as many as `profile.pipes`. */
+  readonly pipes: readonly Duplex[];
+  /** Settles once the whole tree has ended and its output has been passed on. Rejects with the signal's reason. */
+  readonly done: Promise<Ending>;
+  /** Ends the command and all its descendants. */
+  kill(): void;
+  /** Says whether the command is waiting for its caller, whose time does not count towards `activeSeconds`. */
+  waiting(is: boolean): void;
+  /** What has counted towards `activeSeconds` so far. */
+  activeSeconds(): number;
+}
+
+const [OPTIONS_FD, GUARD_FD] = [8, 9];
+
+/**
+ * Leaves a shell waiting on a descriptor that closes however the parent dies. It then cleans up and kills the process
+ * group. The file limit is in blocks of 512 bytes.
+ */
+const GUARD = `ulimit -c 0; ulimit -f "$1" 2>/dev/null; cleanup=$2; shift 2
+( (trap '' HUP INT TERM; read -r _ <&9; eval "$cleanup"; kill -s KILL 0) >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 8>&- & )
+exec "$@" 9<&-`;
+
+let watcher: Worker | undefined;
+
+/** Starts `argv` in the operating system's sandbox. Throws if there is none, or if the profile is wrong. */
+export function startCommand(argv: readonly string[], profile: Profile, signal?: AbortSignal): RunningCommand {
+  signal?.throwIfAborted();
+  if (!argv.length || argv.some((word) => typeof word !== "string" || word.includes("\0"))) {
+    throw new TypeError(`A command is a list of words, such as ["cc", "main.c"], not ${JSON.stringify(argv)}.`);
+  }
+  const limits = checkProfile(profile);
+  const launch = planLaunch(argv, profile, limits);
+  if (!watcher) (watcher = new Worker(`${link("os/watcher.ts")}.serve()`, { eval: true, execArgv: [] })).unref();
+  const started = performance.now();
+  const child = spawnGuarded(launch, limits, profile.pipes ?? 0);
+  const cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(CELL).length));
+  const { pid } = child;
+  if (pid) watcher.postMessage({ pid, limits, ownProcesses: launch.ownProcesses, cells } satisfies Watched);
+
+  const kill = () => {
+    if (pid && !cells[CELL.ended]) killTree(pid, measureTree(pid, 4096).pids);
+  };
+  let room = limits.outputKB * 1024;
+  const [stdout, stderr] = [child.stdout!, child.stderr!].map((from) => {
+    const to = new PassThrough().on("drain", () => from.resume());
+    from.on("data", (chunk: Buffer) => {
+      if (room > 0 && !to.write(chunk.subarray(0, Math.ceil(room))) && !cells[CELL.ended]) from.pause();
+      if (room >= 0 && (room -= chunk.length) < 0) kill();
+    });
+    from.on("close", () => to.end());
+    return to;
+  });
+
+  signal?.addEventListener("abort", kill);
+  const done = ended(child, cells).then(async ({ exitCode, at }): Promise<Ending> => {
+    if (launch.cleanup) await cleanUp(launch);
+    signal?.throwIfAborted();
+    const passed = VERDICTS[Atomics.load(cells, CELL.verdict)] ?? (room < 0 ? "outputKB" : undefined);
+    return { ...describe(exitCode, passed, limits), seconds: (at - started) / 1000 };
+  });
+  // A caller that only reads the streams must not be ended by an unhandled rejection.
+  void done.catch(() => {}).then(() => signal?.removeEventListener("abort", kill));
+  return {
+    stdin: child.stdin!,
+    stdout,
+    stderr,
+    pipes: child.stdio.slice(3, 3 + (profile.pipes ?? 0)) as Duplex[],
+    done,
+    kill,
+    waiting: (is) => void Atomics.store(cells, CELL.waiting, Number(is)),
+    activeSeconds: () => (cells[CELL.cpu] + cells[CELL.asleep]) / 1000,
+  };
+}
+
+/** Runs `argv` to its end in the sandbox. A failure is a status; output is kept up to its limit. */
+export async function runCommand(
+  argv: readonly string[],
+  profile: Profile,
+  { input, signal }: { readonly input?: string | Uint8Array; readonly signal?: AbortSignal } = {},
+): Promise<CommandResult> {
+  const { seconds = 60, outputKB = 1024 } = profile.limits ?? {};
+  const command = startCommand(argv, { ...profile, limits: { ...profile.limits, seconds, outputKB } }, signal);
+  command.stdin.end(input);
+  const [ending, stdout, stderr] = await Promise.all([command.done, readAll(command.stdout), readAll(command.stderr)]);
+  return { ...ending, stdout: stdout.toString(), stderr: stderr.toString() };
+}
+
+export async function readAll(stream: Readable): Promise<Buffer> {
+  return Buffer.concat(await stream.toArray());
+}
+
+function spawnGuarded(launch: Launch, { fileMB }: CommandLimits, pipes: number): ChildProcess {
+  const isPipe = (fd: number) => fd < 3 + pipes || fd === GUARD_FD || (fd === OPTIONS_FD && launch.options);
+  const blocks = fileMB < Infinity ? String(Math.ceil(fileMB * 2048)) : "unlimited";
+  const cleanup = (launch.cleanup ?? []).map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const child = spawn("/bin/sh", ["-c", GUARD, "evosage-sandbox", blocks, cleanup, ...launch.argv], {
+    env: launch.env,
+    cwd: launch.cwd,
+    detached: true,
+    stdio: Array.from({ length: GUARD_FD + 1 }, (_, fd) => (isPipe(fd) ? "pipe" : "ignore")),
+  });
+  // A command need not read what it is sent.
+  for (const stream of child.stdio) stream?.on("error", () => {});
+  (child.stdio.at(OPTIONS_FD) as Duplex | null)?.end(launch.options).resume();
+  return child;
+}
+
+function ended(child: ChildProcess, cells: Int32Array): Promise<{ exitCode: number; at: number }> {
+  return new Promise((resolve, reject) => {
+    child.on("error", (cause) => reject(new Error(`The command could not be started: ${cause.message}.`, { cause })));
+    child.on("exit", (code, signal) => {
+      const at = performance.now();
+      Atomics.store(cells, CELL.ended, 1);
+      killTree(child.pid!);
+      // Without a sandbox, a process that has left the group can keep the pipes open for ever.
+      const timer = setTimeout(() => setImmediate(() => child.stdio.forEach((stream) => stream?.destroy())), 2000);
+      child.on("close", () => clearTimeout(timer));
+      exit = { exitCode: code ?? 128 + constants.signals[signal!], at };
+    });
+    let exit: { exitCode: number; at: number };
+    child.on("close", () => resolve(exit));
+  });
+}
+
+function cleanUp({ cleanup = [], env }: Launch): Promise<unknown> {
+  const child = spawn(cleanup[0], cleanup.slice(1), { env, stdio: "ignore" });
+  return new Promise((resolve) => child.on("error", resolve).on("exit", resolve));
+}
+
+function describe(exitCode: number, passed: keyof CommandLimits | undefined, limits: CommandLimits) {
+  const names = Object.keys(constants.signals) as NodeJS.Signals[];
+  const signal = names.find((name) => constants.signals[name] === exitCode - 128) ?? null;
+  const excesses: Record<keyof CommandLimits, [Ending["status"], string]> = {
+    seconds: ["timeout", `ran for more than ${limits.seconds} s`],
+    activeSeconds: ["timeout", `ran for more than ${limits.activeSeconds} s`],
+    memoryMB: ["memory", `used more than ${limits.memoryMB} MB`],
+    processes: ["memory", `started more than ${limits.processes} processes, or too many threads`],
+    outputKB: ["output", `printed more than ${limits.outputKB} KB`],
+    fileMB: ["output", `wrote a file of more than ${limits.fileMB} MB`],
+  };
+  const limit = passed ?? (signal === "SIGXFSZ" ? "fileMB" : undefined);
+  const [status, reason]: [Ending["status"], string] = limit
+    ? excesses[limit]
+    : signal
+      ? ["crash", `was ended by ${signal}`]
+      : exitCode
+        ? ["error", `exited with status ${exitCode}`]
+        : ["ok", ""];
+  return { status, reason, exitCode, signal };
+}

@@ -1,0 +1,42 @@
+import { bare } from "./bare.js";
+import { bubblewrapProblem, inBubblewrap } from "./bubblewrap.js";
+import type { CommandLimits, Launch, OsIsolation, Profile } from "./profile.js";
+
+interface BackEnd {
+  /** Why it does not work here, if it does not. */
+  problem(): string | undefined;
+  launch(argv: readonly string[], profile: Profile, limits: CommandLimits): Launch;
+}
+
+const BACK_ENDS: Record<OsIsolation, BackEnd> = {
+  bubblewrap: { problem: bubblewrapProblem, launch: inBubblewrap },
+  seatbelt: { problem: () => "this is not macOS", launch: bare },
+  container: { problem: () => "no image is named", launch: bare },
+  none: { problem: () => (process.platform === "win32" ? "on Windows, use WSL" : undefined), launch: bare },
+};
+
+const HINT =
+  "On Linux, install bubblewrap (`apt install bubblewrap` or `conda install -c conda-forge bubblewrap`). For Docker " +
+  'or Podman, name an image in EVOSAGE_IMAGE. To run such code with all your own rights, pass isolation: "none".';
+
+/** The level at which commands run: `level` if it works here, or else the first that does. Never `none` unasked. */
+export function osIsolation(level?: OsIsolation): OsIsolation {
+  if (level === undefined) {
+    const native = process.platform === "darwin" ? "seatbelt" : "bubblewrap";
+    const found = ([native, "container"] as const).find((name) => !BACK_ENDS[name].problem());
+    if (found) return found;
+    const problem = BACK_ENDS[native].problem();
+    throw new Error(`Python, shell and native code need an operating-system sandbox, but ${problem}. ${HINT}`);
+  }
+  if (!Object.hasOwn(BACK_ENDS, level)) {
+    const names = Object.keys(BACK_ENDS).map((name) => `"${name}"`);
+    throw new Error(`For Python, shell and native code, isolation is one of ${names.join(", ")}, not "${level}".`);
+  }
+  const problem = BACK_ENDS[level].problem();
+  if (problem) throw new Error(`The isolation "${level}" does not work here (${problem}). ${HINT}`);
+  return level;
+}
+
+export function planLaunch(argv: readonly string[], profile: Profile, limits: CommandLimits): Launch {
+  return BACK_ENDS[osIsolation(profile.isolation)].launch(argv, profile, limits);
+}
