@@ -1,0 +1,60 @@
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+
+/** A `Date`, or ISO 8601 text such as `2025-03-01` or `2025-03-01T09:30:00Z`. Text without a zone is UTC. */
+export type Time = Date | string;
+
+/** Checks a caller's input, and throws one message that names each fault. */
+export function check<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.slice(0, 5).map(({ path, message }) => {
+    return `${path.join(".")}${path.length > 0 ? ": " : ""}${message.replace(/^Invalid input: /, "")}`;
+  });
+  throw new Error(`${what}: ${faults.join("; ")}.`);
+}
+
+export const newId = (kind: string): string => `${kind}-${randomBytes(8).toString("hex")}`;
+
+/** Half of a surrogate pair, as a careless cut leaves, cannot be stored as UTF-8. */
+export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\ufffd");
+
+export const filled = (max: number): z.ZodString =>
+  z.string().max(max).regex(/\S/, "must not be blank").overwrite(wellFormed);
+export const label = filled(1000);
+export const id = filled(200);
+export const count = z.number().int().min(1);
+export const linkType = z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "must be lowercase letters, digits and hyphens");
+
+const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/;
+
+function toIso(value: unknown): string | undefined {
+  // A notebook's cells have a Date class of their own, so `instanceof` would not do.
+  if (Object.prototype.toString.call(value) === "[object Date]" || typeof value === "number") {
+    return toIso(new Date(value as Date).toJSON());
+  }
+  const [, day, clock = "00:00", zone = "Z"] = (typeof value === "string" && ISO.exec(value.trim())) || [];
+  // Date would read 30 February as a day in March.
+  if (!day || !new Date(day).toJSON()?.startsWith(day)) return undefined;
+  return new Date(`${day}T${clock}${zone}`).toJSON() ?? undefined;
+}
+
+const NOT_A_TIME = "must be a valid Date, or ISO text such as 2025-03-01 or 2025-03-01T09:30:00Z";
+
+/** Any `Time`, as ISO text in UTC. To a model that reads the schema, it is a string. */
+export const time = z.preprocess((value) => toIso(value) ?? false, z.string(NOT_A_TIME));
+
+const MAX_DATA = 64e6;
+
+export function toJson(data: unknown): string | undefined {
+  let json: string | undefined;
+  try {
+    json = JSON.stringify(data);
+  } catch (error) {
+    throw new Error(`data cannot be stored as JSON: ${(error as Error).message}`, { cause: error });
+  }
+  if (json && json.length > MAX_DATA) throw new Error(`data is over the limit of ${MAX_DATA / 1e6} million characters.`);
+  return json;
+}
+
+export const fromJson = (json: string | undefined): unknown => (json === undefined ? undefined : JSON.parse(json));

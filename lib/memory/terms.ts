@@ -1,0 +1,67 @@
+import { stemmer } from "stemmer";
+
+const STOP = new Set(
+  `a about after again all also am an and any are as at be because been before being both but by can could d did do does
+   doing done during each for from had has have having he her here hers herself him himself his how i if in into is it
+   its itself just ll m may me might more most must my myself no nor not of on or other our ours re s shall she should so
+   some such t than that the their theirs them themselves then there these they this those to too us ve very was we were
+   what when where which while who whom whose why will with would you your yours`.split(/\s+/),
+);
+
+/** English past forms and plurals that no suffix rule reaches, each after its base. Those with a second sense are left out. */
+const IRREGULAR = new Map(
+  `become became,begin began begun,break broke broken,bring brought,build built,buy bought,catch caught,child children,
+   choose chose chosen,come came,deal dealt,draw drew drawn,drink drank,drive drove driven,eat ate eaten,fall fell fallen,
+   feed fed,feel felt,fight fought,find found,fly flew flown,foot feet,forget forgot forgotten,freeze froze frozen,
+   get got gotten,give gave given,go went gone goes,grow grew grown,hear heard,hide hid hidden,hold held,keep kept,
+   know knew known,lead led,learn learnt,lend lent,lose lost,make made,man men,mean meant,meet met,mouse mice,pay paid,
+   person people,ride rode ridden,run ran,say said,see saw seen,seek sought,sell sold,send sent,shoot shot,show shown,
+   sing sang sung,sit sat,sleep slept,speak spoke spoken,spend spent,stand stood,steal stole stolen,swim swam swum,
+   take took taken,teach taught,tell told,think thought,throw threw thrown,understand understood,wake woke,
+   wear wore worn,win won,woman women,write wrote written`
+    .split(/,\s*/)
+    .map((forms) => forms.split(" "))
+    .flatMap(([base, ...others]) => others.map((form) => [form, base] as const)),
+);
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+const WORD = new RegExp(String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+|\p{Emoji_Presentation}`, "gu");
+const LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
+
+/** The words of a text, without case or accents. Scripts that use no spaces give each character and each pair. */
+export function words(text: string): string[] {
+  const found: string[] = [];
+  const add = (word: string): void => {
+    const lower = word.toLowerCase();
+    found.push(lower);
+    // parseHeader is also found by "header".
+    if (lower !== word && /[a-z][A-Z]/.test(word)) {
+      for (const part of word.split(/(?<=[a-z])(?=[A-Z])/)) found.push(part.toLowerCase());
+    }
+  };
+  if (!/[\u0080-\uffff]/.test(text)) {
+    text.match(/[A-Za-z0-9]+/g)?.forEach(add);
+    return found;
+  }
+  const plain = text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f\ufe0f]/g, "")
+    .replace(/[ßæœøłđı]/gi, (letter) => LETTERS[letter.toLowerCase()])
+    .normalize("NFC");
+  for (const [word, unspaced] of plain.matchAll(WORD)) {
+    if (unspaced) [...word].forEach((one, i, all) => found.push(...(i > 0 ? [all[i - 1] + one, one] : [one])));
+    else add(word);
+  }
+  return found;
+}
+
+export const isStopWord = (word: string): boolean => STOP.has(word);
+
+/** Longer words are hashes and encoded data, which the stemmer is slow on. */
+export const stem = (word: string): string => (word.length > 30 ? word : stemmer(IRREGULAR.get(word) ?? word));
+
+/** The distinct stems that a query is about. Stop words count only where it has no others. */
+export function keywords(all: readonly string[]): string[] {
+  const content = all.filter((word) => !isStopWord(word));
+  return [...new Set((content.length > 0 ? content : all).map(stem))];
+}
