@@ -57,6 +57,12 @@ export function rank(folder: string, options: RankOptions): Promise<Ranking[]> {
     if (checks.finalTest && !task.finalTest) throw new Error(`rank: the task ${task.name} has no finalTest.`);
     if (!isFolder(folder)) throw new Error(`rank: ${folder} is not a folder.`);
     if (isFile(join(folder, HISTORY_FILE))) throw new Error(`rank: ${folder} is one run. Give the folder above it.`);
+    // A fault of this machine or of the evaluator's files is no run's fault, and stops the ranking.
+    const stop = new AbortController();
+    const scorer: Executor = {
+      ...executor,
+      evaluate: (...job) => executor.evaluate(...job).catch((error) => (stop.abort(error), Promise.reject(error))),
+    };
     const rows: Ranking[] = [];
     const origins = new Map<string, string>();
     for (const name of namesIn(folder)) {
@@ -70,10 +76,11 @@ export function rank(folder: string, options: RankOptions): Promise<Ranking[]> {
           const origin = history.last("created")!.run;
           const twin = origins.get(origin);
           if (!twin) origins.set(origin, run);
-          return judgeRun(history, twin, { ...checks, task }, executor, signal);
+          return judgeRun(history, twin, { ...checks, task }, scorer, signal);
         };
         const row = await withCopy(file, judge).catch((error: Error) => {
           signal.throwIfAborted();
+          stop.signal.throwIfAborted();
           return { remark: error.message.replaceAll(file, "its history") };
         });
         rows.push({ ...BLANK, run, ...row });

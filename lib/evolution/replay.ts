@@ -21,6 +21,7 @@ import {
   storedProgram,
 } from "./replay-record.js";
 import { Examiner } from "./replay-score.js";
+import { hashFiles } from "./source.js";
 import type { Task } from "./task.js";
 
 export interface ReplayOptions {
@@ -192,6 +193,11 @@ async function checkBaselines(history: History, examiner: Examiner): Promise<voi
     const [train, heldOut] = [history.results.get(hash, "train"), history.results.get(hash, "heldOut")];
     if (!files || !train) examiner.differences.push(finding(place, "program", "a baseline", "no program or result"));
     else examiner.compare(place, "score", train, await examiner.score(files, "train"));
+    // A weaker program under a baseline's name would flatter the run.
+    const own = Object.hasOwn(examiner.task.baselines, name) ? examiner.task.baselines[name] : undefined;
+    if (files && train && own && hashFiles(own) !== hashFiles(files)) {
+      examiner.compare(place, "score", train, await examiner.score(own, "train"));
+    }
     if (files && heldOut && examiner.task.heldOut) {
       examiner.compare(place, "held-out", heldOut, await examiner.score(files, "heldOut"));
     }

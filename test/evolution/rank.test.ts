@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, truncateSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rank } from "../../lib/evolution/rank.js";
 import { forged, sharedTask, steeredRun } from "../support/forge.js";
@@ -88,6 +88,11 @@ describe("rank", function () {
     const [{ status, claimed, verified }] = await rank(others, { task: run.task, workers: 1 });
     assert.deepEqual([status, claimed], ["unconfirmed", 5]);
     near(verified, 9 - 14 - 3 * Math.PI);
+  });
+
+  it("stops, and blames no run, when the evaluator cannot read its own file", async () => {
+    const evaluate = () => readFileSync(join(folder, "answers.txt")).length;
+    await assert.rejects(rank(folder, { task: sharedTask({ evaluate }), workers: 1 }), /ENOENT.*answers/);
   });
 
   it("names a mistake in the call", async () => {

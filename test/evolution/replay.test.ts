@@ -42,6 +42,12 @@ describe("replay", function () {
     assert.deepEqual([contents(dir), made.model.prompts.length], [before, asked]);
   });
 
+  it("finds a baseline that is weaker than the task's own of that name", async () => {
+    const [name] = Object.keys(sharedTask().baselines);
+    const result = await check(made.dir, { task: sharedTask({ baselines: { [name]: programOf("x * x + 3") } }) });
+    assert.deepEqual(kinds(result, `baseline ${name}`), ["score"]);
+  });
+
   it("does not depend on the prompts, the seed or the selection", async () => {
     const result = await tampered(
       `UPDATE exchanges SET request = '{}', key = '';
