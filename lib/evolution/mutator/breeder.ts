@@ -2,10 +2,10 @@ import { type Block, editableBlocks } from "../blocks.js";
 import type { Files } from "../../sandbox/program.js";
 import type { Proposal, ProposalRequest } from "../proposer.js";
 import { Draft } from "./draft.js";
+import { dialectOf, languageOf, readerOf } from "./languages.js";
 import { applyLevel, chooseLevel, strengthOf } from "./levels.js";
 import type { Level } from "./mutator.js";
 import type { Outline } from "./outline.js";
-import { typescript } from "./typescript/language.js";
 
 /** The longest file that is read, in characters. */
 export const MAX_FILE_SIZE = 100_000;
@@ -23,7 +23,10 @@ export class Breeder {
 
   propose(request: ProposalRequest): Proposal {
     const { parent, random } = request;
-    const files = [...editableBlocks(parent.files)]
+    const editable = [...editableBlocks(parent.files)];
+    // Beside code that can be read, any other file is its data.
+    const readable = editable.filter(([path]) => readerOf(path));
+    const files = (readable.length > 0 ? readable : editable)
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([path, blocks]) => ({ path, outline: this.#read(path, parent.files[path], blocks) }));
     const usable = files.flatMap(({ path, outline }) => (typeof outline === "string" ? [] : [{ path, outline }]));
@@ -37,8 +40,11 @@ export class Breeder {
       const donors = request.inspirations
         .filter(({ files }) => Object.hasOwn(files, path) && files[path] !== outline.text)
         .map(({ id, files }) => ({ id, outline: () => this.#readDonor(files, path) }));
-      const level = chooseLevel(this.levels, request);
-      const draft = new Draft(outline, typescript, random, strengthOf(request), donors);
+      const language = dialectOf(path, outline);
+      const levels = this.levels.filter((level) => language.levels?.includes(level) ?? true);
+      if (levels.length === 0) continue;
+      const level = chooseLevel(levels, request);
+      const draft = new Draft(outline, language, random, strengthOf(request), donors);
       const notes = applyLevel(level, draft);
       if (notes.length === 0) continue;
       const child = { ...parent.files, [path]: draft.toString() };
@@ -56,10 +62,9 @@ export class Breeder {
 
   /** A file's outline, or why it has nothing to change. */
   #read(path: string, text: string, blocks: readonly Block[]): Outline | string {
-    if (!typescript.paths.test(path)) return "it is not TypeScript or JavaScript";
     if (text.length > MAX_FILE_SIZE) return `it has ${text.length} characters, and the limit is ${MAX_FILE_SIZE}`;
-    const key = JSON.stringify(blocks) + text;
-    const outline = this.#cache.get(key) ?? outlineOf(text, blocks);
+    const key = JSON.stringify([path, blocks]) + text;
+    const outline = this.#cache.get(key) ?? outlineOf(path, text, blocks);
     // Putting an entry back at the end keeps the map in order of last use.
     if (!this.#cache.delete(key)) this.#cached += key.length;
     this.#cache.set(key, outline);
@@ -72,9 +77,9 @@ export class Breeder {
   }
 }
 
-function outlineOf(text: string, blocks: readonly Block[]): Outline | string {
+function outlineOf(path: string, text: string, blocks: readonly Block[]): Outline | string {
   try {
-    const outline = typescript.outline(text, blocks);
+    const outline = languageOf(path).outline(text, blocks);
     return outline.sites.length > 0
       ? outline
       : "its editable code holds no number or arithmetic; name a model to evolve it";

@@ -32,7 +32,8 @@ function tune(draft: Draft, site: Site): string | undefined {
   const before = site.expression.value!;
   const moved = nudge(before, draft.random, draft.strength);
   // A count of rounds or a size must stay a modest whole number.
-  const after = site.weight < 1 && Number.isInteger(before) ? Math.max(Math.round(moved), Math.min(before, 1)) : moved;
+  const isCount = site.isWhole || (site.weight < 1 && Number.isInteger(before));
+  const after = isCount ? Math.max(Math.round(moved), Math.min(before, 1)) : moved;
   if (after === before || !Number.isFinite(after) || !draft.replace(site, number(after))) return undefined;
   return `${before} → ${after}`;
 }

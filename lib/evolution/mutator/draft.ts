@@ -27,6 +27,8 @@ export class Draft {
   readonly used = new Set<string>();
   readonly #text: MagicString;
   readonly #taken: Span[] = [];
+  /** The statements that have been given a new neighbour. */
+  readonly #anchors = new Set<Span>();
   readonly #names = new Set<string>();
 
   constructor(
@@ -81,6 +83,7 @@ export class Draft {
   }
 
   replace(site: Site, expression: Expression): boolean {
+    if (this.language.canPrint?.(expression) === false) return false;
     const text = this.language.print(simplify(expression), site);
     // Without a space, `return(x)` would become `returnx`, and `a-1` would become `a--1`.
     const joins = /\w\w|--|\+\+/.test(this.outline.text[site.start - 1] + text[0]);
@@ -97,17 +100,21 @@ export class Draft {
 
   /** Removes a statement, and its line if it is alone there. */
   remove(statement: Span): boolean {
+    // The neighbour would be left with the wrong indentation.
+    if (this.language.indents && this.#anchors.has(statement)) return false;
     const indent = this.#indentOf(statement);
     const alone = indent !== undefined && this.outline.text[statement.end] === "\n";
     return this.overwrite(alone ? { start: statement.start - indent.length, end: statement.end + 1 } : statement, "");
   }
 
   insertBefore(statement: Span, line: string): void {
+    this.#anchors.add(statement);
     const indent = this.#indentOf(statement);
     this.#text.appendLeft(statement.start, line + (indent === undefined ? " " : `\n${indent}`));
   }
 
   insertAfter(statement: Span, line: string): void {
+    this.#anchors.add(statement);
     const indent = this.#indentOf(statement);
     const separator = this.source(statement).endsWith(";") ? " " : "; ";
     // A comment at the end of the line stays with its statement.

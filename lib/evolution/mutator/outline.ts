@@ -1,5 +1,6 @@
 import type { Block } from "../blocks.js";
 import type { Expression } from "./expression.js";
+import type { Level } from "./mutator.js";
 
 // All that the moves know of a file. A language provides `Language`; nothing else in this folder reads its syntax.
 
@@ -21,6 +22,8 @@ export interface Statement extends Span {
   readonly continues: boolean;
   /** What it assigns to, if it is an assignment of a number. */
   readonly target?: string;
+  /** Whether the code around it needs it, so that it cannot be removed. */
+  readonly stays?: boolean;
   /** Where a value that outlives the call can be declared, if the block has such a place. */
   readonly home?: Span;
   /** If the target is an element of an array that is visible from `home`: the array and the index. */
@@ -38,6 +41,8 @@ export interface Site extends Span {
   readonly weight: number;
   /** Whether it is an entry of a table or a named constant, where a formula would be out of place. */
   readonly isData: boolean;
+  /** Whether it is a number that must stay a whole one. */
+  readonly isWhole?: boolean;
   /** The function that it is in, or the empty text. */
   readonly owner: string;
   /** Names the whole expression's role, such that relatives' sites with the same role have the same place. */
@@ -72,18 +77,27 @@ export interface Outline {
   readonly routines: readonly Routine[];
   readonly unused: readonly Unused[];
   readonly comments: readonly Span[];
+  /** How expressions are written in this file, where that depends on its imports. */
+  readonly dialect?: Pick<Language, "print" | "canPrint">;
 }
 
 export interface Language {
   /** Matches the paths of its files. */
   readonly paths: RegExp;
+  /** The levels that can change its files. Default: all. */
+  readonly levels?: readonly Level[];
+  /** Whether indentation is a part of its syntax. */
+  readonly indents?: boolean;
   /** Throws if the text cannot be read. */
   outline(text: string, blocks: readonly Block[]): Outline;
   /** The text of an expression, for a place that needs at least the given precedence. */
   print(expression: Expression, site?: Site): string;
-  declareLocal(name: string, value: string): string;
-  /** Declares a number that starts at 0, or one for each element of `array`. */
-  declareState(name: string, array?: string): string;
-  element(array: string, index: string): string;
-  assign(target: string, value: string): string;
+  /** Whether it has all the functions that an expression uses. Default: yes. */
+  canPrint?(expression: Expression): boolean;
+  /** These two are needed if its sites have statements. */
+  declareLocal?(name: string, value: string): string;
+  assign?(target: string, value: string): string;
+  /** These two are needed if its statements have a home. The state starts at 0, for each element of `array` if given. */
+  declareState?(name: string, array?: string): string;
+  element?(array: string, index: string): string;
 }

@@ -33,6 +33,7 @@ export const dropAssignment: Move = (draft) => {
   const site = draft.pick(
     ({ parent, statement, owner }) =>
       !parent &&
+      !statement?.stays &&
       assignments.some(
         (other) =>
           other.owner === owner && other.statement !== statement && other.statement!.target === statement?.target,

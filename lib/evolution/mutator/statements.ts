@@ -12,7 +12,7 @@ export const addLocal: Move = (draft) => {
   const name = draft.freshName("value");
   const use = new Grower(draft.random, site.variables()).branch(atom(name));
   if (!isUseful(atom(name), use) || !draft.replace(site, use)) return undefined;
-  draft.insertBefore(site.statement!, language.declareLocal(name, language.print(site.expression)));
+  draft.insertBefore(site.statement!, language.declareLocal!(name, language.print(site.expression)));
   return `new local ${name}: ${brief(language.print(simplify(use)))}`;
 };
 
@@ -24,8 +24,8 @@ export const addAssignment: Move = (draft) => {
   const statement = site.statement!;
   const target = atom(statement.target!);
   const value = simplify(new Grower(draft.random, site.variables()).around(target));
-  if (!isUseful(target, value)) return undefined;
-  const line = language.assign(statement.target!, language.print(value));
+  if (!isUseful(target, value) || language.canPrint?.(value) === false) return undefined;
+  const line = language.assign!(statement.target!, language.print(value));
   // A change before `x = y` would be overwritten; one before `x += y` is not.
   const accumulates = /[-+*/]=\s*$/.test(draft.source({ start: statement.start, end: site.start }));
   if (accumulates && draft.random.chance(0.5)) draft.insertBefore(statement, line);
@@ -48,13 +48,13 @@ export const addMemory: Move = (draft) => {
 
   const averages = !statement.continues || random.chance(0.5);
   const name = draft.freshName(averages ? "mean" : "last");
-  const kept = atom(statement.element ? language.element(name, statement.element.index) : name);
+  const kept = atom(statement.element ? language.element!(name, statement.element.index) : name);
   const signal = random.chance(0.5) ? kept : apply("-", watched, kept);
   const use = apply(random.pick(["+", "-"]), site.expression, apply("*", grower.constant(), signal));
   if (!draft.change(site, use)) return undefined;
 
-  const store = (value: Expression): string => language.assign(kept.text!, language.print(value));
-  draft.insertBefore(statement.home!, language.declareState(name, statement.element?.array));
+  const store = (value: Expression): string => language.assign!(kept.text!, language.print(value));
+  draft.insertBefore(statement.home!, language.declareState!(name, statement.element?.array));
   if (averages) {
     const rate = number(random.pick([0.02, 0.1, 0.3, 0.5]));
     draft.insertBefore(statement, store(apply("+", kept, apply("*", rate, apply("-", watched, kept)))));

@@ -2,7 +2,8 @@ import type { Files } from "../../sandbox/program.js";
 import { editableBlocks } from "../blocks.js";
 import { MAX_FILE_SIZE } from "../mutator/breeder.js";
 import { apply, type Expression, number } from "../mutator/expression.js";
-import type { Site, Span } from "../mutator/outline.js";
+import { dialectOf, readerOf } from "../mutator/languages.js";
+import type { Language, Outline, Site, Span } from "../mutator/outline.js";
 import { typescript } from "../mutator/typescript/language.js";
 import { statementCuts } from "./statements.js";
 
@@ -20,15 +21,19 @@ export interface FileCut extends Cut {
 
 /** Every part of a program's editable blocks that could be taken out, in the order of the text. */
 export function findCuts(files: Files): FileCut[] {
-  const readable = [...editableBlocks(files)].filter(([path]) => typescript.paths.test(path));
-  if (readable.length === 0) throw new Error("its editable code is not TypeScript or JavaScript");
+  const readable = [...editableBlocks(files)].filter(([path]) => readerOf(path));
+  if (readable.length === 0) throw new Error("its editable code is not TypeScript, JavaScript or Python");
   return readable.flatMap(([path, blocks]) => {
     const text = files[path];
     if (text.length > MAX_FILE_SIZE) {
       throw new Error(`${path} has ${text.length} characters, and the limit is ${MAX_FILE_SIZE}`);
     }
-    const { sites } = typescript.outline(text, blocks);
-    const cuts = [...statementCuts(text, blocks, sites), ...sites.flatMap((site) => expressionCuts(text, site))];
+    const outline = readerOf(path)!.outline(text, blocks);
+    const language = dialectOf(path, outline);
+    const statements = typescript.paths.test(path)
+      ? statementCuts(text, blocks, outline.sites)
+      : assignmentCuts(outline);
+    const cuts = [...statements, ...outline.sites.flatMap((site) => expressionCuts(text, site, language))];
     return cuts.sort((a, b) => a.start - b.start || b.end - a.end).map((cut) => ({ ...cut, path }));
   });
 }
@@ -46,9 +51,20 @@ export function applyCuts(files: Files, cuts: readonly FileCut[]): Files {
   return result;
 }
 
-function expressionCuts(source: string, site: Site): Cut[] {
+/** The assignments that the code around them can do without, each with its line if nothing else is on it. */
+function assignmentCuts({ text, sites }: Outline): Cut[] {
+  const statements = new Set(
+    sites.flatMap(({ statement }) => (statement?.target && !statement.stays ? statement : [])),
+  );
+  return [...statements].map(({ start, end }) => {
+    const span = text[end] === "\n" ? { start: text.lastIndexOf("\n", start - 1) + 1, end: end + 1 } : { start, end };
+    return { ...span, kind: "statement", text: text.slice(start, end), replacement: "" };
+  });
+}
+
+function expressionCuts(source: string, site: Site, language: Language): Cut[] {
   return reductions(site.expression).map(([kind, text, rest]) => {
-    const printed = typescript.print(rest, site);
+    const printed = language.print(rest, site);
     // Without a space, `return(a + b)` would become `returna`, and `x-(a - b)` could become `x--b`.
     const joins = /\w\w|--|\+\+/.test(source[site.start - 1] + printed[0]);
     return { start: site.start, end: site.end, kind, text, replacement: joins ? ` ${printed}` : printed };

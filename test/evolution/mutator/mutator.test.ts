@@ -155,7 +155,7 @@ describe("the mutator", function () {
     "limit is 100000": block(`export const a = 1; // ${"x".repeat(100_000)}`),
     "more than 200 levels": formula(Array(300).fill("x").join(" + ")),
     "nested too deeply": formula(`${"(".repeat(20_000)}x${")".repeat(20_000)}`),
-    "not TypeScript": { "main.py": "x = 1" },
+    "main.c: its editable code holds no number": { "main.c": "int x; // 1" },
   };
   for (const [words, parent] of Object.entries(refusals)) {
     it(`fails with the reason "${words}"`, async () => {
