@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { Isolation } from "../sandbox/program.js";
+import { type Isolation, ISOLATIONS } from "../sandbox/program.js";
 import { type Executor, localExecutor } from "./executor.js";
 import { marked, type RunEvent, type TaskRecord } from "./history/events.js";
 import { HISTORY_FILE } from "./history/format.js";
@@ -66,7 +66,7 @@ const schema = z.strictObject({
   check: z.enum(["all", "best"]).default("all"),
   finalTest: z.boolean().default(false),
   workers: z.int().min(1).max(256).default(Math.min(8, availableParallelism())),
-  isolation: z.enum(["bubblewrap", "process"]).optional(),
+  isolation: z.enum(ISOLATIONS).optional(),
 });
 
 /** @internal */
