@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { type Files, type Isolation, type Program, ProgramError } from "../sandbox/program.js";
+import { ForeignSandbox } from "../sandbox/foreign/sandbox.js";
 import { Sandbox } from "../sandbox/sandbox.js";
 import { failure, type Verdict } from "./candidate.js";
 import { interruptible } from "../base/interrupt.js";
@@ -10,7 +11,10 @@ export type Purpose = "train" | "heldOut" | "finalTest" | `stage${number}`;
 
 /** Scores programs. A program's failure is an outcome; a rejection means that the work was stopped or lost. */
 export interface Executor {
+  /** The level at which TypeScript runs. */
   readonly isolation: Isolation;
+  /** The level at which a task's programs run, whatever their language. Throws if they cannot. */
+  isolationOf?(task: Task): Isolation;
   evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal): Promise<Verdict>;
   close(): Promise<void>;
 }
@@ -23,15 +27,23 @@ const MAX_ARTIFACT = 500_000;
 /** Scores programs on this machine: the program in the sandbox, the evaluator on this thread. */
 export function localExecutor(options: { workers?: number; isolation?: Isolation } = {}): Executor {
   const sandbox = new Sandbox(options);
+  const foreign = new ForeignSandbox(options);
+  const isolationOf = ({ language }: Task): Isolation => (language === "typescript" ? sandbox : foreign).isolation;
   return {
     isolation: sandbox.isolation,
-    close: () => sandbox.close(),
+    isolationOf,
+    close: async () => void (await Promise.all([sandbox.close(), foreign.close()])),
     async evaluate(task, files, purpose, signal) {
       const evaluator = evaluatorOf(task, purpose);
+      const job = { ...task, source: { entry: task.entry, files } };
+      const isolation = isolationOf(task);
+      const run: Runner = (use) => (task.language === "typescript" ? sandbox : foreign).run(job, use, signal);
       const outcomes: Verdict[] = [];
       for (let repeat = 0; repeat < (purpose.startsWith("stage") ? 1 : (task.repeats ?? 1)); repeat++) {
-        const use = async (program: Program): Promise<Evaluation | number> => evaluator.call(task, program, { repeat });
-        const outcome = await evaluateOnce(sandbox, task, files, use, signal);
+        const use: Use = async (program, own = signal) => {
+          return evaluator.call(task, program, { repeat, signal: own, isolation });
+        };
+        const outcome = await evaluateOnce(run, use, signal);
         if (outcome.score === null) return outcome;
         outcomes.push(outcome);
       }
@@ -47,21 +59,19 @@ function evaluatorOf(task: Task, purpose: Purpose): Evaluator {
   return evaluator;
 }
 
-async function evaluateOnce(
-  sandbox: Sandbox,
-  { entry, harness, limits }: Task,
-  files: Files,
-  use: (program: Program) => Promise<Evaluation | number>,
-  signal: AbortSignal,
-): Promise<Verdict> {
+/** A sandbox may give a signal of its own, which is also aborted when that sandbox is closed. */
+type Use = (program: Program, signal?: AbortSignal) => Promise<Evaluation | number>;
+type Runner = (use: Use) => Promise<Evaluation | number>;
+
+async function evaluateOnce(run: Runner, use: Use, signal: AbortSignal): Promise<Verdict> {
   const thrown = new Set<unknown>();
-  const noting = (program: Program): Promise<Evaluation | number> =>
-    use(program).catch((error) => {
+  const noting: Use = (program, own) =>
+    use(program, own).catch((error) => {
       thrown.add(error);
       throw error;
     });
   try {
-    return toOutcome(await sandbox.run({ source: { entry, files }, harness, limits }, noting, signal));
+    return toOutcome(await run(noting));
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof ProgramError) return failure(error.status, error.message.slice(0, MAX_TEXT));
@@ -88,11 +98,12 @@ function meanOf(outcomes: readonly Verdict[]): Verdict {
   });
 }
 
-let shared: Executor | undefined;
+const shared = new Map<Isolation | undefined, Executor>();
 
 /** Scores one program outside any run. */
-export function tryProgram(task: Task, files: Files, purpose: Purpose): Promise<Verdict> {
-  const executor = (shared ??= localExecutor());
+export function tryProgram(task: Task, files: Files, purpose: Purpose, isolation?: Isolation): Promise<Verdict> {
+  const executor = shared.get(isolation) ?? localExecutor({ isolation });
+  shared.set(isolation, executor);
   return interruptible((signal) => executor.evaluate(task, files, purpose, signal));
 }
 

@@ -1,9 +1,12 @@
+import { resolve } from "node:path";
 import { z } from "zod";
-import type { Files, Limits, Program, Source } from "../sandbox/program.js";
+import type { Commands, Files, Isolation, Limits, Program, Source } from "../sandbox/program.js";
 import type { Verdict } from "./candidate.js";
 import { NOTHING_CARRIED } from "./carry.js";
 import { tryProgram } from "./executor.js";
 import { parseOptions } from "../base/options.js";
+import { extensionOf } from "./languages.js";
+import { noteOrigin } from "./origin.js";
 import { describeTask, printsAs } from "./printing.js";
 import type { RunOptions } from "./settings.js";
 import { type Code, toFiles } from "./source.js";
@@ -20,10 +23,19 @@ export interface Evaluation {
   readonly artifact?: unknown;
 }
 
+export interface EvaluationContext {
+  /** Counts from 0, for a task with `repeats`. */
+  readonly repeat: number;
+  /** Aborted when the run is interrupted or closed. */
+  readonly signal: AbortSignal;
+  /** The level at which the program runs. */
+  readonly isolation: Isolation;
+}
+
 /** Trusted code that calls the program and computes its score. To fail the program, throw. */
 export type Evaluator = (
   program: Program,
-  context: { /** Counts from 0, for a task with `repeats`. */ readonly repeat: number },
+  context: EvaluationContext,
 ) => Evaluation | number | Promise<Evaluation | number>;
 
 /** A cheap test that a proposed program must pass before it is evaluated in full. */
@@ -68,11 +80,20 @@ export interface TaskDefinition {
    */
   readonly recheck?: "always" | "reopen";
   readonly limits?: Partial<Limits>;
-  /** The file whose exports are called. Default: `main.ts` if the initial program has it, or else its first file. */
+  /** The file whose exports are called. Default: `main.ts` (or `main.py`, and so on), or else the first file. */
   readonly entry?: string;
   /** A file, such as `start.json`, in which each proposed program gets the best candidate's `artifact`. At first `null`. */
   readonly carry?: string;
-  readonly language?: "typescript";
+  /** `typescript`, `python`, or any other name, which then needs `commands`. Default: `python` for a `.py` entry. */
+  readonly language?: string;
+  /** The interpreter, or the folder of a virtual or conda environment. Default `python3`, from the PATH. */
+  readonly python?: string;
+  /** How to build and run the program, for `program.run`. */
+  readonly commands?: Commands;
+  /** Files and folders that a program may read, at their own absolute paths. Not for TypeScript. */
+  readonly mounts?: readonly string[];
+  /** Environment variables for a program, which inherits none. Not for TypeScript. */
+  readonly env?: Readonly<Record<string, string>>;
 }
 
 /** A checked task, from `defineTask`. */
@@ -81,12 +102,15 @@ export interface Task extends TaskDefinition {
   readonly baselines: Readonly<Record<string, Files>>;
   readonly harness?: Source;
   readonly entry: string;
+  readonly language: string;
   /** Scores a program without a run, on the held-out cases if asked. */
-  try(code: Code, options?: { readonly heldOut?: boolean }): Promise<Verdict>;
+  try(code: Code, options?: { readonly heldOut?: boolean; readonly isolation?: Isolation }): Promise<Verdict>;
 }
 
 const evaluator = z.custom<Evaluator>((value) => typeof value === "function", "expected a function");
 const positive = z.number().positive().optional();
+
+const argv = z.array(z.string(), { error: 'expected a list of words, such as ["cc", "main.c"]' }).min(1);
 
 const schema = z.strictObject({
   name: z.string().min(1),
@@ -114,10 +138,14 @@ const schema = z.strictObject({
   options: z.record(z.string(), z.json().optional()).optional(),
   noisy: z.boolean().optional(),
   recheck: z.enum(["always", "reopen"]).optional(),
-  limits: z.strictObject({ seconds: positive, memoryMB: positive, outputKB: positive }).optional(),
+  limits: z.strictObject({ seconds: positive, memoryMB: positive, outputKB: positive, processes: positive }).optional(),
   entry: z.string().optional(),
   carry: z.string().optional(),
-  language: z.literal("typescript").optional(),
+  language: z.string().min(1).optional(),
+  python: z.string().min(1).optional(),
+  commands: z.strictObject({ build: argv.optional(), run: argv }).optional(),
+  mounts: z.array(z.string().min(1)).optional(),
+  env: z.record(z.string(), z.string()).optional(),
   // Accepted and replaced, so that `defineTask({ ...task, evaluate })` makes a variant of a task.
   try: z.unknown().optional(),
 });
@@ -125,24 +153,31 @@ const schema = z.strictObject({
 /** Checks a task's definition and makes it ready for `evolve`. */
 export function defineTask(definition: TaskDefinition): Task {
   const given = parseOptions(schema, definition, "defineTask");
+  noteOrigin(given, defineTask);
   const initial = [given.initial].flat() as Code[];
   if (initial.length === 0) throw new Error("defineTask: initial is an empty list.");
-  const entry = given.entry ?? defaultEntry(initial[0]);
+  const named = given.language?.toLowerCase().replace(/^(javascript|[jt]s)$/, "typescript").replace(/^py$/, "python");
+  const entry = given.entry ?? defaultEntry(initial[0], named ?? (given.python ? "python" : "typescript"));
+  const language = named ?? (entry.endsWith(".py") ? "python" : "typescript");
+  checkLanguage(language, given);
+  const harness = `harness.${extensionOf(language)}`;
   if (given.carry === entry) throw new Error("defineTask: carry must not be the entry file.");
   const program = (code: Code, what: string): Files => programOf({ entry, carry: given.carry }, code, what);
   const baselines = Object.entries(given.baselines ?? {});
   const task: Task = {
     ...given,
     entry,
+    language,
+    ...(given.mounts && { mounts: given.mounts.map((path) => resolve(path)) }),
     initial: initial.map((code) => program(code, "The initial program")),
     baselines: Object.fromEntries(baselines.map(([name, code]) => [name, program(code, `Baseline ${name}`)])),
     harness:
       typeof given.harness === "string"
-        ? { entry: "harness.ts", files: { "harness.ts": given.harness } }
+        ? { entry: harness, files: { [harness]: given.harness } }
         : given.harness,
-    async try(code, { heldOut = false } = {}) {
+    async try(code, { heldOut = false, isolation } = {}) {
       const files = completeProgram(task, code, "The code");
-      return tryProgram(task, files, heldOut ? "heldOut" : "train");
+      return tryProgram(task, files, heldOut ? "heldOut" : "train", isolation);
     },
   };
   return printsAs(task, describeTask);
@@ -158,7 +193,18 @@ function programOf({ entry, carry }: Pick<Task, "entry" | "carry">, code: Code, 
   return carry === undefined || carry in files ? files : toFiles({ ...files, [carry]: NOTHING_CARRIED }, entry, what);
 }
 
-function defaultEntry(code: Code): string {
+function checkLanguage(language: string, given: TaskDefinition): void {
+  const foreign = (["python", "commands", "mounts", "env"] as const).find((key) => given[key] !== undefined);
+  if (language === "typescript" && foreign) {
+    throw new Error(`defineTask: ${foreign} is not for TypeScript. Name the language, as in language: "python" or "c".`);
+  }
+  if (given.harness !== undefined && language !== "typescript" && language !== "python") {
+    throw new Error(`defineTask: a harness is for TypeScript and Python. In ${language}, put the loop in the program.`);
+  }
+}
+
+function defaultEntry(code: Code, language: string): string {
+  const main = `main.${extensionOf(language)}`;
   const paths = typeof code === "object" && code !== null ? Object.keys(code) : [];
-  return paths.length === 0 || paths.includes("main.ts") ? "main.ts" : paths[0];
+  return paths.length === 0 || paths.includes(main) ? main : paths[0];
 }

@@ -140,3 +140,11 @@ export function unpack({ text, bytes }: Packed): unknown {
 
   return visit(JSON.parse(text), 0);
 }
+
+export function packArguments(name: string, args: unknown[]): Packed {
+  try {
+    return pack(args);
+  } catch (error) {
+    throw new TypeError(`An argument of ${name} cannot be copied: ${(error as Error).message}.`, { cause: error });
+  }
+}

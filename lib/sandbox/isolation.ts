@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
-import type { Isolation } from "./program.js";
+import { dirname } from "node:path";
+import { which } from "./os/which.js";
+import { type Isolation, ISOLATIONS } from "./program.js";
 
 const INSTALL_HINT =
   "It needs Linux with user namespaces: install it with `apt install bubblewrap` or `conda install -c conda-forge " +
@@ -22,13 +23,16 @@ export function detectIsolation(): Isolation {
   return tryBubblewrap().problem ? "process" : "bubblewrap";
 }
 
-/** Returns `level` if it names an isolation that works here, and throws otherwise. */
+/** The level at which TypeScript runs when `level` is asked for. Throws if it is unknown, or does not work here. */
 export function checkIsolation(level: string, setting = "isolation"): Isolation {
-  if (level === "process") return level;
-  if (level !== "bubblewrap") {
-    throw new Error(`${setting} must be "bubblewrap" or "process", not ${JSON.stringify(level)}.`);
+  if (!ISOLATIONS.includes(level as Isolation)) {
+    const names = ISOLATIONS.map((name) => `"${name}"`).join(", ");
+    throw new Error(`${setting} must be one of ${names}, not ${JSON.stringify(level)}.`);
   }
+  if (level === "process" || level === "none") return "process";
   const { problem } = tryBubblewrap();
+  // These two are for other languages.
+  if (level !== "bubblewrap") return problem ? "process" : "bubblewrap";
   if (problem) throw new Error(`bubblewrap does not work here (${problem}). ${INSTALL_HINT}`);
   return level;
 }
@@ -40,10 +44,7 @@ export function bubblewrapCommand(): readonly string[] {
 
 function tryBubblewrap(): NonNullable<typeof trial> {
   if (trial) return trial;
-  const bwrap = (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, "bwrap"))
-    .find((path) => isAbsolute(path) && existsSync(path));
+  const bwrap = which("bwrap");
   if (process.platform !== "linux" || !bwrap) return (trial = { command: [], problem: "bwrap is not on the PATH" });
   const libraries = libraryFolders();
   const options = [

@@ -1,5 +1,5 @@
-import { pack, unpack } from "./copy.js";
-import { type Limits, type Program, ProgramError, type Source } from "./program.js";
+import { packArguments, unpack } from "./copy.js";
+import { cannotRun, type Limits, type Program, ProgramError, type Source } from "./program.js";
 import type { Call, Result } from "./protocol.js";
 import type { Worker } from "./worker.js";
 
@@ -26,7 +26,7 @@ export async function attempt<T>(worker: Worker, job: Job, use: (program: Progra
   try {
     read(loaded, "loading");
     const call = <R>(name: string, ...args: unknown[]) => calls.add(name, args) as Promise<R>;
-    outcome = { value: await use({ code: source.files[source.entry], files: source.files, call }) };
+    outcome = { value: await use({ code: source.files[source.entry], files: source.files, call, run: cannotRun }) };
   } catch (error) {
     outcome = { error, fatal: false };
   }
@@ -59,12 +59,7 @@ class CallQueue {
 
   private async call(name: string, args: unknown[]): Promise<unknown> {
     if (this.closed) throw new Error(`${name} was called after the program's evaluation had ended.`);
-    let call: Call;
-    try {
-      call = { name, ...pack(args) };
-    } catch (error) {
-      throw new TypeError(`An argument of ${name} cannot be copied: ${(error as Error).message}.`, { cause: error });
-    }
+    const call: Call = { name, ...packArguments(name, args) };
     const { calls, results } = (this.batch ??= this.nextBatch());
     const index = calls.push(call) - 1;
     return read((await results)[index], name);

@@ -44,6 +44,10 @@ export function frame(body: Uint8Array): Uint8Array {
 
 /** Hands over each message of a stream. One that cannot be read destroys the stream with the error. */
 export function receive<T>(stream: Readable, onMessage: (message: T) => void): void {
+  receiveFrames(stream, (body) => onMessage(deserialize(body)));
+}
+
+export function receiveFrames(stream: Readable, onFrame: (body: Buffer) => void, maxBytes = Infinity): void {
   let chunks: Buffer[] = [];
   let length = 0;
   let needed = HEADER_BYTES;
@@ -54,13 +58,14 @@ export function receive<T>(stream: Readable, onMessage: (message: T) => void): v
       const data = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
       chunks = [data];
       needed = HEADER_BYTES + data.readUInt32LE();
+      if (needed > maxBytes) return void stream.destroy(new Error("A message is too long."));
       if (length < needed) return;
       const body = data.subarray(HEADER_BYTES, needed);
       chunks = length > needed ? [data.subarray(needed)] : [];
       length -= needed;
       needed = HEADER_BYTES;
       try {
-        onMessage(deserialize(body));
+        onFrame(body);
       } catch (error) {
         stream.destroy(error as Error);
         return;

@@ -153,7 +153,7 @@ async function withRetries<T>(
 
 function checkJob({ source, harness, limits: given }: Parameters<Sandbox["run"]>[0]): Job {
   const limits = { ...DEFAULT_LIMITS };
-  for (const name of Object.keys(limits) as (keyof Limits)[]) {
+  for (const name of ["seconds", "memoryMB", "outputKB"] as const) {
     const value = (limits[name] = given?.[name] ?? limits[name]);
     if (!Number.isFinite(value) || value < 0 || (value === 0 && name !== "outputKB")) {
       throw new RangeError(`limits.${name} must be a positive number, not ${value}.`);
@@ -173,7 +173,7 @@ function checkJob({ source, harness, limits: given }: Parameters<Sandbox["run"]>
 const listeners = new WeakMap<AbortSignal, Set<(reason: unknown) => void>>();
 
 /** Listens until the returned function is called. A batch of jobs shares one listener, as Node warns of many. */
-function onAbort(signal: AbortSignal, listener: (reason: unknown) => void): () => void {
+export function onAbort(signal: AbortSignal, listener: (reason: unknown) => void): () => void {
   const known = listeners.get(signal) ?? new Set();
   if (!listeners.has(signal)) {
     listeners.set(signal, known);

@@ -170,13 +170,13 @@ atEachLevel("the pool", ({ isolation }) => {
 describe("choosing the isolation", () => {
   it("falls back without bubblewrap, unless it was asked for", async () => {
     const code = `console.log(detectIsolation());
-      for (const name of ["bubblewrap", "none"]) {
+      for (const name of ["bubblewrap", "jail"]) {
         process.env.EVOSAGE_ISOLATION = name;
         try { new Sandbox(); } catch (error) { console.log(error.message); }
       }`;
     const lines = (await text(script(code, { PATH: scratch() }).stdout)).split("\n");
     assert.equal(lines[0], "process");
     assert.match(lines[1], /bwrap is not on the PATH.*apt install bubblewrap/);
-    assert.equal(lines[2], 'EVOSAGE_ISOLATION must be "bubblewrap" or "process", not "none".');
+    assert.match(lines[2], /^EVOSAGE_ISOLATION must be one of "bubblewrap", "process", .*, not "jail"/);
   });
 });

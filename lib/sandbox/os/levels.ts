@@ -1,3 +1,4 @@
+import type { Isolation } from "../program.js";
 import { bare } from "./bare.js";
 import { bubblewrapProblem, inBubblewrap } from "./bubblewrap.js";
 import type { CommandLimits, Launch, OsIsolation, Profile } from "./profile.js";
@@ -20,7 +21,10 @@ const HINT =
   'or Podman, name an image in EVOSAGE_IMAGE. To run such code with all your own rights, pass isolation: "none".';
 
 /** The level at which commands run: `level` if it works here, or else the first that does. Never `none` unasked. */
-export function osIsolation(level?: OsIsolation): OsIsolation {
+export function osIsolation(asked?: Isolation): OsIsolation {
+  const named = process.env.EVOSAGE_ISOLATION;
+  // The variable's `process` speaks only of TypeScript.
+  const level = (asked ?? (named && named !== "process" ? named : undefined)) as OsIsolation | undefined;
   if (level === undefined) {
     const native = process.platform === "darwin" ? "seatbelt" : "bubblewrap";
     const found = ([native, "container"] as const).find((name) => !BACK_ENDS[name].problem());

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import type { Isolation } from "../program.js";
 
 /** `seatbelt` is macOS's own sandbox, and `container` is Docker or Podman. With `none`, only the limits apply. */
-export type OsIsolation = "bubblewrap" | "seatbelt" | "container" | "none";
+export type OsIsolation = Exclude<Isolation, "process">;
 
 /** A file or folder of this machine that a command may see. */
 export interface Mount {
@@ -40,8 +41,8 @@ export interface Profile {
   /** Default false, which also cuts off this machine's loopback. */
   readonly network?: boolean;
   readonly limits?: Partial<CommandLimits>;
-  /** Default: the level that works here. Where none does, the command is refused. */
-  readonly isolation?: OsIsolation;
+  /** Default: the level that works here. Where none does, the command is refused, as it is at `process`. */
+  readonly isolation?: Isolation;
   /** How many more two-way pipes the command gets, as descriptors 3 and up. At most 4; default 0. */
   readonly pipes?: number;
 }

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "nod
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { libraryFolders } from "../isolation.js";
-import { type Mount, SYSTEM_PATH } from "./profile.js";
+import { type Mount, type OsIsolation, SYSTEM_PATH } from "./profile.js";
 import { which } from "./which.js";
 
 /** An interpreter of this machine, and what a sandbox needs to run it. */
@@ -26,6 +26,11 @@ print(json.dumps({"executable": sys.executable, "version": "%d.%d.%d" % sys.vers
 /** Workers already fill the cores, and sums then come out the same on any number of them. */
 const ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"];
 
+const PYTHON_ENV = {
+  ...Object.fromEntries(ONE_THREAD.map((name) => [name, "1"])),
+  ...{ PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", PYTHONUTF8: "1", MPLBACKEND: "Agg" },
+};
+
 /** Every sandbox has these already. */
 const SYSTEM = /^\/(usr|bin|sbin|lib|lib32|lib64)(\/|$)/;
 
@@ -37,6 +42,12 @@ export function findPython(python = "python3"): Runtime {
   let runtime = found.get(command);
   if (!runtime) found.set(command, (runtime = probe(command)));
   return runtime;
+}
+
+/** The Python for a level. A container has its own, which `python` then names. */
+export function runtimeAt(isolation: OsIsolation, python?: string): Runtime {
+  if (isolation !== "container") return findPython(python);
+  return { executable: python ?? "python3", version: "", mounts: [], env: PYTHON_ENV };
 }
 
 /** The Node that runs this process. */
@@ -85,8 +96,7 @@ function probe(command: string): Runtime {
     mounts: mountsFor([...prefixes.flatMap(installed), ...path, ...linkChain(executable)]),
     env: {
       PATH: `${dirname(executable)}:${SYSTEM_PATH}`,
-      ...Object.fromEntries(ONE_THREAD.map((name) => [name, "1"])),
-      ...{ PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", PYTHONUTF8: "1", MPLBACKEND: "Agg" },
+      ...PYTHON_ENV,
       ...(userBase && { PYTHONUSERBASE: userBase }),
     },
   };
