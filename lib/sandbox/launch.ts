@@ -2,6 +2,7 @@ import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { BOOTSTRAP } from "./bundle.js";
 import { bubblewrapCommand } from "./isolation.js";
+import { onlyPipes } from "./os/descriptors.js";
 import type { Isolation } from "./program.js";
 
 /** The descriptor on which bubblewrap reports the id of the process inside it. */
@@ -42,7 +43,7 @@ export function launch(isolation: Isolation, memoryMB: number): ChildProcess {
     env,
     cwd: "/",
     detached: true,
-    stdio: Array(wrapper.length ? INFO_FD + 1 : INFO_FD).fill("pipe"),
+    stdio: onlyPipes([0, 1, 2, 3, ...(wrapper.length ? [INFO_FD] : [])]),
   });
 }
 

@@ -57,7 +57,7 @@ export class Worker {
     child.on("close", (code, signal) => this.kill(this.explainExit(code, signal)));
     // Only the timer of a pending request keeps Node alive. A broken pipe is explained by the exit that follows.
     child.unref();
-    for (const pipe of child.stdio as unknown as Socket[]) pipe.on("error", () => {}).unref();
+    for (const pipe of child.stdio as unknown as (Socket | null)[]) pipe?.on("error", () => {}).unref();
     child.stderr!.on("data", (text) => (this.stderr = (this.stderr + text).slice(-16_384)));
     child.stdout!.on("error", () => this.kill(new ProgramError("crash", "its process sent an unreadable reply")));
     receive<Reply>(child.stdout!, (reply) => this.onReply(reply));
@@ -100,7 +100,7 @@ export class Worker {
   close(): Promise<void> {
     this.kill();
     this.child.ref();
-    for (const pipe of this.child.stdio as unknown as Socket[]) if (!pipe.destroyed) pipe.ref();
+    for (const pipe of this.child.stdio as unknown as (Socket | null)[]) if (pipe && !pipe.destroyed) pipe.ref();
     return this.closed;
   }
 

@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { link } from "../bundle.js";
+import { onlyPipes } from "./descriptors.js";
 import { planLaunch } from "./levels.js";
 import { checkProfile, type CommandLimits, type Launch, type Profile } from "./profile.js";
 import { measureTree } from "./tree.js";
@@ -49,7 +50,8 @@ const [OPTIONS_FD, GUARD_FD] = [8, 9];
  * group. The file limit is in blocks of 512 bytes.
  */
 const GUARD = `ulimit -c 0; ulimit -f "$1" 2>/dev/null; cleanup=$2; shift 2
-( (trap '' HUP INT TERM; read -r _ <&9; eval "$cleanup"; kill -s KILL 0) >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 8>&- & )
+( (trap '' HUP INT TERM; read -r _ <&9; kill -s KILL $$; eval "$cleanup"; kill -s KILL 0
+  ) >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 8>&- & )
 exec "$@" 9<&-`;
 
 let watcher: Worker | undefined;
@@ -64,10 +66,11 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   const launch = planLaunch(argv, profile, limits);
   if (!watcher) (watcher = new Worker(`${link("os/watcher.ts")}.serve()`, { eval: true, execArgv: [] })).unref();
   const started = performance.now();
-  const child = spawnGuarded(launch, limits, profile.pipes ?? 0);
+  const local = launch.isRemote ? { ...limits, memoryMB: Infinity, processes: Infinity, fileMB: Infinity } : limits;
+  const child = spawnGuarded(launch, local, profile.pipes ?? 0);
   const cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(CELL).length));
   const { pid } = child;
-  if (pid) watcher.postMessage({ pid, limits, ownProcesses: launch.ownProcesses, cells } satisfies Watched);
+  if (pid) watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, cells } satisfies Watched);
 
   const kill = () => {
     if (pid && !cells[CELL.ended]) killTree(pid, measureTree(pid, 4096).pids);
@@ -84,10 +87,13 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   });
 
   signal?.addEventListener("abort", kill);
-  const done = ended(child, cells).then(async ({ exitCode, at }): Promise<Ending> => {
+  const done = ended(child, cells).then(async ({ exitCode, at, signalled }): Promise<Ending> => {
     if (launch.cleanup) await cleanUp(launch);
     signal?.throwIfAborted();
-    const passed = VERDICTS[Atomics.load(cells, CELL.verdict)] ?? (room < 0 ? "outputKB" : undefined);
+    // An engine reports its kill for lack of memory as the client's own exit status.
+    const outOfMemory = launch.isRemote && !signalled && exitCode === 128 + constants.signals.SIGKILL;
+    const own = room < 0 ? "outputKB" : outOfMemory ? "memoryMB" : undefined;
+    const passed = VERDICTS[Atomics.load(cells, CELL.verdict)] ?? own;
     return { ...describe(exitCode, passed, limits), seconds: (at - started) / 1000 };
   });
   // A caller that only reads the streams must not be ended by an unhandled rejection.
@@ -122,14 +128,14 @@ export async function readAll(stream: Readable): Promise<Buffer> {
 }
 
 function spawnGuarded(launch: Launch, { fileMB }: CommandLimits, pipes: number): ChildProcess {
-  const isPipe = (fd: number) => fd < 3 + pipes || fd === GUARD_FD || (fd === OPTIONS_FD && launch.options);
+  const descriptors = [...Array(3 + pipes).keys(), GUARD_FD, ...(launch.options ? [OPTIONS_FD] : [])];
   const blocks = fileMB < Infinity ? String(Math.ceil(fileMB * 2048)) : "unlimited";
   const cleanup = (launch.cleanup ?? []).map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
   const child = spawn("/bin/sh", ["-c", GUARD, "evosage-sandbox", blocks, cleanup, ...launch.argv], {
     env: launch.env,
     cwd: launch.cwd,
     detached: true,
-    stdio: Array.from({ length: GUARD_FD + 1 }, (_, fd) => (isPipe(fd) ? "pipe" : "ignore")),
+    stdio: onlyPipes(descriptors),
   });
   // A command need not read what it is sent.
   for (const stream of child.stdio) stream?.on("error", () => {});
@@ -137,7 +143,13 @@ function spawnGuarded(launch: Launch, { fileMB }: CommandLimits, pipes: number):
   return child;
 }
 
-function ended(child: ChildProcess, cells: Int32Array): Promise<{ exitCode: number; at: number }> {
+interface Exit {
+  readonly exitCode: number;
+  readonly signalled: boolean;
+  readonly at: number;
+}
+
+function ended(child: ChildProcess, cells: Int32Array): Promise<Exit> {
   return new Promise((resolve, reject) => {
     child.on("error", (cause) => reject(new Error(`The command could not be started: ${cause.message}.`, { cause })));
     child.on("exit", (code, signal) => {
@@ -146,11 +158,11 @@ function ended(child: ChildProcess, cells: Int32Array): Promise<{ exitCode: numb
       killTree(child.pid!);
       // Without a sandbox, a process that has left the group can keep the pipes open for ever.
       const timer = setTimeout(() => setImmediate(() => child.stdio.forEach((stream) => stream?.destroy())), 2000);
-      child.on("close", () => clearTimeout(timer));
-      exit = { exitCode: code ?? 128 + constants.signals[signal!], at };
+      child.on("close", () => {
+        clearTimeout(timer);
+        resolve({ exitCode: code ?? 128 + constants.signals[signal!], signalled: code === null, at });
+      });
     });
-    let exit: { exitCode: number; at: number };
-    child.on("close", () => resolve(exit));
   });
 }
 

@@ -1,7 +1,9 @@
 import type { Isolation } from "../program.js";
 import { bare } from "./bare.js";
 import { bubblewrapProblem, inBubblewrap } from "./bubblewrap.js";
+import { containerProblem, inContainer } from "./container.js";
 import type { CommandLimits, Launch, OsIsolation, Profile } from "./profile.js";
+import { inSeatbelt, seatbeltProblem } from "./seatbelt.js";
 
 interface BackEnd {
   /** Why it does not work here, if it does not. */
@@ -11,8 +13,8 @@ interface BackEnd {
 
 const BACK_ENDS: Record<OsIsolation, BackEnd> = {
   bubblewrap: { problem: bubblewrapProblem, launch: inBubblewrap },
-  seatbelt: { problem: () => "this is not macOS", launch: bare },
-  container: { problem: () => "no image is named", launch: bare },
+  seatbelt: { problem: seatbeltProblem, launch: inSeatbelt },
+  container: { problem: containerProblem, launch: inContainer },
   none: { problem: () => (process.platform === "win32" ? "on Windows, use WSL" : undefined), launch: bare },
 };
 

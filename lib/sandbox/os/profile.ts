@@ -56,6 +56,8 @@ export interface Launch {
   readonly options?: string;
   /** How many of the tree's processes belong to the back end. */
   readonly ownProcesses: number;
+  /** The command is not in the tree, which is only a client. The back end itself limits memory, processes and files. */
+  readonly isRemote?: boolean;
   /** A command that removes what the launch leaves behind. It runs however the command or its parent ends. */
   readonly cleanup?: readonly string[];
 }
@@ -106,5 +108,5 @@ export function environment(profile: Profile, temporary: string): Record<string,
 /** Parents before what is inside them, so that the more exact mount wins; among equals, the later one does. */
 export function outermostFirst(mounts: readonly Mount[]): Mount[] {
   const depth = ({ path, at = path }: Mount) => at.split("/").filter(Boolean).length;
-  return [...mounts].sort((a, b) => depth(a) - depth(b));
+  return [...new Map(mounts.map((mount) => [mount.at ?? mount.path, mount])).values()].sort((a, b) => depth(a) - depth(b));
 }
