@@ -88,14 +88,19 @@ export class Driver {
   }
 
   #leave({ engine, scorer }: Workshop): void {
-    if (--this.#loops === 0) {
-      engine.halt();
-      scorer.holding = false;
-      scorer.store();
-      this.#stopClock?.();
-      this.#stopClock = undefined;
+    try {
+      if (--this.#loops === 0) {
+        engine.halt();
+        scorer.holding = false;
+        // The clock stops first, since on a full disk the next write throws.
+        const stopClock = this.#stopClock;
+        this.#stopClock = undefined;
+        stopClock?.();
+        scorer.store();
+      }
+      engine.nursery.history.checkpoint();
+    } finally {
+      this.onChange();
     }
-    engine.nursery.history.checkpoint();
-    this.onChange();
   }
 }

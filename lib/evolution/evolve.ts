@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
+import { whyReadOnly } from "../store/database.js";
 import { acquireLock, LockedError } from "../store/lock.js";
 import { Activity } from "./activity.js";
-import { localExecutor } from "./executor.js";
+import { type Executor, localExecutor } from "./executor.js";
 import { checkFork, prepareFork } from "./fork.js";
 import { type Founder, prepareRun } from "./found.js";
 import { HISTORY_FILE } from "./history/format.js";
@@ -25,6 +26,14 @@ const turns = new Map<string, LimitFunction>();
 
 function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
   return (turns.get(folder) ?? turns.set(folder, pLimit(1)).get(folder)!)(work);
+}
+
+type RemoteExecutor = (redis: string, task: Task, isolation: Options["isolation"]) => Promise<Executor>;
+let remoteExecutor: RemoteExecutor;
+
+/** Gives the option `redis` its meaning, for runs, forks and comparisons alike. Clusters lie a floor above. */
+export function provideRemoteExecutor(make: RemoteExecutor): void {
+  remoteExecutor = make;
 }
 
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
@@ -78,8 +87,10 @@ async function enter(
   prepare: (equipment: Equipment, signal: AbortSignal) => Promise<Founder>,
 ): Promise<Run> {
   if (typeof task?.try !== "function") throw new Error("Expected a task, such as tasks.cfr() or one from defineTask.");
-  const { dir, workers, isolation } = options;
-  const equipment = { task, options, team: teamOf(options), executor: localExecutor({ workers, isolation }) };
+  const { dir, workers, isolation, redis } = options;
+  const team = teamOf(options);
+  const executor = redis === undefined ? localExecutor({ workers, isolation }) : await remoteExecutor(redis, task, isolation);
+  const equipment = { task, options, team, executor };
   const undo: (() => unknown)[] = [() => equipment.executor.close()];
   try {
     const opening = async (signal: AbortSignal): Promise<Run> => {
@@ -96,6 +107,7 @@ async function enter(
       const founder = found ? undefined : await prepare(equipment, signal);
       const history = found ?? History.create(dir);
       undo.push(() => history.close());
+      checkWritable(history);
       const release = lock(dir);
       undo.push(release);
       // Another process may have begun the run while the initial programs were being scored.
@@ -142,6 +154,15 @@ async function goOn(history: History, equipment: Equipment, fresh: boolean, sign
 function checkFolder(dir: string): void {
   if (typeof dir !== "string") throw new Error(`Expected the path of a run's folder, but got ${typeof dir}.`);
   if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new Error(`${dir} is a file. Give the run's folder.`);
+}
+
+function checkWritable({ dir, database }: History): void {
+  const reason = whyReadOnly(database);
+  if (!reason) return;
+  throw new Error(
+    `Cannot write to ${join(dir, HISTORY_FILE)}: ${reason}. It can be read with openRun, and branched from there ` +
+      "into another folder with fork(dir, { task }).",
+  );
 }
 
 function fileIdentity(dir: string): string {

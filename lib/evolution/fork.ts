@@ -13,6 +13,9 @@ import { measure } from "./scorer.js";
 import type { Task } from "./task.js";
 import type { Equipment } from "./workshop.js";
 
+/** How many programs a re-scoring keeps in the queue of a cluster. */
+const REMOTE_IN_FLIGHT = 1000;
+
 /** Throws unless `history` is the fork that was asked for. */
 export function checkFork(history: History, source: History, generation: number | undefined): void {
   const forked = history.last("forked");
@@ -85,7 +88,7 @@ async function scoreAgain(
   }
   const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
   const done = await resumeScoring(source, programs, task, executor, signal);
-  const limit = pLimit(2 * options.workers);
+  const limit = pLimit(options.redis === undefined ? 2 * options.workers : REMOTE_IN_FLIGHT);
   const results = await Promise.all(
     programs.map(({ hash }) =>
       limit(async () => {

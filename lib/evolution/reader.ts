@@ -30,6 +30,13 @@ export type Forker = (history: History, dir: string, options: ForkOptions) => Pr
 /** Candidates are read from the file this many at a time. */
 const PAGE = 1000;
 
+/** @internal Refuses a bare number, which would otherwise be read as "now". */
+export function generationOf(asOf: AsOf = {}): number | undefined {
+  if (typeof asOf === "object" && asOf !== null && !Array.isArray(asOf)) return asOf.generation;
+  const shown = inspect(asOf, { depth: 0, maxArrayLength: 3, maxStringLength: 40 });
+  throw new Error(`Expected { generation: ${Number.isInteger(asOf) ? shown : 3} } or nothing, but got ${shown}.`);
+}
+
 /** Reads a run, live or finished, without its task. Every call sees what has been recorded by then. */
 export class RunReader implements RunRecord {
   readonly #history: History;
@@ -69,8 +76,8 @@ export class RunReader implements RunRecord {
   }
 
   /** @internal */
-  population({ generation }: AsOf = {}): Population {
-    const { seq } = this.history.moment(generation);
+  population(asOf?: AsOf): Population {
+    const { seq } = this.history.moment(generationOf(asOf));
     if (this.#latest?.head.seq !== seq) this.#latest = Population.replay(this.history, seq);
     return this.#latest;
   }
@@ -116,7 +123,8 @@ export class RunReader implements RunRecord {
   }
 
   /** The programs that no other beats on every objective. Default: the run's objectives, or else score and shortness. */
-  pareto({ objectives = this.settings.objectives, ...asOf }: AsOf & Pick<RunOptions, "objectives"> = {}): Candidate[] {
+  pareto(options: AsOf & Pick<RunOptions, "objectives"> = {}): Candidate[] {
+    const [asOf, { objectives = this.settings.objectives }] = [{ generation: generationOf(options) }, options];
     const points = this.points(asOf).filter(
       ({ score, duplicateOf, banned }) => score !== null && !duplicateOf && !banned,
     );
@@ -161,8 +169,8 @@ export class RunReader implements RunRecord {
   }
 
   /** As `candidates`, without holding them all in memory. */
-  *iterate({ generation }: AsOf = {}): Generator<Candidate> {
-    const { upto } = this.history.moment(generation);
+  *iterate(asOf?: AsOf): Generator<Candidate> {
+    const { upto } = this.history.moment(generationOf(asOf));
     for (let after = 0; after < upto; after += PAGE) {
       for (const entry of this.history.entries(after, Math.min(upto, after + PAGE)))
         yield this.history.candidate(entry);
@@ -182,8 +190,8 @@ export class RunReader implements RunRecord {
   }
 
   /** Every candidate without its text, for charts. */
-  points({ generation }: AsOf = {}): Point[] {
-    const moment = this.history.moment(generation);
+  points(asOf?: AsOf): Point[] {
+    const moment = this.history.moment(generationOf(asOf));
     const key = `${moment.seq} ${this.history.results.scores("heldOut").size}`;
     const list = (this.#points?.key === key && this.#points.list.deref()) || pointsOf(this.history, moment);
     this.#points = { key, list: new WeakRef(list) };
@@ -191,11 +199,11 @@ export class RunReader implements RunRecord {
   }
 
   /** @internal */
-  failures({ generation }: AsOf = {}): Failure[] {
+  failures(asOf?: AsOf): Failure[] {
     const failed = this.history.sql(
       "SELECT id, status, reason FROM candidates WHERE score IS NULL AND seq <= ? ORDER BY seq",
     );
-    return failed.all(this.history.moment(generation).upto) as Failure[];
+    return failed.all(this.history.moment(generationOf(asOf)).upto) as Failure[];
   }
 
   /** The task's reference programs, with their scores. */
@@ -261,7 +269,8 @@ export class RunReader implements RunRecord {
   }
 
   /** Branches into a new run in `dir`, or reopens the branch if it is there. Needs `task`, as a reader has none. */
-  fork(dir: string, options: ForkOptions = {}): Promise<Run> {
+  async fork(dir: string, options: ForkOptions = {}): Promise<Run> {
+    generationOf(options);
     return this.#forker(this.history, dir, options);
   }
 

@@ -22,7 +22,7 @@ import { Listeners } from "./listeners.js";
 import type { Population } from "./population.js";
 import { preview } from "./preview.js";
 import type { Prompt } from "./prompting/prompt.js";
-import { type Forker, type ForkOptions, RunReader } from "./reader.js";
+import { type Forker, type ForkOptions, generationOf, RunReader } from "./reader.js";
 import type { AsOf } from "./records.js";
 import { type Simplification, simplify, type SimplifyOptions } from "./simplify/simplify.js";
 import type { Code } from "./source.js";
@@ -92,8 +92,8 @@ export class Run extends RunReader {
   }
 
   /** @internal */
-  override population(asOf: AsOf = {}): Population {
-    return asOf.generation === undefined ? this.#workshop.engine.population : super.population(asOf);
+  override population(asOf?: AsOf): Population {
+    return generationOf(asOf) === undefined ? this.#workshop.engine.population : super.population(asOf);
   }
 
   /** Completes one more generation. */

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { Budget, type BudgetLimits } from "../models/budget.js";
 import { MANUAL } from "../models/manual.js";
 import type { ModelOption } from "../models/resolve.js";
-import type { Isolation } from "../sandbox/program.js";
+import { type Isolation, ISOLATIONS } from "../sandbox/program.js";
 import type { Arm } from "./ensemble.js";
 import { defaultFeatures, type Feature } from "./features.js";
 import { parseOptions } from "../base/options.js";
@@ -62,6 +62,11 @@ export interface RunOptions {
   readonly workers?: number;
   /** Default: `bubblewrap` where it works, or else `process`. */
   readonly isolation?: Isolation;
+  /**
+   * A Redis URL: programs are then evaluated by each `evosage worker` that has joined that server, and `workers` has no
+   * effect. Never stored. Default: on this machine.
+   */
+  readonly redis?: string;
   /** The run stops with an error after this many proposals in a row give no new working program. Default 100. */
   readonly patience?: number;
 }
@@ -146,7 +151,8 @@ const schema = z.strictObject({
   model: z.custom<ModelOption>().optional(),
   concurrency: count(1000),
   workers: count(256),
-  isolation: z.enum(["bubblewrap", "process"]).optional(),
+  redis: z.string().optional(),
+  isolation: z.enum(ISOLATIONS).optional(),
   patience: z.number().min(1).or(z.literal(Infinity)).optional(),
 });
 

@@ -115,14 +115,14 @@ export async function recheckIfDue(workshop: Workshop, signal: AbortSignal): Pro
   if (workshop.task.recheck !== "reopen") await recheck(workshop, signal);
 }
 
-function environmentOf({ executor, options }: Equipment): Environment {
+function environmentOf({ task, executor, options }: Equipment): Environment {
   const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
   const platform = `${process.platform}-${process.arch}`;
   return {
     evosage: version,
     node: process.versions.node,
     platform,
-    isolation: executor.isolation,
-    workers: options.workers,
+    isolation: executor.isolationOf?.(task) ?? executor.isolation,
+    workers: options.redis === undefined ? options.workers : 0,
   };
 }

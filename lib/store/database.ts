@@ -1,7 +1,9 @@
-import { accessSync, constants, existsSync, readFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import type BetterSqlite3 from "better-sqlite3";
+import { cutShort, guarded, troubleOf } from "./trouble.js";
 
 export type Database = BetterSqlite3.Database;
 
@@ -21,35 +23,92 @@ export function connect(path: string | Buffer, options?: BetterSqlite3.Options):
   return new Sqlite(path, options);
 }
 
-/** Opens or creates a file and brings it to the current version. A foreign or newer file is refused untouched. */
+/** Why each copy in memory stands in for its file. */
+const copies = new WeakMap<Database, string>();
+
+/**
+ * Opens or creates a file and brings it to the current version. A foreign, newer or damaged file is refused untouched.
+ * With `mustExist`, a file that cannot be written, as in a read-only folder or on a full disk, is opened for reading.
+ */
 export function openDatabase(path: string, format: Format, { mustExist = false } = {}): Database {
-  let database: Database | undefined;
   try {
-    database =
-      mustExist && isSealed(path) ? snapshot(path) : connect(path, { fileMustExist: mustExist, timeout: 30_000 });
-    if (versionOf(database, format) < format.migrations.length) migrate(database, format);
+    if (!mustExist) return prepare(connect(path, { timeout: 30_000 }), format);
+    // With a log beside it, someone else may be writing the file, and a copy would not follow them.
+    if (isSealed(path) && !existsSync(`${path}-wal`)) return copyOf(path, format, SEALED);
+    try {
+      return prepare(connect(path, { fileMustExist: true, timeout: 30_000 }), format);
+    } catch (error) {
+      if (!/^SQLITE_(FULL|IOERR|READONLY|CANTOPEN)/.test(String((error as { code?: string }).code))) throw error;
+      return copyOf(path, format, troubleOf(error) ?? SEALED);
+    }
+  } catch (error) {
+    const cause = troubleOf(error) ?? (error as Error).message;
+    throw new Error(`Cannot open the ${format.name} ${path}: ${cause}.`, { cause: error });
+  }
+}
+
+/** Why nothing can be written to an open file, if so. */
+export function whyReadOnly(database: Database): string | undefined {
+  return copies.get(database) ?? (!database.memory && isSealed(database.name) ? SEALED : undefined);
+}
+
+const SEALED = "it or its folder is read-only";
+
+function prepare(database: Database, format: Format): Database {
+  try {
+    const version = versionOf(database, format);
+    // SQLite misses a cut within the last page, and reads zeros there.
+    if (!database.memory && !sizeOf(`${database.name}-wal`) && sizeOf(database.name) % 512 !== 0) throw cutShort();
+    if (version < format.migrations.length) migrate(database, format);
     // In WAL mode a commit at this level survives the process being killed, and a power cut cannot corrupt the file.
     database.pragma("synchronous = NORMAL");
     return database;
   } catch (error) {
-    database?.close();
-    throw new Error(`Cannot open the ${format.name} ${path}: ${(error as Error).message}.`, { cause: error });
+    database.close();
+    throw error;
   }
 }
 
-/** Whether a file is whole and in a folder that we may not write to, where SQLite could not make its side files. */
+function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** Whether we may not write to a file, or to its folder, where SQLite makes its side files. */
 function isSealed(path: string): boolean {
   try {
-    accessSync(dirname(path), constants.W_OK);
+    for (const each of [path, dirname(path)]) accessSync(each, constants.W_OK);
     return false;
-  } catch {
-    return !existsSync(`${path}-wal`);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "ENOENT";
   }
 }
 
-/** A copy in memory. Bytes 18 and 19 of the header ask for a write-ahead log, which such a copy cannot have. */
-function snapshot(path: string): Database {
-  return connect(readFileSync(path).fill(1, 18, 20));
+/** A copy in memory, which refuses writes, since they would be lost. */
+function copyOf(path: string, format: Format, reason: string): Database {
+  const bytes = sizeOf(`${path}-wal`) > 0 ? withLog(path) : readFileSync(path);
+  if (bytes.length % 512 !== 0) throw cutShort();
+  // Bytes 18 and 19 of the header ask for a write-ahead log, which such a copy cannot have.
+  const database = prepare(connect(bytes.length > 0 ? bytes.fill(1, 18, 20) : ":memory:"), format);
+  database.pragma("query_only = ON");
+  copies.set(database, reason);
+  return database;
+}
+
+/** The bytes of a file with its write-ahead log worked in, which SQLite does only where it can write. */
+function withLog(path: string): Buffer {
+  const folder = mkdtempSync(join(tmpdir(), "evosage-copy-"));
+  try {
+    const copy = join(folder, "copy.db");
+    for (const suffix of ["", "-wal"]) writeFileSync(copy + suffix, readFileSync(path + suffix));
+    const database = connect(copy);
+    try {
+      return database.serialize();
+    } finally {
+      database.close();
+    }
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 function versionOf(database: Database, format: Format): number {
@@ -87,8 +146,16 @@ export function appendOnly(...tables: string[]): string {
   return tables.map((table) => trigger(table, "update") + trigger(table, "delete")).join("\n");
 }
 
-/** Prepares each statement once. */
+/** Prepares each statement once. Its errors about the disk name the file. */
 export function statements(database: Database): (sql: string) => BetterSqlite3.Statement {
   const prepared = new Map<string, BetterSqlite3.Statement>();
-  return (sql) => prepared.get(sql) ?? prepared.set(sql, database.prepare(sql)).get(sql)!;
+  const prepareGuarded = (sql: string): BetterSqlite3.Statement => {
+    const statement = guarded(database.name, () => database.prepare(sql));
+    for (const method of ["run", "get", "all"] as const) {
+      const call = (statement[method] as (...args: unknown[]) => never).bind(statement);
+      statement[method] = (...args) => guarded(database.name, () => call(...args));
+    }
+    return statement;
+  };
+  return (sql) => prepared.get(sql) ?? prepared.set(sql, prepareGuarded(sql)).get(sql)!;
 }

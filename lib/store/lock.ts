@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { connect } from "./database.js";
+import { guarded } from "./trouble.js";
 
 /** Someone else holds the lock. */
 export class LockedError extends Error {
@@ -17,23 +18,28 @@ export function acquireLock(path: string): () => void {
   const holderPath = `${path}.holder`;
   const lock = connect(path, { timeout: 200 });
   try {
-    lock.pragma("journal_mode = MEMORY");
-    lock.exec("BEGIN EXCLUSIVE");
+    guarded(path, () => {
+      lock.pragma("journal_mode = MEMORY");
+      lock.exec("BEGIN EXCLUSIVE");
+      writeFileSync(holderPath, `process ${process.pid} on ${hostname()}`);
+    });
   } catch (error) {
     lock.close();
     if ((error as { code?: string }).code !== "SQLITE_BUSY") throw error;
     throw new LockedError(readHolder(holderPath));
   }
-  writeFileSync(holderPath, `process ${process.pid} on ${hostname()}`);
   return () => {
-    rmSync(holderPath, { force: true });
-    lock.close();
+    try {
+      rmSync(holderPath, { force: true });
+    } finally {
+      lock.close();
+    }
   };
 }
 
 function readHolder(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return readFileSync(path, "utf8") || "another process";
   } catch {
     return "another process";
   }

@@ -1,1 +1,3 @@
-export const clusterPlots = {};
+import { cluster } from "../views/cluster/queue.js";
+
+export const clusterPlots = { cluster };

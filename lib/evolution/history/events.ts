@@ -22,6 +22,7 @@ export interface Environment {
   readonly node: string;
   readonly platform: string;
   readonly isolation: Isolation;
+  /** Sandbox processes on the run's own machine: 0 if a cluster evaluates. */
   readonly workers: number;
 }
 

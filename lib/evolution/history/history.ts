@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { inspect } from "node:util";
 import { type Database, openDatabase, statements } from "../../store/database.js";
+import { guarded, troubleOf } from "../../store/trouble.js";
 import type { Candidate } from "../candidate.js";
 import { describeCandidate, printsAs } from "../printing.js";
 import type { EventOf, Happening, RunEvent, TaskRecord } from "./events.js";
@@ -59,14 +61,18 @@ export class History {
     readonly database: Database,
   ) {
     this.path = realpathSync(dir);
-    this.sql = statements(database);
+    const sql = statements(database);
+    this.sql = (text) => {
+      if (!database.open) throw new Error(`The run in ${dir} is closed. Open it again to use it.`);
+      return sql(text);
+    };
     this.results = new Results(this.sql);
     this.exchanges = new Exchanges(this.sql);
   }
 
   /** Opens the file in `dir`, making both if needed. It may hold no run yet. */
   static create(dir: string): History {
-    mkdirSync(dir, { recursive: true });
+    guarded(dir, () => mkdirSync(dir, { recursive: true }));
     return new History(dir, openDatabase(join(dir, HISTORY_FILE), HISTORY_FORMAT));
   }
 
@@ -86,11 +92,16 @@ export class History {
 
   /** Moves what has been recorded from the write-ahead log into the file, so that a copy of the file alone is whole. */
   checkpoint(): void {
-    this.database.pragma("wal_checkpoint(PASSIVE)");
+    try {
+      this.database.pragma("wal_checkpoint(PASSIVE)");
+    } catch (error) {
+      // On a full disk it all stays in the log, where it is as safe.
+      if (!troubleOf(error)) throw error;
+    }
   }
 
   transaction<T>(work: () => T): T {
-    return this.database.transaction(work).immediate();
+    return guarded(this.database.name, () => this.database.transaction(work).immediate());
   }
 
   /** Adds an event together with the candidates that it brought. */
@@ -144,6 +155,7 @@ export class History {
   /** The event that completed a generation; by default, the latest event. */
   moment(generation?: number): RunEvent {
     if (generation === undefined) return this.head();
+    if (typeof generation !== "number") throw new Error(`A generation is a whole number, not ${inspect(generation)}.`);
     const row = this.sql("SELECT * FROM events WHERE kind = 'generation' AND generation = ?").get(generation);
     if (!row) throw new Error(`The run has no generation ${generation}: it has 0 to ${this.head().generation}.`);
     return toEvent(row);

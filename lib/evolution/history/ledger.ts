@@ -1,17 +1,22 @@
 import type { BudgetLimits, Ledger } from "../../models/budget.js";
 import { NOTHING, type Spend } from "../../models/spend.js";
+import { whyReadOnly } from "../../store/database.js";
 import type { History } from "./history.js";
 
 /** A budget's account in a history. Each row holds the totals so far, so reading them takes one row. */
 export class HistoryLedger implements Ledger {
+  readonly home: History;
+
   /**
-   * @param home The history that holds the account, which forks share.
+   * @param home The history that holds the account, which forks share. One that is read-only counts as lost.
    * @param own The history of the run that spends. It gets a copy of the account, to go on with if `home` is lost.
    */
   constructor(
-    readonly home: History,
+    home: History,
     readonly own: History = home,
-  ) {}
+  ) {
+    this.home = home !== own && whyReadOnly(home.database) ? own : home;
+  }
 
   get id(): string {
     return this.home.path;

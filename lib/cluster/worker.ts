@@ -1,0 +1,184 @@
+import { randomUUID } from "node:crypto";
+import { availableParallelism, hostname } from "node:os";
+import type { Redis } from "ioredis";
+import { type Executor, localExecutor } from "../evolution/executor.js";
+import type { TaskRecord } from "../evolution/history/events.js";
+import type { Task } from "../evolution/task.js";
+import type { Isolation } from "../sandbox/program.js";
+import { type Address, parseAddress } from "./address.js";
+import { connectPair, explain, Routine, within } from "./connection.js";
+import { difference, type Identity, identityOf } from "./identity.js";
+import { channelOf, NEWS, oneLine, runBoard, type RunNotice, tidy, workerBoard } from "./protocol.js";
+import { Seat, type Station } from "./seat.js";
+
+export interface WorkerOptions {
+  readonly redis: string;
+  /** The tasks that the operator named. */
+  readonly tasks: readonly Task[];
+  /** Makes a built-in task from a run's name and options, or throws why not. It must treat them as anyone's data. */
+  readonly restore: (record: TaskRecord) => Task;
+  /** Evaluations at once. Default: one per core. */
+  readonly slots?: number;
+  /** Default: the host's name and the process id. */
+  readonly name?: string;
+  readonly isolation?: Isolation;
+  readonly log: (line: string) => void;
+}
+
+/** How often a worker looks at the runs and reports on itself, in milliseconds. */
+const ROUND_MS = 500;
+
+/** Joins a Redis server, and serves every run whose task it has until it is closed. */
+export async function startWorker(options: WorkerOptions): Promise<Worker> {
+  const address = parseAddress(options.redis);
+  const known = options.tasks.map((task) => ({ task, identity: identityOf(task) }));
+  const slots = options.slots ?? availableParallelism();
+  const executor = localExecutor({ workers: slots, isolation: options.isolation });
+  const [redis, subscriber] = await connectPair(address, { maxRetriesPerRequest: null });
+  const worker = new Worker(options, address, known, slots, executor, redis, subscriber);
+  await worker.join().catch(async (error) => {
+    await worker.close();
+    throw new Error(`Cannot use Redis at ${address.label}: ${explain(error, address)}.`);
+  });
+  return worker;
+}
+
+export class Worker implements Station {
+  readonly id = randomUUID();
+  readonly #name: string;
+  /** By run: its seat, or why it is refused. */
+  readonly #runs = new Map<string, Seat | string>();
+  #rounds: Routine | undefined;
+  #done = 0;
+  #untidy = true;
+  #away = false;
+  #closed = false;
+
+  constructor(
+    private readonly options: WorkerOptions,
+    private readonly address: Address,
+    private readonly known: readonly { readonly task: Task; readonly identity: Identity }[],
+    readonly slots: number,
+    readonly executor: Executor,
+    readonly redis: Redis,
+    readonly subscriber: Redis,
+  ) {
+    this.#name = options.name ?? `${hostname()}-${process.pid}`;
+    redis.setMaxListeners(0);
+    for (const client of [redis, subscriber]) client.on("close", () => this.#lose("the connection is closed"));
+    subscriber.on("message", (channel: string, job: string) => {
+      if (channel === NEWS) this.#rounds?.soon();
+      for (const seat of this.#seats()) if (channel === channelOf(seat.id)) seat.cancel(job);
+    });
+  }
+
+  count(): void {
+    this.#done++;
+  }
+
+  log(line: string): void {
+    this.options.log(oneLine(line));
+  }
+
+  async join(): Promise<void> {
+    await this.subscriber.subscribe(channelOf(this.id), NEWS);
+    await this.#round();
+    const { isolation } = this.executor;
+    this.log(`${this.#name} has joined ${this.address.label} (slots: ${this.slots}, isolation: ${isolation})`);
+    this.#rounds = new Routine(
+      ROUND_MS,
+      () => this.#round(),
+      (error) => this.#lose(explain(error, this.address)),
+    );
+  }
+
+  /** Leaves at once. The runs give its unfinished jobs to other workers. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#rounds?.stop();
+    const leaving = [...this.#seats().map((seat) => seat.leave()), workerBoard.remove(this.redis, this.id)];
+    await within(2000, Promise.all(leaving)).catch(() => {});
+    [this.redis, this.subscriber].forEach((client) => client.disconnect());
+    await this.executor.close();
+  }
+
+  #seats(): Seat[] {
+    return [...this.#runs.values()].filter((seat) => seat instanceof Seat);
+  }
+
+  /** Starts afresh: the runs will send again whatever it was working on. */
+  #lose(cause: string): void {
+    if (this.#closed) return;
+    if (!this.#away) this.log(`waiting for Redis at ${this.address.label} (${cause})`);
+    this.#away = this.#untidy = true;
+    for (const seat of this.#seats()) void seat.leave();
+    this.#runs.clear();
+  }
+
+  async #round(): Promise<void> {
+    const runs = await runBoard.read(this.redis);
+    if (this.subscriber.status !== "ready") return;
+    for (const [id, seat] of this.#runs) {
+      if (seat instanceof Seat && seat.refusal) this.#refuse(id, seat.task.name, seat.refusal);
+      if (runs.has(id)) continue;
+      this.#runs.delete(id);
+      this.#untidy = true;
+      if (typeof seat === "string") continue;
+      this.log(`a run of ${seat.task.name} has left`);
+      await within(2000, seat.leave()).catch(() => {});
+    }
+    for (const [id, run] of runs) if (!this.#runs.has(id) && !this.#closed) await this.#meet(id, run);
+    if (this.#untidy) await tidy(this.redis);
+    this.#untidy = false;
+    const busy = this.#seats().reduce((sum, seat) => sum + seat.busy, 0);
+    await workerBoard.post(this.redis, this.id, {
+      ...{ name: this.#name, isolation: this.executor.isolation, slots: this.slots },
+      ...{ busy: Math.min(busy, this.slots), done: this.#done },
+      runs: Object.fromEntries([...this.#runs].map(([id, seat]) => [id, seat instanceof Seat ? null : seat])),
+    });
+    if (this.#away) this.log(`Redis at ${this.address.label} is back`);
+    this.#away = false;
+  }
+
+  async #meet(id: string, run: RunNotice): Promise<void> {
+    let seat: Seat;
+    try {
+      const task = this.#taskFor(run.task);
+      const isolation = this.executor.isolationOf?.(task) ?? this.executor.isolation;
+      // A run can only narrow the choice of workers. It never sets a worker's level.
+      if (run.isolation && run.isolation !== isolation) {
+        throw new Error(`the worker's isolation is ${isolation}, and the run asks for ${run.isolation}`);
+      }
+      seat = new Seat(this, id, task, isolation);
+    } catch (error) {
+      return this.#refuse(id, run.task.record.name, (error as Error).message.replace(/\.$/, ""));
+    }
+    this.#runs.set(id, seat);
+    await seat.take();
+    this.log(`serving a run of ${seat.task.name}`);
+  }
+
+  #refuse(id: string, name: string, reason: string): void {
+    this.#runs.set(id, reason);
+    this.log(`refusing a run of ${name}: ${reason}`);
+  }
+
+  /** Its own task with the run's identity. Throws why it has none. */
+  #taskFor(wanted: Identity): Task {
+    const namesakes = this.known.filter(({ task }) => task.name === wanted.record.name);
+    const match = namesakes.find(({ identity }) => !difference(wanted, identity));
+    if (match) return match.task;
+    const nearest = namesakes[0] && difference(wanted, namesakes[0].identity);
+    const unnamed = "the worker was not started with this task's module or folder";
+    if (wanted.modules.length > 0) throw new Error(nearest ?? unnamed);
+    let task: Task;
+    try {
+      task = this.options.restore(wanted.record as TaskRecord);
+    } catch (error) {
+      throw new Error(nearest ?? `${unnamed} (${(error as Error).message})`, { cause: error });
+    }
+    const mismatch = difference(wanted, identityOf(task));
+    if (mismatch) throw new Error(mismatch);
+    return task;
+  }
+}
