@@ -1,0 +1,80 @@
+import { realpathSync } from "node:fs";
+import { dirname, sep } from "node:path";
+import type { Mount, OsIsolation } from "../../sandbox/os/profile.js";
+import type { ToolProfile } from "./skill.js";
+
+/** What a caller may hand on to a tool. Paths are real, past any link. */
+export interface Access {
+  readonly workspace?: string;
+  /** Whether the workspace may be changed. */
+  readonly write: boolean;
+  readonly mounts: readonly Mount[];
+  readonly network: boolean;
+  /** Undefined for the level that works here. */
+  readonly isolation?: OsIsolation;
+  readonly python?: string;
+  readonly signal?: AbortSignal;
+  /** The agent's name, for the records. */
+  readonly caller?: string;
+}
+
+export const isWithin = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+/** Everything that a caller may see. */
+export function granted({ workspace, write, mounts }: Access): Mount[] {
+  return [...(workspace ? [{ path: workspace, write }] : []), ...mounts];
+}
+
+/** The innermost mount that holds a path. Among equals it is the last. */
+export function mountOf(mounts: readonly Mount[], path: string): Mount | undefined {
+  const holders = mounts.filter((mount) => isWithin(mount.path, path));
+  return holders.sort((a, b) => a.path.length - b.path.length).at(-1);
+}
+
+/**
+ * Adds a mount for each folder between a writable mount and another inside it. A mount point cannot be renamed, so no
+ * command can put a link in its place for the next command's mount to follow.
+ */
+export function pinned(mounts: readonly Mount[]): Mount[] {
+  const pins = new Set<string>();
+  for (const { path } of mounts) {
+    const outer = mountOf(mounts, dirname(path));
+    for (let folder = dirname(path); outer?.write && folder !== outer.path; folder = dirname(folder)) pins.add(folder);
+  }
+  return [...mounts, ...[...pins].map((path) => ({ path, write: true }))];
+}
+
+/** The mounts of a tool. Throws if its profile asks for more than the caller has. */
+export function mountsFor(name: string, profile: ToolProfile, access: Access): Mount[] {
+  const refuse = (need: string): never => {
+    throw new Error(`${name} needs ${need}, which its caller does not have.`);
+  };
+  if (profile.network && !access.network) refuse("the network");
+  if (profile.workspace !== "none" && !access.workspace) refuse("a workspace");
+  if (profile.workspace === "write" && !access.write) refuse("the right to change the workspace");
+  const all = granted(access);
+  const mounts = profile.mounts.map(({ path: named, write = false }): Mount => {
+    const path = realOrUndefined(named);
+    const holder = path === undefined ? undefined : mountOf(all, path);
+    if (!path || !holder || (write && !holder.write))
+      return refuse(`the right to ${write ? "change" : "read"} ${named}`);
+    // Between this check and the mount, a background job could turn such a path into a link to anywhere.
+    if (holder.write && holder.path !== path) {
+      throw new Error(
+        `${name} mounts ${named}, a part of the writable ${holder.path}. It must mount all of it or none.`,
+      );
+    }
+    return { path, write };
+  });
+  if (profile.workspace !== "none") mounts.push({ path: access.workspace!, write: profile.workspace === "write" });
+  return [...mounts, ...all.filter(({ path, write }) => !write && mountOf(mounts, path)?.write)];
+}
+
+function realOrUndefined(path: string): string | undefined {
+  try {
+    return realpathSync(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,46 @@
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { hashOf, LITTER, pack, readTree, type Tree, writeTree } from "./tree.js";
+
+/** The library's own files, beside the skills' folders. */
+export const OWN = ".evosage";
+
+export const hashTree = (tree: Tree): string => hashOf(pack(tree));
+
+/** The folders in a library, and the links, which may lead to folders. */
+export function folderNames(dir: string): string[] {
+  const entries = readdirSync(dir, { withFileTypes: true });
+  return entries.filter((entry) => !entry.isFile() && !LITTER.test(entry.name)).map(({ name }) => name);
+}
+
+/**
+ * Makes `dir/name` hold `tree`. What was there is removed only if `isKept` says that the library has it and it holds
+ * nothing else; otherwise it moves to .evosage/set-aside, since it may be someone's work.
+ */
+export function shelve(dir: string, name: string, tree: Tree, isKept: (hash: string) => boolean): void {
+  const folder = join(dir, name);
+  const hash = hashOfFolder(folder);
+  if (hash === hashTree(tree)) return;
+  const aside = join(dir, OWN, "set-aside");
+  mkdirSync(aside, { recursive: true });
+  const work = mkdtempSync(join(aside, `${name}-`));
+  writeTree(join(work, "new"), tree);
+  const existing = lstatSync(folder, { throwIfNoEntry: false });
+  const spare = !existing || (existing.isDirectory() && hash !== undefined && isKept(hash) && !hasHidden(folder));
+  if (existing) renameSync(folder, join(work, name));
+  renameSync(join(work, "new"), folder);
+  if (spare) rmSync(work, { recursive: true });
+}
+
+function hashOfFolder(folder: string): string | undefined {
+  try {
+    return existsSync(folder) ? hashTree(readTree(folder, "skill")) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function hasHidden(folder: string): boolean {
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return paths.some((path) => /(^|[\\/])\.(?!DS_Store$)/.test(path));
+}

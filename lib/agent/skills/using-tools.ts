@@ -1,0 +1,143 @@
+import { z } from "zod";
+import { defineTool, runTool, specOf, type Tool } from "../tool.js";
+import { brief, clip } from "./json.js";
+import type { Library } from "./library.js";
+import type { Reach } from "./making-tools.js";
+import { search } from "./search.js";
+import type { Skill } from "./skill.js";
+import { describeFailure } from "./synthesis.js";
+
+/** A skill that ships with evosage. */
+export interface BuiltIn extends Tool {
+  readonly instructions: string;
+}
+
+const name = z.string().min(1);
+
+/** The tools by which an agent finds and calls skills. Their number stays the same however the library grows. */
+export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
+  /** A skill of the user's hides a toolkit of the same name. */
+  const builtIn = (library: Library, wanted: string): BuiltIn | undefined =>
+    library.records.version(wanted) ? undefined : builtIns.find((toolkit) => toolkit.name === wanted);
+  const toolkits = builtIns.length ? ` The toolkits are ${builtIns.map((toolkit) => toolkit.name).join(", ")}.` : "";
+  return [
+    defineTool({
+      name: "search_tools",
+      description: `Searches the library of tools and instructions, which earlier tasks have added to. An empty query lists it.${toolkits}`,
+      parameters: z.strictObject({ query: z.string().default(""), limit: z.int().min(1).max(100).default(10) }),
+      repeatable: true,
+      async run({ query, limit }, context) {
+        const { library } = await reach(context);
+        const entries = [
+          ...library.records.currents(),
+          ...builtIns.filter((toolkit) => builtIn(library, toolkit.name)),
+        ];
+        const found = search(entries, query, limit).map((entry) =>
+          "version" in entry ? summary(library, entry) : `${entry.name} (toolkit): ${entry.description}`,
+        );
+        const refused = [...library.refused.keys()].join(", ");
+        return (found.join("\n") || "Nothing matches.") + (refused && `\nFolders that were not admitted: ${refused}.`);
+      },
+    }),
+    defineTool({
+      name: "read_tool",
+      description: "Shows a library entry: its instructions, input, examples, code and failures. Or one of its files.",
+      parameters: z.strictObject({ name, file: z.string().optional(), version: z.int().min(1).optional() }),
+      repeatable: true,
+      async run({ name, file, version }, context) {
+        const { library } = await reach(context);
+        const toolkit = builtIn(library, name);
+        if (toolkit) return `${toolkit.instructions}\n\nInput: ${JSON.stringify(specOf(toolkit).parameters)}`;
+        const refusal = library.records.lastRefusal(name);
+        const draft =
+          refusal && `A draft was refused:\n${refusal.problems.join("\n")}\n\nIts code:\n${refusal.draft.code}`;
+        if (draft && !library.records.version(name)) return draft;
+        const skill = library.get(name, version);
+        if (file === undefined) return [...describe(library, skill), draft].filter(Boolean).join("\n\n");
+        const content = library.records.tree(skill).get(file);
+        if (!content) throw new Error(`${name} has no ${file}. It has ${skill.paths.join(", ")}.`);
+        return content.toString();
+      },
+    }),
+    defineTool({
+      name: "call_tool",
+      description: "Calls a tool or toolkit of the library, in the sandbox. read_tool shows its input.",
+      parameters: z.strictObject({ name, input: z.unknown().optional() }),
+      async run({ name, input = {} }, context) {
+        const { library, access } = await reach(context);
+        const toolkit = builtIn(library, name);
+        if (toolkit) return runTool(toolkit, unquoted(input), context);
+        const { parameters, examples } = library.tool(name).tool;
+        const takesText = parameters.type !== "object" && examples.some((example) => typeof example.input !== "object");
+        return JSON.stringify(await library.call(name, takesText ? input : unquoted(input), access));
+      },
+    }),
+    defineTool({
+      name: "report_tool",
+      description:
+        "Records that a tool of the library gave a wrong result. Its next version must give the `expected` one.",
+      parameters: z.strictObject({
+        name,
+        input: z.unknown(),
+        expected: z.unknown().optional(),
+        reason: z.string().optional(),
+      }),
+      repeatable: true,
+      run: async ({ name, ...wrong }, context) =>
+        `Recorded as failure ${(await reach(context)).library.report(name, wrong)}.`,
+    }),
+    defineTool({
+      name: "snapshot_tool",
+      description: "Saves the state of a tool that keeps one.",
+      parameters: z.strictObject({ name }),
+      repeatable: true,
+      run: async ({ name }, context) =>
+        `Saved as snapshot ${await (await reach(context)).library.snapshot(name, context.signal)}.`,
+    }),
+    defineTool({
+      name: "restore_tool",
+      description: "Puts a tool's state back to a snapshot. Snapshot 0 is the empty state.",
+      parameters: z.strictObject({ name, snapshot: z.int().min(0) }),
+      repeatable: true,
+      async run({ name, snapshot }, context) {
+        await (await reach(context)).library.restore(name, snapshot, context.signal);
+        return `${name} is back at snapshot ${snapshot}.`;
+      },
+    }),
+  ];
+}
+
+/** Where the schema allows any value, models often send an object as JSON text. */
+function unquoted(input: unknown): unknown {
+  try {
+    return typeof input === "string" && /^\s*[[{]/.test(input) ? JSON.parse(input) : input;
+  } catch {
+    return input;
+  }
+}
+
+/** Enough to call it without reading it first. */
+function summary({ records }: Library, skill: Skill): string {
+  const { name, version, description, tool } = skill;
+  if (!tool) return `${name} (instructions): ${description}`;
+  const { calls, failures } = records.counts(skill);
+  const { input, output } = tool.examples.find((example) => example.output !== undefined)!;
+  return `${name} (version ${version}; calls ${calls}, failures ${failures}): ${description}\n  ${brief(input, 200)} -> ${brief(output, 200)}`;
+}
+
+function describe(library: Library, skill: Skill): (string | false)[] {
+  const { name, instructions, paths, tool } = skill;
+  const head = [summary(library, skill), instructions, `Files, in ${library.dir}/${name}: ${paths.join(", ")}`];
+  if (!tool) return head;
+  const failures = library.records.failures(name).slice(-8);
+  return [
+    ...head,
+    `Input: ${JSON.stringify(tool.parameters)}\nProfile: ${JSON.stringify(tool.profile)}`,
+    `Examples, of ${tool.examples.length}:\n${tool.examples
+      .slice(0, 8)
+      .map((example) => brief(example))
+      .join("\n")}`,
+    failures.length > 0 && `Failures:\n${failures.map(describeFailure).join("\n")}`,
+    `${tool.entry}:\n${clip(tool.code, 6000)}`,
+  ];
+}

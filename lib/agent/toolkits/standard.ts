@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { type McpServer, mcpServers } from "../mcp/servers.js";
+import { mcpTools } from "../mcp/tools.js";
+import { isWithin } from "../skills/access.js";
+import { Library } from "../skills/library.js";
+import { makingTools, type Reach } from "../skills/making-tools.js";
+import { usingTools } from "../skills/using-tools.js";
+import type { Toolset } from "../tool.js";
+import { staticAnalysis } from "./analysis/static-analysis.js";
+import { coverage } from "./coverage.js";
+import { gdb, pdb } from "./debuggers.js";
+import { fileTools } from "./files.js";
+import { fuzzing } from "./fuzzing.js";
+import type { AccessOf } from "./profile.js";
+import { shellTools } from "./shell.js";
+import { toBuiltIn, type Toolkit } from "./toolkit.js";
+
+const TOOLKITS: readonly Toolkit[] = [staticAnalysis, coverage, fuzzing, gdb, pdb];
+const NAMES = TOOLKITS.map(({ name }) => name);
+
+export interface StandardOptions {
+  /** The skill library: a folder, which agents and `openSkills` may share. Default: `skills` in `dir`. */
+  readonly skills?: string | { readonly dir: string };
+  /** Whether agents may create and repair tools. Default true. */
+  readonly synthesis?: boolean;
+  /** All, none, or some of `static-analysis`, `coverage`, `fuzzing`, `gdb` and `pdb`. Default true. */
+  readonly toolkits?: boolean | readonly string[];
+  /** The MCP servers that agents may attach, by name. Default: none. */
+  readonly mcp?: Readonly<Record<string, McpServer>>;
+  /** For tools and the shell: an interpreter, or the folder of a virtual environment. Default `python3`. */
+  readonly python?: string;
+}
+
+const folder = z.string().min(1);
+
+export const standardOptions = z.object({
+  skills: z
+    .union([folder, z.object({ dir: folder })], "expected a folder, or the result of await openSkills()")
+    .optional(),
+  synthesis: z.boolean().optional(),
+  toolkits: z
+    .union([z.boolean(), z.array(z.enum(NAMES))], `expected true, false or a list of ${NAMES.join(", ")}`)
+    .optional(),
+  mcp: mcpServers.optional(),
+  python: folder.optional(),
+});
+
+/** Files, the shell, the skill library with its toolkits, and MCP, for one tree of agents whose folder is `dir`. */
+export function standardToolset(
+  options: StandardOptions & { readonly dir: string; readonly workspace: string; readonly isolation?: string },
+): Toolset {
+  const { skills = join(options.dir, "skills"), synthesis = true, toolkits = true, mcp = {}, python } = options;
+  const library = new Library(typeof skills === "string" ? skills : skills.dir);
+  if (isWithin(library.dir, options.workspace)) {
+    library.records.close();
+    throw new Error(`The skills need a folder of their own, but ${library.dir} holds the workspace.`);
+  }
+  const accessOf: AccessOf = ({ workspace, rights: { write, mounts, network }, isolation, signal, agentId }) => ({
+    ...{ workspace, write, network, python, signal, caller: agentId },
+    // The library is read-only even inside the workspace, so admission is the only way into it.
+    mounts: [...mounts, { path: library.dir }],
+    isolation: isolation === "none" ? isolation : undefined,
+  });
+  let refreshed = false;
+  const reach: Reach = async (context) => {
+    const access = accessOf(context);
+    if (!refreshed) await library.refresh(access);
+    refreshed = true;
+    return { library, access };
+  };
+  const chosen = TOOLKITS.filter(({ name }) => (typeof toolkits === "boolean" ? toolkits : toolkits.includes(name)));
+  const [shell, servers] = [shellTools(accessOf), mcpTools(mcp, accessOf)];
+  return {
+    tools: [
+      ...fileTools(accessOf),
+      ...shell.tools,
+      ...usingTools(
+        reach,
+        chosen.map((toolkit) => toBuiltIn(toolkit, accessOf)),
+      ),
+      ...(synthesis ? makingTools(reach, NAMES) : []),
+      ...servers.tools,
+    ],
+    restore: servers.restore,
+    async close() {
+      await Promise.all([shell.close(), servers.close()]);
+      library.records.close();
+    },
+  };
+}
