@@ -1,13 +1,15 @@
-import type { Command } from "commander";
-import { type EvolveOptions, evolve, type Run } from "../index.js";
+import { join } from "node:path";
+import { type Command, Option } from "commander";
+import { type EvolveOptions, evolve, type FolderTask, importCheckpoint, type Run, type Task } from "../index.js";
 import type { BudgetLimits } from "../models/budget.js";
 import type { Price } from "../models/model.js";
+import { ISOLATIONS } from "../sandbox/program.js";
 import { parseBudget, parsePrice, wholeNumber } from "./arguments.js";
-import { loadTask, logToStandardError } from "./task.js";
+import { BUILT_IN_NAMES, collectOption, loadTask, logToStandardError, type TaskOptions } from "./task.js";
 
 interface Flags extends Pick<
   EvolveOptions,
-  "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection"
+  "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection" | "isolation" | "redis"
 > {
   readonly generations: number;
   readonly model?: string;
@@ -15,6 +17,13 @@ interface Flags extends Pick<
   readonly apiKeyEnv?: string;
   readonly price?: Price;
   readonly budget?: BudgetLimits;
+  readonly option?: TaskOptions;
+  readonly python?: string;
+  readonly config?: string;
+  readonly program?: string;
+  readonly evaluator?: string;
+  readonly configModels?: boolean;
+  readonly checkpoint?: string;
   readonly json?: boolean;
 }
 
@@ -22,7 +31,10 @@ export function addRun(program: Command): void {
   program
     .command("run")
     .description("evolve a task up to a generation, starting a run or going on with one")
-    .argument("<task>", "a built-in task (cfr, psro), or a module that exports a task")
+    .argument(
+      "<task>",
+      `a built-in task (${BUILT_IN_NAMES.join(", ")}), a task's module, or an OpenEvolve or Shinka folder`,
+    )
     .requiredOption("--dir <folder>", "the run's folder")
     .requiredOption("--generations <n>", "the generation to reach", wholeNumber(0))
     .option("--seed <n>", "fixes all randomness (default 1)", wholeNumber(-Infinity))
@@ -37,14 +49,30 @@ export function addRun(program: Command): void {
     .option("--price <in,out>", "the model's price in dollars per million tokens, such as 2,10", parsePrice)
     .option("--concurrency <n>", "model calls in flight (default 8)", wholeNumber(1))
     .option("--selection <name>", "how parents are chosen (default power-law)")
+    .addOption(new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS))
+    .option("--redis <url>", "evaluate on the workers of this server, such as redis://host:6379")
+    .option("--option <key=value>", "an option of a built-in task or a folder; may be repeated", collectOption)
+    .option("--python <path>", "the task's interpreter or virtual environment (default python3)")
+    .option("--config <file>", "a folder's YAML file, if it has several")
+    .option("--program <file>", "a folder's initial program, if its name is unusual")
+    .option("--evaluator <file>", "a folder's evaluator, if its name is unusual")
+    .addOption(
+      new Option("--config-models", "use the models and addresses in the folder's config").conflicts([
+        "model",
+        "baseUrl",
+        "price",
+      ]),
+    )
+    .option("--checkpoint <folder>", "start from an OpenEvolve checkpoint, whose programs are scored again")
     .option("--json", "print one JSON object")
     .action(runTask);
 }
 
 async function runTask(name: string, flags: Flags): Promise<void> {
-  const { generations, model, baseUrl, apiKeyEnv, price, json, ...options } = flags;
+  const { generations, json, python, config, program, evaluator } = flags;
   if (json) logToStandardError();
-  const run = await evolve(await loadTask(name), { ...options, model: modelOf(flags) });
+  const task = await loadTask(name, { ...flags.option, ...given({ python, config, program, evaluator }) });
+  const run = await open(task, flags);
   try {
     reportProgress(run);
     const before = run.summary();
@@ -60,14 +88,43 @@ async function runTask(name: string, flags: Flags): Promise<void> {
   }
 }
 
+function given<T extends object>(values: T): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+async function open(task: Task, flags: Flags): Promise<Run> {
+  const { dir, seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis } = flags;
+  const options = {
+    ...(flags.configModels ? configModelsOf(task, flags) : { model: modelOf(flags) }),
+    ...given({ seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis }),
+  };
+  if (flags.checkpoint === undefined) return evolve(task, { ...options, dir });
+  const imported = await importCheckpoint(flags.checkpoint, { dir: join(dir, "imported") });
+  try {
+    return await imported.fork(dir, { ...options, task });
+  } finally {
+    await imported.close();
+  }
+}
+
+function configModelsOf(task: Task, { apiKeyEnv }: Flags): ReturnType<FolderTask["configModels"]> {
+  if (!("configModels" in task)) throw new Error("--config-models is for a task's folder.");
+  return (task as FolderTask).configModels({ apiKey: keyIn(apiKeyEnv) });
+}
+
+function keyIn(variable: string | undefined): string | undefined {
+  if (variable === undefined) return undefined;
+  if (!process.env[variable]) throw new Error("The variable named by --api-key-env is not set.");
+  return process.env[variable];
+}
+
 function modelOf({ model, baseUrl, apiKeyEnv, price }: Flags): EvolveOptions["model"] {
-  if (apiKeyEnv !== undefined && baseUrl === undefined) throw new Error("--api-key-env goes with --base-url.");
+  if (apiKeyEnv !== undefined && baseUrl === undefined)
+    throw new Error("--api-key-env goes with --base-url or --config-models.");
   if (baseUrl === undefined && price === undefined) return model;
   const name = model ?? process.env.EVOSAGE_MODEL;
   if (!name) throw new Error(`${price ? "--price" : "--base-url"} needs --model.`);
-  if (apiKeyEnv !== undefined && !process.env[apiKeyEnv])
-    throw new Error("The variable named by --api-key-env is not set.");
-  return { name, baseURL: baseUrl, apiKey: apiKeyEnv && process.env[apiKeyEnv], price };
+  return { name, baseURL: baseUrl, apiKey: keyIn(apiKeyEnv), price };
 }
 
 /** A line on standard error for each generation that sets a record, and at least every few seconds. */

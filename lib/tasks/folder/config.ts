@@ -1,0 +1,63 @@
+import { createRequire } from "node:module";
+import { z } from "zod";
+import { readTextFile } from "../../models/text-file.js";
+import { isRecord, type Values } from "./json.js";
+
+const MAX_MEGABYTES = 1;
+
+/** The settings in a YAML file. An empty file has none. */
+export function readYaml(path: string): Values {
+  const { parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
+  const text = readTextFile(path, MAX_MEGABYTES);
+  let values: unknown;
+  try {
+    // These files are written for PyYAML, where `no` is false and a repeated key replaces the earlier one.
+    values = parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error" }) ?? {};
+  } catch (error) {
+    // The rest of the message quotes the file, which may hold a key.
+    const cause = error instanceof RangeError ? "it is nested too deeply" : (error as Error).message.split(/:?\n/)[0];
+    throw new Error(`${path} is not YAML: ${cause}.`, { cause: error });
+  }
+  if (!isRecord(values)) throw new Error(`${path} must hold settings, as in "key: value".`);
+  return values;
+}
+
+/** Another tool's settings. It notes which keys are read, so that the others can be listed. */
+export class Config {
+  readonly #read = new Set<string>();
+
+  constructor(
+    /** The files that the settings came from, for messages. */
+    readonly name: string,
+    private readonly values: Values,
+  ) {}
+
+  /** The value of a key such as `evaluator.timeout`, if it has one. */
+  get<T>(key: string, schema: z.ZodType<T>): T | undefined {
+    this.#read.add(key);
+    return this.peek(key, schema);
+  }
+
+  /** As `get`, but the key still counts as not honoured. */
+  peek<T>(key: string, schema: z.ZodType<T>): T | undefined {
+    const value = key.split(".").reduce<unknown>((at, name) => (isRecord(at) ? at[name] : undefined), this.values);
+    if (value === undefined || value === null) return undefined;
+    const result = schema.safeParse(value);
+    if (result.success) return result.data;
+    const [{ path, message }] = result.error.issues;
+    throw new Error(`${this.name}, ${[key, ...path].join(".")}: ${message.replace(/^Invalid input: /, "")}.`);
+  }
+
+  /** The keys that nothing has read, two levels deep. */
+  unread(): string[] {
+    const keys = Object.entries(this.values).flatMap(([key, value]) =>
+      isRecord(value) ? Object.keys(value).map((inner) => `${key}.${inner}`) : key,
+    );
+    return keys.filter((key) => !this.#read.has(key));
+  }
+}
+
+export const text = z.string();
+export const flag = z.boolean();
+export const positive = z.number().positive();
+export const islands = z.int().min(1).max(100);

@@ -1,0 +1,134 @@
+import { realpathSync, statSync } from "node:fs";
+import { basename, extname, join, posix } from "node:path";
+import { z } from "zod";
+import { parseOptions } from "../../base/options.js";
+import { digest } from "../../evolution/source.js";
+import { defineTask, type Task } from "../../evolution/task.js";
+import { readTextFile } from "../../models/text-file.js";
+import { listContents, snapshot } from "./contents.js";
+import { Driver } from "./driver.js";
+import type { ConfiguredModels } from "./format.js";
+import { locate } from "./locate.js";
+import { withPlainMarkers } from "./markers.js";
+import { readOpenEvolve } from "./openevolve.js";
+import { readShinka } from "./shinka.js";
+
+export interface FolderOptions {
+  /** The interpreter, or the folder of a virtual or conda environment. Default `python3`, from the PATH. */
+  readonly python?: string;
+  /** A YAML file, or `false` for no settings. Default: the one that run_evo.py names, config.yaml, or the first. */
+  readonly config?: string | false;
+  /** The initial program. Default: `initial_program.*`, `init_program.*` or `initial.*`. */
+  readonly program?: string;
+  /** Default: `evaluator.py` or `evaluate.py`. */
+  readonly evaluator?: string;
+  /** The limit on one call of the evaluator, in seconds. Default: the config's, or else 300. */
+  readonly seconds?: number;
+  /** For the evaluator and the program together, in megabytes. Default 4096. */
+  readonly memoryMB?: number;
+  /** Paths in the folder that are no part of the task. `*` stands for any part of a name. */
+  readonly ignore?: readonly string[];
+  /** Other files and folders that the evaluator may read, at their own paths. They are not hashed. */
+  readonly mounts?: readonly string[];
+  /** Environment variables for the evaluator, which inherits none. Their hash is part of the task's identity. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** With `false`, reopening a run also checks that its first and best programs score as before. Default true. */
+  readonly noisy?: boolean;
+}
+
+export interface FolderTask extends Task {
+  /** The keys of the config that have no effect here. */
+  readonly ignoredKeys: readonly string[];
+  /** The config's models, addresses and budget, as options for `evolve`. Nothing else makes a run use them. */
+  configModels(options?: {
+    /** The key to send to the config's address. */ readonly apiKey?: string;
+  }): ConfiguredModels;
+}
+
+const path = z.string().min(1);
+const list = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(path)).default([]);
+
+const schema = z.strictObject({
+  python: path.optional(),
+  config: z.union([path, z.literal(false)], { error: "expected a path or false" }).optional(),
+  program: path.optional(),
+  evaluator: path.optional(),
+  seconds: z.number().positive().optional(),
+  memoryMB: z.number().positive().default(4096),
+  ignore: list,
+  mounts: list,
+  env: z.record(z.string(), z.string()).optional(),
+  noisy: z.boolean().default(true),
+});
+
+const DEFAULT_GOAL = "Improve the program, so that its evaluator gives it the highest possible score.";
+
+/** What has been said in this process, so that a cell that is run again does not repeat it. */
+const said = new Set<string>();
+
+/** The task in a folder that was written for OpenEvolve or ShinkaEvolve. Its whole evaluator runs in the sandbox. */
+export function fromFolder(dir: string, options: FolderOptions = {}): FolderTask {
+  const { python, env, memoryMB, noisy, ...given } = parseOptions(schema, options, "fromFolder");
+  if (typeof dir !== "string" || !statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`Expected a task's folder, and there is none at ${String(dir)}.`);
+  }
+  const root = realpathSync(dir);
+  const mounts = given.mounts.map((mount) => realpathSync(mount));
+  const items = listContents(root, given.ignore, mounts);
+  const layout = locate(root, items, { ...given, python });
+  const { format, evaluator, program, config } = layout;
+
+  const settingsFiles = new Set(layout.settingsFiles);
+  const template = (name: string): string | undefined => {
+    const item = items.find((each) => each.path === posix.join(layout.configFolder, name));
+    if (item) settingsFiles.add(item.path);
+    return item && readTextFile(item.source, 1);
+  };
+  const reading = format === "shinka" ? readShinka(config) : readOpenEvolve(config, template);
+  const suffix = extname(program).toLowerCase();
+  const seconds = given.seconds ?? reading.seconds;
+  const name = reading.stem + suffix;
+  const setup = { folder: snapshot(items), evaluator, name, python, mounts, env, seconds, memoryMB };
+
+  // Of the settings, only those that bear on a score count, so that a prompt can be edited between sessions.
+  const hashed = items.filter((item) => !settingsFiles.has(item.path));
+  const task = defineTask({
+    name: `${format} folder`,
+    goal: reading.goal?.trim() || DEFAULT_GOAL,
+    entry: `main${suffix}`,
+    // Whatever the program is written in, it is the evaluator that runs it.
+    language: suffix === ".py" ? "python" : /^\.?([jt]s)?$/.test(suffix) ? "text" : suffix.slice(1),
+    initial: withPlainMarkers(readTextFile(join(root, program), 4)),
+    options: {
+      evaluator: `${evaluator} ${hashed.find((item) => item.path === evaluator)?.hash}`,
+      files: `${hashed.length} files ${digest(hashed.map((item) => [item.path, item.hash])).slice(0, 16)}`,
+      ...reading.scoring,
+      ...(env && { env: digest(Object.entries(env).sort()) }),
+    },
+    noisy,
+    recheck: "reopen",
+    limits: { seconds, memoryMB },
+    search: reading.search,
+    evaluate: ({ code }, context) => Driver.with(setup, code, context, reading.evaluate),
+  });
+
+  const ignoredKeys = config.unread();
+  const remarks = [
+    ...layout.remarks,
+    ...(ignoredKeys.length > 0 ? [`These keys of ${config.name} have no effect here: ${ignoredKeys.join(", ")}.`] : []),
+    ...(reading.models ? ["Its models are used only with --config-models, or task.configModels()."] : []),
+  ];
+  const notice = remarks.map((remark) => `evosage: ${basename(root)}: ${remark}`).join("\n");
+  if (remarks.length > 0 && !said.has(root + notice)) console.warn(notice);
+  said.add(root + notice);
+
+  const configModels: FolderTask["configModels"] = ({ apiKey } = {}) => {
+    if (!reading.models) throw new Error(`${config.name || dir} names no model.`);
+    return reading.models(apiKey);
+  };
+  // Not enumerable, so that `defineTask({ ...task, goal })` still makes a variant.
+  return Object.defineProperties(task, {
+    ignoredKeys: { value: ignoredKeys },
+    configModels: { value: configModels },
+  }) as FolderTask;
+}
