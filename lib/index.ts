@@ -2,6 +2,7 @@
 import { folderTasks } from "./surface/folders.js";
 import { galleryTasks } from "./surface/gallery.js";
 import { cfr } from "./tasks/cfr.js";
+import { kernel } from "./tasks/kernel/kernel.js";
 import { psroTask } from "./tasks/psro.js";
 
 export { compare } from "./evolution/compare.js";
@@ -24,7 +25,7 @@ export { plot } from "./views/plot.js";
 export { report } from "./views/report.js";
 
 /** The built-in problems. */
-export const tasks = { cfr, psro: psroTask, ...galleryTasks, ...folderTasks };
+export const tasks = { cfr, psro: psroTask, kernel, ...galleryTasks, ...folderTasks };
 
 export * from "./surface/programs.js";
 export * from "./surface/folders.js";

@@ -103,9 +103,9 @@ export async function replayRun(
 
 /** @internal How a task's identity differs from the recorded one, if it does. */
 export function taskMismatch(recorded: TaskRecord, task: Task): string | undefined {
-  const parts = ({ name, entry, version, repeats, options }: TaskRecord): Map<string, unknown> =>
+  const parts = ({ name, entry, carry, commands, version, repeats, options }: TaskRecord): Map<string, unknown> =>
     new Map([
-      ...Object.entries({ name, entry, version, repeats }),
+      ...Object.entries({ name, entry, carry, commands, version, repeats }),
       ...Object.entries(options).map(([key, value]) => [`option ${key}`, value] as const),
     ]);
   const [stored, given] = [parts(recorded), parts(recordOf(task))];
