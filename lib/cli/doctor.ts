@@ -3,6 +3,10 @@ import type { Command } from "commander";
 import { resolveModel } from "../models/resolve.js";
 import { findInstaller, findJupyter, PYTHON_HINT } from "../notebook/python.js";
 import { checkIsolation, detectIsolation } from "../sandbox/isolation.js";
+import { osIsolation } from "../sandbox/os/levels.js";
+import { SYSTEM_PATH } from "../sandbox/os/profile.js";
+import { findPython } from "../sandbox/os/python.js";
+import { which } from "../sandbox/os/which.js";
 
 interface Finding {
   /** `absent` is no fault: the part is optional, or is set up when first needed. */
@@ -14,8 +18,26 @@ interface Finding {
 
 const require = createRequire(import.meta.url);
 
+interface Check {
+  readonly name: string;
+  readonly hint?: string;
+  check(): Finding;
+}
+
+/** A part that only some tasks need. `find` describes it, or throws how to get it. */
+function optional(name: string, without: string, find: () => string): Check {
+  const check = (): Finding => {
+    try {
+      return { status: "ok", detail: find() };
+    } catch (error) {
+      return { status: "absent", detail: without, hint: (error as Error).message };
+    }
+  };
+  return { name, check };
+}
+
 /** Each check returns a finding or throws the cause, which `hint` then answers. None uses the network. */
-const CHECKS: readonly { name: string; hint: string; check(): Finding }[] = [
+const CHECKS: readonly Check[] = [
   {
     name: "node",
     hint: "Install Node 20.19 or later (22.12 or later in the 22 series).",
@@ -70,6 +92,19 @@ const CHECKS: readonly { name: string; hint: string; check(): Finding }[] = [
       }
     },
   },
+  optional("commands", "Python, shell and native code are refused", () => {
+    const level = osIsolation();
+    return level === "none" ? "they run with no sandbox, as EVOSAGE_ISOLATION asks" : `they run in ${level}`;
+  }),
+  optional("python", "Python programs cannot run", () => {
+    const { version, executable } = findPython();
+    return `${version}, at ${executable}`;
+  }),
+  optional("cc", "C programs cannot be built", () => {
+    const compiler = which("cc", SYSTEM_PATH);
+    if (compiler) return compiler;
+    throw new Error("Debian and Ubuntu: sudo apt install build-essential; macOS: xcode-select --install.");
+  }),
   {
     name: "model",
     hint: "Correct that, or unset EVOSAGE_MODEL to use the built-in mutator.",

@@ -23,10 +23,40 @@ const known = new WeakMap<Files, string>();
 export function fingerprint(files: Files): string {
   if (!known.has(files)) {
     const paths = Object.keys(files).sort();
-    const texts = paths.map((path) => [path, /\.[cm]?[jt]s$/.test(path) ? essence(files[path]) : lines(files[path])]);
+    const texts = paths.map((path) => [path, readerOf(path)(files[path])]);
     known.set(files, digest(texts));
   }
   return known.get(files)!;
+}
+
+function readerOf(path: string): (text: string) => string {
+  if (/\.[cm]?[jt]s$/.test(path)) return essence;
+  if (/\.py$/.test(path)) return pythonEssence;
+  return /\.(c|h|cc|cpp|hpp|cu)$/.test(path) ? cEssence : lines;
+}
+
+const PYTHON_TOKEN =
+  /#.*|\\\n|\n[ \t]*|\w{0,2}(?:("""|''')(?:\\[^]|[^\\])*?\1|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*')|[\p{L}\d_]+|[-+*/<>=!:&|^%@]+|\S/gu;
+
+/** The tokens, with each statement's indentation. Names and numbers stay: 1 is not 1.0, and a name can be a keyword. */
+function pythonEssence(text: string): string {
+  const tokens: string[] = [];
+  let depth = 0;
+  for (const [token] of `\n${text}\n`.matchAll(PYTHON_TOKEN)) {
+    const startsLine = token.startsWith("\n");
+    if (token.startsWith("#") || token === "\\\n" || (startsLine && depth > 0)) continue;
+    if (startsLine && tokens.at(-1)?.startsWith("\n")) tokens.pop();
+    depth += Number("([{".includes(token)) - Number(")]}".includes(token));
+    tokens.push(token);
+  }
+  return tokens.join(" ");
+}
+
+/** Comments go, and each run of blanks becomes one. Line ends stay, since the preprocessor reads them. */
+function cEssence(text: string): string {
+  if (/\bR"|\d'\d/.test(text)) return lines(text);
+  const plain = /("(?:\\[^]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?:\/\/.*|\/\*[^]*?(?:\*\/|$)|[ \t])+/g;
+  return lines(text.replace(plain, (_, literal) => literal ?? " ").replace(/^ /gm, ""));
 }
 
 /** In another language indentation may matter, so only blank lines and trailing blanks are dropped. */

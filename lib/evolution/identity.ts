@@ -7,8 +7,8 @@ import { hashFiles } from "./source.js";
 import type { Task } from "./task.js";
 
 export function recordOf(task: Task): TaskRecord {
-  const { name, goal, entry, version = 1, options = {}, noisy = false, repeats = 1, carry } = task;
-  const record = { name, version: String(version), options, goal, entry, noisy, repeats, carry };
+  const { name, goal, entry, version = 1, options = {}, noisy = false, repeats = 1, carry, commands } = task;
+  const record = { name, version: String(version), options, goal, entry, noisy, repeats, carry, commands };
   return JSON.parse(JSON.stringify(record));
 }
 
@@ -23,9 +23,10 @@ function refuse(history: History, cause: string): never {
 /** Throws unless the task has the name, version and options that the run was scored with. */
 export function checkIdentity(history: History, task: Task): void {
   const [stored, given] = [history.last("task")!.task, recordOf(task)];
-  for (const key of ["name", "version", "options", "entry", "carry", "repeats"] as const) {
-    if (isDeepStrictEqual(stored[key], given[key])) continue;
-    refuse(history, `The task's ${key} changed from ${JSON.stringify(stored[key])} to ${JSON.stringify(given[key])}.`);
+  for (const key of ["name", "version", "options", "entry", "carry", "repeats", "commands"]) {
+    const [before, now] = [stored, given].map((record) => record[key as keyof TaskRecord]);
+    if (isDeepStrictEqual(before, now)) continue;
+    refuse(history, `The task's ${key} changed from ${JSON.stringify(before)} to ${JSON.stringify(now)}.`);
   }
 }
 

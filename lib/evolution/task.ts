@@ -156,7 +156,10 @@ export function defineTask(definition: TaskDefinition): Task {
   noteOrigin(given, defineTask);
   const initial = [given.initial].flat() as Code[];
   if (initial.length === 0) throw new Error("defineTask: initial is an empty list.");
-  const named = given.language?.toLowerCase().replace(/^(javascript|[jt]s)$/, "typescript").replace(/^py$/, "python");
+  const named = given.language
+    ?.toLowerCase()
+    .replace(/^(javascript|[jt]s)$/, "typescript")
+    .replace(/^py$/, "python");
   const entry = given.entry ?? defaultEntry(initial[0], named ?? (given.python ? "python" : "typescript"));
   const language = named ?? (entry.endsWith(".py") ? "python" : "typescript");
   checkLanguage(language, given);
@@ -172,9 +175,7 @@ export function defineTask(definition: TaskDefinition): Task {
     initial: initial.map((code) => program(code, "The initial program")),
     baselines: Object.fromEntries(baselines.map(([name, code]) => [name, program(code, `Baseline ${name}`)])),
     harness:
-      typeof given.harness === "string"
-        ? { entry: harness, files: { [harness]: given.harness } }
-        : given.harness,
+      typeof given.harness === "string" ? { entry: harness, files: { [harness]: given.harness } } : given.harness,
     async try(code, { heldOut = false, isolation } = {}) {
       const files = completeProgram(task, code, "The code");
       return tryProgram(task, files, heldOut ? "heldOut" : "train", isolation);
@@ -196,7 +197,9 @@ function programOf({ entry, carry }: Pick<Task, "entry" | "carry">, code: Code, 
 function checkLanguage(language: string, given: TaskDefinition): void {
   const foreign = (["python", "commands", "mounts", "env"] as const).find((key) => given[key] !== undefined);
   if (language === "typescript" && foreign) {
-    throw new Error(`defineTask: ${foreign} is not for TypeScript. Name the language, as in language: "python" or "c".`);
+    throw new Error(
+      `defineTask: ${foreign} is not for TypeScript. Name the language, as in language: "python" or "c".`,
+    );
   }
   if (given.harness !== undefined && language !== "typescript" && language !== "python") {
     throw new Error(`defineTask: a harness is for TypeScript and Python. In ${language}, put the loop in the program.`);

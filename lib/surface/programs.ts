@@ -1,1 +1,1 @@
-export {};
+export { ProgramError } from "../sandbox/program.js";

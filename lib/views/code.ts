@@ -7,7 +7,7 @@ import { escape, printable } from "./text.js";
 import { Html, stack } from "./view.js";
 
 export interface CodeOptions {
-  /** A language that highlight.js knows, or a file's extension. Default `typescript`. */
+  /** A language that highlight.js knows, or a file's extension. Default: a guess among TypeScript, Python and C. */
   readonly language?: string;
 }
 
@@ -30,10 +30,11 @@ const COLOURS: Record<string, string> = {
 const MAX_HIGHLIGHTED = 100_000;
 
 /** Highlighted code. Of a candidate: its result, its metrics and each of its files. */
-export function code(source: string | Candidate, { language = "typescript" }: CodeOptions = {}): Html {
+export function code(source: string | Candidate, options: CodeOptions = {}): Html {
   if (isCandidate(source)) return stack(outcomeView(source, source), filesView(source.files));
   if (typeof source !== "string") throw new Error("plot.code needs a string of code or a candidate.");
   const text = printable(source.replace(/\r\n/g, "\n")).trimEnd();
+  const language = options.language?.replace(/^cuh?$/, "cpp") ?? guessLanguage(text.slice(0, MAX_HIGHLIGHTED));
   const highlighter = loadHighlighter();
   if (text.length > MAX_HIGHLIGHTED || !highlighter.getLanguage(language)) return new Html(listing(escape(text)), text);
   const html = highlighter
@@ -42,6 +43,12 @@ export function code(source: string | Candidate, { language = "typescript" }: Co
       Object.hasOwn(COLOURS, scope) ? `<span style="color:${COLOURS[scope]}">` : "<span>",
     );
   return new Html(listing(html), text);
+}
+
+function guessLanguage(text: string): string {
+  if (/^export /m.test(text)) return "typescript";
+  if (/^#include\b/m.test(text)) return "cpp";
+  return /^[ \t]*(def \w+\(|# EVOLVE-BLOCK|from [\w.]+ import )/m.test(text) ? "python" : "typescript";
 }
 
 /** Each file, under its path if there are several. */

@@ -25,7 +25,7 @@ export function applyRewrite(parent: Files, entry: string, reply: string): { fil
   const files = { ...parent };
   for (const path of new Set(listings.map((listing) => listing.path ?? fallback))) {
     const codes = listings.filter((listing) => (listing.path ?? fallback) === path).map(({ code }) => code);
-    const text = fill(parent[path], codes);
+    const text = fill(parent[path], codes, /\.py$/i.test(path));
     if (typeof text !== "string") return { ...text, reason: `${path}: ${text.reason}` };
     files[path] = text;
   }
@@ -38,8 +38,8 @@ export function applyRewrite(parent: Files, entry: string, reply: string): { fil
   return { files, prose };
 }
 
-/** A file with its blocks replaced. */
-function fill(text: string, codes: readonly string[]): string | Rejection {
+/** A file with its blocks replaced. `indents` says that its language reads indentation. */
+function fill(text: string, codes: readonly string[], indents: boolean): string | Rejection {
   const old = pieces(text);
   let cut: string[][];
   try {
@@ -64,10 +64,19 @@ function fill(text: string, codes: readonly string[]): string | Rejection {
   const outside = withMarkers
     .flatMap((parts) => parts.filter((_, i) => i % 2 === 0))
     .flatMap((part) => part.split("\n"));
-  const stray = outside.find((line) => !/^\s*(\/\/|#|\/?\*|$)/.test(line) && !fixed.includes(squeeze(line)));
+  const stray = outside.find(
+    (line) => !/^\s*(\/\/|#(?!\s*(include|define|pragma)\b)|--\s|\/?\*|$)/.test(line) && !fixed.includes(squeeze(line)),
+  );
   if (stray)
     return { fault: "outside", reason: `this line is outside the EVOLVE-BLOCK markers: ${stray.trim().slice(0, 200)}` };
-  return old.map((part, i) => (i % 2 === 0 ? part : blocks[(i - 1) / 2])).join("");
+  const placed = (block: string, present: string): string => (indents ? indentedAs(present, block) : block);
+  return old.map((part, i) => (i % 2 === 0 ? part : placed(blocks[(i - 1) / 2], part))).join("");
+}
+
+/** A block inside a function is often sent back at the margin, where it would no longer be a part of the function. */
+function indentedAs(present: string, code: string): string {
+  const [indent, given] = [present, code].map((text) => /^([ \t]*)[^\s#]/m.exec(text)?.[1] ?? "");
+  return given ? code : code.replace(/^(?=.*\S)/gm, indent);
 }
 
 /** Models often show the present code before the new, or the new code twice. Neither leaves any doubt. */
@@ -79,7 +88,7 @@ function withoutQuotes(codes: readonly string[], present: readonly string[]): re
 
 /** A reply that begins with a marker is code, though it lacks its fence or the first half of it. */
 function withFence(text: string): string {
-  if (!/^\s*(\/\/|#) *EVOLVE-BLOCK-START *\n/.test(text)) return text;
+  if (!/^\s*(\/\/|\/\*|#|--|[%;!]) *EVOLVE-BLOCK-START[ */]*\n/.test(text)) return text;
   return ["```", text.trim(), ...(/^\s*```\s*$/m.test(text) ? [] : ["```"])].join("\n");
 }
 

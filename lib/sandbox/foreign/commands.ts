@@ -89,7 +89,10 @@ export class CommandProgram {
       if (result.status !== "error") throw errorOf({ ...result, reason: `its build ${result.reason}` }, "");
       // A compiler's first complaint is the useful one, and tables show only a reason's first line.
       const first = said.split("\n").find((line) => /\berror\b/i.test(line)) ?? result.reason;
-      throw new ProgramError("syntax", `it does not build: ${first.slice(0, 300)}\n${said.slice(0, MAX_QUOTED)}`.trim());
+      throw new ProgramError(
+        "syntax",
+        `it does not build: ${first.slice(0, 300)}\n${said.slice(0, MAX_QUOTED)}`.trim(),
+      );
     } catch (error) {
       removeFolder(folder);
       throw error;

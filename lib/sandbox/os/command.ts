@@ -5,7 +5,7 @@ import { Worker } from "node:worker_threads";
 import { link } from "../bundle.js";
 import { onlyPipes } from "./descriptors.js";
 import { planLaunch } from "./levels.js";
-import { checkProfile, type CommandLimits, type Launch, type Profile } from "./profile.js";
+import { checkProfile, type CommandLimits, fileBlocks, type Launch, type Profile } from "./profile.js";
 import { measureTree } from "./tree.js";
 import { CELL, killTree, VERDICTS, type Watched } from "./watcher.js";
 
@@ -47,7 +47,7 @@ const [OPTIONS_FD, GUARD_FD] = [8, 9];
 
 /**
  * Leaves a shell waiting on a descriptor that closes however the parent dies. It then cleans up and kills the process
- * group. The file limit is in blocks of 512 bytes.
+ * group.
  */
 const GUARD = `ulimit -c 0; ulimit -f "$1" 2>/dev/null; cleanup=$2; shift 2
 ( (trap '' HUP INT TERM; read -r _ <&9; kill -s KILL $$; eval "$cleanup"; kill -s KILL 0
@@ -127,11 +127,10 @@ export async function readAll(stream: Readable): Promise<Buffer> {
   return Buffer.concat(await stream.toArray());
 }
 
-function spawnGuarded(launch: Launch, { fileMB }: CommandLimits, pipes: number): ChildProcess {
+function spawnGuarded(launch: Launch, limits: CommandLimits, pipes: number): ChildProcess {
   const descriptors = [...Array(3 + pipes).keys(), GUARD_FD, ...(launch.options ? [OPTIONS_FD] : [])];
-  const blocks = fileMB < Infinity ? String(Math.ceil(fileMB * 2048)) : "unlimited";
   const cleanup = (launch.cleanup ?? []).map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
-  const child = spawn("/bin/sh", ["-c", GUARD, "evosage-sandbox", blocks, cleanup, ...launch.argv], {
+  const child = spawn("/bin/sh", ["-c", GUARD, "evosage-sandbox", fileBlocks(limits), cleanup, ...launch.argv], {
     env: launch.env,
     cwd: launch.cwd,
     detached: true,

@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import {
   type CommandLimits,
   environment,
+  fileBlocks,
   type Launch,
   outermostFirst,
   type Profile,
@@ -11,8 +12,11 @@ import {
 } from "./profile.js";
 import { which } from "./which.js";
 
-/** A shell stays as process 1, which ignores signals such as the one that `abort()` raises. */
-const INIT = '"$@"; exit $?';
+/**
+ * A shell stays as process 1, which ignores signals such as the one that `abort()` raises. It also sets the file limit,
+ * since one `--ulimit` makes Podman drop the machine's own settings for the others.
+ */
+const INIT = 'ulimit -c 0; ulimit -f "$1"; shift; "$@"; exit $?';
 
 const working = new Set<string>();
 
@@ -30,7 +34,10 @@ export function containerProblem(): string | undefined {
   if (image.startsWith("-")) return `EVOSAGE_IMAGE is "${image}", which is not an image's name`;
   if (!engine) return `${process.env.EVOSAGE_ENGINE ?? "docker or podman"} is not on the PATH`;
   if (working.has(`${engine} ${image}`)) return undefined;
-  const { status, stderr, error } = spawnSync(engine, ["image", "inspect", image], { encoding: "utf8", timeout: 60_000 });
+  const { status, stderr, error } = spawnSync(engine, ["image", "inspect", image], {
+    encoding: "utf8",
+    timeout: 60_000,
+  });
   if (status === 0) return void working.add(`${engine} ${image}`);
   const cause = error?.message ?? stderr.trim().split("\n").at(-1);
   return `${basename(engine)} has no image ${image}, or is not running: ${cause}`;
@@ -49,11 +56,10 @@ export function inContainer(argv: readonly string[], profile: Profile, limits: C
   const user = basename(engine).includes("podman") ? [] : [`--user=${process.getuid!()}:${process.getgid!()}`];
   const options = [
     ...["run", "--rm", "--interactive", "--pull=never", "--log-driver=none", `--name=${name}`, ...user],
-    ...["--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--ulimit=core=0"],
+    ...["--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges"],
     ...(profile.network ? [] : ["--network=none"]),
     ...unlessLifted(memory, `--memory=${memory}`, `--memory-swap=${memory}`),
     ...unlessLifted(limits.processes, `--pids-limit=${Math.ceil(limits.processes) + THREADS_PER_PROCESS}`),
-    ...unlessLifted(file, `--ulimit=fsize=${file}:${file}`),
     `--tmpfs=${["/tmp:rw,exec,mode=1777", ...unlessLifted(file, `size=${file}`)].join(",")}`,
     ...outermostFirst(profile.mounts).map(({ path, at = path, write }) => {
       if (/[,"\n]/.test(path + at)) throw new Error(`A container cannot mount ${path}: it has a comma or a quote.`);
@@ -65,7 +71,7 @@ export function inContainer(argv: readonly string[], profile: Profile, limits: C
     ...(user.length ? [] : ["--http-proxy=false"]),
   ];
   return {
-    argv: [engine, ...options, "--entrypoint=/bin/sh", image, "-c", INIT, "sh", ...argv],
+    argv: [engine, ...options, "--entrypoint=/bin/sh", image, "-c", INIT, "sh", fileBlocks(limits), ...argv],
     // For the engine's client alone, which finds its service through it.
     env: process.env,
     cwd: "/",

@@ -9,7 +9,10 @@ let inherited: { descriptors: ReadonlySet<number>; nothing: number } | undefined
  * Node would hand on through any sandbox, so those are covered with /dev/null.
  */
 export function onlyPipes(pipes: readonly number[]): ("pipe" | "ignore" | number)[] {
-  const { descriptors, nothing } = (inherited ??= { descriptors: findInherited(), nothing: openSync("/dev/null", "r") });
+  const { descriptors, nothing } = (inherited ??= {
+    descriptors: findInherited(),
+    nothing: openSync("/dev/null", "r"),
+  });
   return Array.from({ length: Math.max(...pipes, ...descriptors) + 1 }, (_, fd) =>
     pipes.includes(fd) ? "pipe" : descriptors.has(fd) ? nothing : "ignore",
   );

@@ -99,6 +99,11 @@ export function checkProfile({ mounts, cwd, env = {}, limits = {}, pipes = 0 }: 
   return { ...DEFAULTS, ...Object.fromEntries(given) };
 }
 
+/** The file limit as `ulimit -f` takes it, in blocks of 512 bytes. */
+export function fileBlocks({ fileMB }: CommandLimits): string {
+  return fileMB < Infinity ? String(Math.ceil(fileMB * 2048)) : "unlimited";
+}
+
 /** The whole environment of a command whose private folder is `temporary`. */
 export function environment(profile: Profile, temporary: string): Record<string, string> {
   const LANG = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
@@ -108,5 +113,7 @@ export function environment(profile: Profile, temporary: string): Record<string,
 /** Parents before what is inside them, so that the more exact mount wins; among equals, the later one does. */
 export function outermostFirst(mounts: readonly Mount[]): Mount[] {
   const depth = ({ path, at = path }: Mount) => at.split("/").filter(Boolean).length;
-  return [...new Map(mounts.map((mount) => [mount.at ?? mount.path, mount])).values()].sort((a, b) => depth(a) - depth(b));
+  return [...new Map(mounts.map((mount) => [mount.at ?? mount.path, mount])).values()].sort(
+    (a, b) => depth(a) - depth(b),
+  );
 }

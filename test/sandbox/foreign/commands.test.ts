@@ -10,7 +10,10 @@ describe("a program that is built and run by commands", () => {
   after(() => sandbox.close());
   const using = <T>(code: string, use: (program: Program) => Promise<T>, more: Partial<ForeignJob> = {}) => {
     const commands = { build: ["cc", "-o", "main", "main.c"], run: ["./main"] };
-    return sandbox.run({ language: "c", commands, source: { entry: "main.c", files: { "main.c": code } }, ...more }, use);
+    return sandbox.run(
+      { language: "c", commands, source: { entry: "main.c", files: { "main.c": code } }, ...more },
+      use,
+    );
   };
   const shell = { commands: { run: ["sh", "main.c"] } };
 
@@ -48,7 +51,10 @@ int main(int n, char **args) {
 
   it("fails with the compiler's words, its exit status or its signal", async () => {
     const run = (code: string, more?: Partial<ForeignJob>) => using(code, (program) => program.run(), more);
-    await assert.rejects(run("int main() { return x; }"), { status: "syntax", message: /^it does not build: main.c:1:/ });
+    await assert.rejects(run("int main() { return x; }"), {
+      status: "syntax",
+      message: /^it does not build: main.c:1:/,
+    });
     await assert.rejects(run("echo no >&2; exit 3", shell), { status: "error", message: "exited with status 3\nno" });
     await assert.rejects(run("int main() { return *(volatile int *)0; }"), { status: "crash", message: /SIGSEGV/ });
     await assert.rejects(run("head -c 9000 /dev/zero", { ...shell, limits: { outputKB: 8 } }), { status: "output" });

@@ -44,9 +44,17 @@ describe("a Python program", () => {
     }));
 
   it("gets typed arrays as numpy arrays, and rows of them as a matrix", async () => {
-    const code = "def f(v, m, ragged, plain): return [str(v.dtype), m.shape, m @ v, type(ragged).__name__, repr(plain)]";
+    const code =
+      "def f(v, m, ragged, plain): return [str(v.dtype), m.shape, m @ v, type(ragged).__name__, repr(plain)]";
     const rows = [Float64Array.of(1, 2), Float64Array.of(3, 4), Float64Array.of(5, 6)];
-    const result = await call(code, {}, Int16Array.of(10, -1), rows, [rows[0], Float64Array.of(1)], [1, 2.5, undefined]);
+    const result = await call(
+      code,
+      {},
+      Int16Array.of(10, -1),
+      rows,
+      [rows[0], Float64Array.of(1)],
+      [1, 2.5, undefined],
+    );
     assert.deepEqual(result, ["int16", [3, 2], [8, 26, 44], "list", "[1, 2.5, None]"]);
   });
 
@@ -87,7 +95,10 @@ def f(): return [random.random(), np.random.rand(), hash("a") % 1000, os.environ
   });
 
   it("fails with its own traceback", async () => {
-    const reason = await fail({ "main.py": "import g\ndef f():\n    return g.g(0)", "g.py": "def g(x):\n    return 1 / x" });
+    const reason = await fail({
+      "main.py": "import g\ndef f():\n    return g.g(0)",
+      "g.py": "def g(x):\n    return 1 / x",
+    });
     assert.match(reason, /^error: ZeroDivisionError: division by zero \(g\.py:2\)\nTraceback/);
     assert.match(reason, /File "main.py", line 3, in f\n {4}return g\.g\(0\)/);
     assert.doesNotMatch(reason, /evosage-program|<string>/);
@@ -110,7 +121,10 @@ def f(): return [random.random(), np.random.rand(), hash("a") % 1000, os.environ
     assert.match(await fail("import time\ndef f(): time.sleep(50)", { limits: { seconds: 0.5 } }), /^timeout/);
     const hog = "import time\ndef f():\n    x = b'x' * 200_000_000\n    time.sleep(5)";
     assert.equal(await fail(hog, { limits: { memoryMB: 64 } }), "memory: used more than 64 MB");
-    assert.equal(await fail("def f(): print('x' * 2000)", { limits: { outputKB: 1 } }), "output: printed more than 1 KB");
+    assert.equal(
+      await fail("def f(): print('x' * 2000)", { limits: { outputKB: 1 } }),
+      "output: printed more than 1 KB",
+    );
     assert.match(await fail("import os\ndef f(): os.abort()"), /^crash: was ended by SIGABRT/);
     assert.match(await fail("import os\ndef f(): os._exit(0)"), /^error: exited before it answered/);
     assert.match(await fail("import os\ndef f(): os.write(4, b'\\xff' * 9)"), /^crash: it broke the channel/);

@@ -39,8 +39,9 @@ const stops = (file: string) =>
   });
 
 const native = process.platform === "darwin" ? "seatbelt" : "bubblewrap";
-// With EVOSAGE_IMAGE naming an image that has python3, the same tests run on Docker or Podman.
-const levels: OsIsolation[] = [native, "none", ...(process.env.EVOSAGE_IMAGE ? ["container" as const] : [])];
+// The same tests run on Docker or Podman if both the engine and an image that has python3 are named.
+const hasEngine = process.env.EVOSAGE_ENGINE && process.env.EVOSAGE_IMAGE;
+const levels: OsIsolation[] = [native, "none", ...(hasEngine ? ["container" as const] : [])];
 
 for (const isolation of levels) {
   describe(`a command (${isolation})`, () => {
@@ -77,7 +78,10 @@ for (const isolation of levels) {
       const loud = await sh("head -c 5000000 /dev/zero", { limits: { outputKB: 2 } });
       assert.deepEqual([loud.status, loud.stdout.length], ["output", 2048]);
       const profile = writable();
-      assert.equal((await sh("head -c 5000000 /dev/zero > big", { ...profile, limits: { fileMB: 1 } })).status, "output");
+      assert.equal(
+        (await sh("head -c 5000000 /dev/zero > big", { ...profile, limits: { fileMB: 1 } })).status,
+        "output",
+      );
       assert.equal(readFileSync(join(profile.cwd, "big")).length, 2 ** 20);
     });
 
@@ -205,7 +209,9 @@ describe("the operating system's sandbox", () => {
 
   it("finds a process's descendants with ps, as it must on macOS", async () => {
     const child = spawn("sh", ["-c", "sleep 30 & sleep 30 & wait"], { detached: true });
-    await until(() => measureTreeWithPs(child.pid!).pids.length === 3).finally(() => process.kill(-child.pid!, "SIGKILL"));
+    await until(() => measureTreeWithPs(child.pid!).pids.length === 3).finally(() =>
+      process.kill(-child.pid!, "SIGKILL"),
+    );
   });
 
   it("keeps paths out of the text of macOS's rules", () => {

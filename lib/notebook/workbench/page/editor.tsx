@@ -1,8 +1,10 @@
 import { indentWithTab } from "@codemirror/commands";
+import { cpp } from "@codemirror/lang-cpp";
 import { javascript } from "@codemirror/lang-javascript";
-import { syntaxHighlighting } from "@codemirror/language";
+import { python } from "@codemirror/lang-python";
+import { indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { unifiedMergeView } from "@codemirror/merge";
-import { EditorState, type StateEffect } from "@codemirror/state";
+import { EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
@@ -64,7 +66,7 @@ function newState(path: string, original: string, text: string): EditorState {
     extensions: [
       basicSetup,
       keymap.of([indentWithTab, { key: "Escape", run: (editor) => (editor.contentDOM.blur(), true) }]),
-      /\.[cm]?[jt]s$/.test(path) ? javascript({ typescript: true }) : [],
+      languageOf(path, original),
       syntaxHighlighting(classHighlighter),
       unifiedMergeView({ original, mergeControls: false, syntaxHighlightDeletions: false }),
       EditorView.lineWrapping,
@@ -74,6 +76,14 @@ function newState(path: string, original: string, text: string): EditorState {
       ),
     ],
   });
+}
+
+function languageOf(path: string, text: string): Extension {
+  if (/\.[cm]?[jt]s$/.test(path)) return javascript({ typescript: true });
+  // A new line must be indented as the file's others are, or Python refuses it.
+  if (/\.py$/.test(path))
+    return [python(), indentUnit.of(/^(?:def|class) .*:\n+( +|\t+)\S/m.exec(text)?.[1] ?? "    ")];
+  return /\.(c|h|cc|cpp|hpp|cu)$/.test(path) ? cpp() : [];
 }
 
 /** The one change from a text to another that leaves their common start and end, and so the view, in place. */
