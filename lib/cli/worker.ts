@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { startWorker, type WorkerOptions } from "../cluster/worker.js";
 import type { TaskRecord } from "../evolution/history/events.js";
+import { importTask } from "../evolution/task-module.js";
 import type { Task } from "../evolution/task.js";
 import { ISOLATIONS } from "../sandbox/program.js";
 import { restoreTask } from "../tasks/restore.js";
@@ -17,9 +18,7 @@ export function addWorker(program: Command): void {
     .requiredOption("--redis <url>", "such as redis://host:6379; the password may be in EVOSAGE_REDIS_PASSWORD")
     .option("--slots <n>", "evaluations at once (default: one per core)", wholeNumber(1))
     .option("--name <name>", "what runs call this worker (default: host and process id)")
-    .addOption(
-      new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS),
-    )
+    .addOption(new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS))
     .action(work);
 }
 
@@ -27,7 +26,7 @@ async function work(names: string[], flags: Flags): Promise<void> {
   // This takes the URL, and any password in it, out of the list of processes.
   process.title = "evosage worker";
   const tasks: Task[] = [];
-  for (const name of names) tasks.push(await loadTask(name));
+  for (const name of names) tasks.push(await (/\.[cm]?[jt]s$/i.test(name) ? importTask : loadTask)(name));
   const worker = await startWorker({ ...flags, tasks, restore, log: (line) => console.error(`evosage: ${line}`) });
   await new Promise((resolve) => ["SIGINT", "SIGTERM"].forEach((signal) => process.once(signal, resolve)));
   await worker.close();

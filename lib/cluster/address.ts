@@ -16,7 +16,12 @@ const TLS_FILES = ["ca", "cert", "key"];
 export function parseAddress(text: string): Address {
   const given = String(text).trim();
   const url = URL.canParse(given) ? new URL(given) : undefined;
-  if (!url?.hostname || !/^rediss?:$/.test(url.protocol) || !/^(\/\d*)?$/.test(url.pathname) || /[#]|\?.*@/.test(given)) {
+  if (
+    !url?.hostname ||
+    !/^rediss?:$/.test(url.protocol) ||
+    !/^(\/\d*)?$/.test(url.pathname) ||
+    /[#]|\?.*@/.test(given)
+  ) {
     throw new Error(`Expected a Redis URL: ${FORM}. Write any of / ? # % in a password as %2F %3F %23 %25.`);
   }
   const host = url.hostname.replace(/^\[|\]$/g, "");
@@ -52,5 +57,7 @@ function tlsOf({ protocol, searchParams }: URL, host: string): RedisOptions["tls
       throw new Error(`Cannot read the ${name} file of the Redis URL: ${(error as Error).message}.`, { cause: error });
     }
   });
-  return protocol === "rediss:" ? { servername: isIP(host) ? undefined : host, ...Object.fromEntries(files) } : undefined;
+  return protocol === "rediss:"
+    ? { servername: isIP(host) ? undefined : host, ...Object.fromEntries(files) }
+    : undefined;
 }

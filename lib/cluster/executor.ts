@@ -163,15 +163,17 @@ class ClusterExecutor implements Executor {
       await queue.remove(id);
     };
     const running = new Set(active);
-    await Promise.all([
-      ...[...held].filter((id) => !running.has(id) && !this.#pending.has(id)).map(remove),
-      ...active.map(async (id, i) => {
+    const unwanted = new Set([...held].filter((id) => !this.#pending.has(id)));
+    // Unwanted jobs that wait go first, or a worker whose job is cancelled would take the next of them.
+    await Promise.all([...unwanted].filter((id) => !running.has(id)).map(remove));
+    await Promise.all(
+      active.map(async (id, i) => {
         const seat = seats[i];
         if (seat === null) return;
         if (!seated.has(seat)) await redis.del(`${queue.toKey(id)}:lock`).then(() => remove(id));
-        else if (!this.#pending.has(id)) await redis.publish(channelOf(seat), id);
+        else if (unwanted.has(id)) await redis.publish(channelOf(seat), id);
       }),
-    ]);
+    );
     const lost = settled.filter(([id]) => !held.has(id) && this.#pending.has(id));
     await Promise.all(lost.map(([id, pending]) => this.#send(id, pending)));
     this.#muster.observe(workers, this.#pending.size > 0);

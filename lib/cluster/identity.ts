@@ -36,7 +36,11 @@ export function identityOf(task: Task): Identity {
     );
   }
   const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
-  const evaluators = [task.heldOut && "heldOut", task.finalTest && "finalTest", task.cascade?.map((_, i) => `stage${i + 1}`)];
+  const evaluators = [
+    task.heldOut && "heldOut",
+    task.finalTest && "finalTest",
+    task.cascade?.map((_, i) => `stage${i + 1}`),
+  ];
   const setup = {
     "evosage version": version,
     language: task.language,

@@ -23,7 +23,9 @@ const files = z.record(path, z.string());
 
 export const jobSchema = z.object({
   files,
-  purpose: z.templateLiteral([z.union([z.enum(["train", "heldOut", "finalTest"]), z.templateLiteral(["stage", z.int()])])]),
+  purpose: z.templateLiteral([
+    z.union([z.enum(["train", "heldOut", "finalTest"]), z.templateLiteral(["stage", z.int()])]),
+  ]),
   /** A program and its score in this run, which a worker must reproduce before it scores any other. */
   witness: z.object({ files, score: z.number() }).optional(),
 });

@@ -89,7 +89,8 @@ async function enter(
   if (typeof task?.try !== "function") throw new Error("Expected a task, such as tasks.cfr() or one from defineTask.");
   const { dir, workers, isolation, redis } = options;
   const team = teamOf(options);
-  const executor = redis === undefined ? localExecutor({ workers, isolation }) : await remoteExecutor(redis, task, isolation);
+  const executor =
+    redis === undefined ? localExecutor({ workers, isolation }) : await remoteExecutor(redis, task, isolation);
   const equipment = { task, options, team, executor };
   const undo: (() => unknown)[] = [() => equipment.executor.close()];
   try {

@@ -54,11 +54,12 @@ export function whyReadOnly(database: Database): string | undefined {
 
 const SEALED = "it or its folder is read-only";
 
-function prepare(database: Database, format: Format): Database {
+/** `size` is that of the whole file in bytes, or 0 if part of it is in the log. */
+function prepare(database: Database, format: Format, size = wholeSize(database.name)): Database {
   try {
     const version = versionOf(database, format);
     // SQLite misses a cut within the last page, and reads zeros there.
-    if (!database.memory && !sizeOf(`${database.name}-wal`) && sizeOf(database.name) % 512 !== 0) throw cutShort();
+    if (size % (database.pragma("page_size", { simple: true }) as number) !== 0) throw cutShort();
     if (version < format.migrations.length) migrate(database, format);
     // In WAL mode a commit at this level survives the process being killed, and a power cut cannot corrupt the file.
     database.pragma("synchronous = NORMAL");
@@ -67,6 +68,12 @@ function prepare(database: Database, format: Format): Database {
     database.close();
     throw error;
   }
+}
+
+function wholeSize(path: string): number {
+  // The log is looked at last, since a writer that is extending the file has one.
+  const size = sizeOf(path);
+  return sizeOf(`${path}-wal`) > 0 || sizeOf(path) !== size ? 0 : size;
 }
 
 function sizeOf(path: string): number {
@@ -88,7 +95,7 @@ function copyOf(path: string, format: Format, reason: string): Database {
   const bytes = sizeOf(`${path}-wal`) > 0 ? withLog(path) : readFileSync(path);
   if (bytes.length % 512 !== 0) throw cutShort();
   // Bytes 18 and 19 of the header ask for a write-ahead log, which such a copy cannot have.
-  const database = prepare(connect(bytes.length > 0 ? bytes.fill(1, 18, 20) : ":memory:"), format);
+  const database = prepare(connect(bytes.length > 0 ? bytes.fill(1, 18, 20) : ":memory:"), format, bytes.length);
   database.pragma("query_only = ON");
   copies.set(database, reason);
   return database;

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { inspect } from "node:util";
 import { type Database, openDatabase, statements } from "../../store/database.js";
 import { guarded, troubleOf } from "../../store/trouble.js";
@@ -72,7 +72,7 @@ export class History {
 
   /** Opens the file in `dir`, making both if needed. It may hold no run yet. */
   static create(dir: string): History {
-    guarded(dir, () => mkdirSync(dir, { recursive: true }));
+    guarded(dir, () => makeFolder(resolve(dir)));
     return new History(dir, openDatabase(join(dir, HISTORY_FILE), HISTORY_FORMAT));
   }
 
@@ -235,6 +235,16 @@ export class History {
     const files = hash === null ? {} : this.results.program(hash);
     const heldOut = hash === null ? null : this.results.get(hash, "heldOut");
     return printsAs({ ...fields, heldOut, code: files[this.entryPath] ?? "", files }, describeCandidate);
+  }
+}
+
+/** Node's recursive `mkdir` reports a read-only or full disk as a missing file. */
+function makeFolder(path: string): void {
+  if (!existsSync(dirname(path))) makeFolder(dirname(path));
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
   }
 }
 

@@ -14,7 +14,10 @@ export function cluster(watch: { readonly samples: readonly ClusterSample[] }, s
   if (samples.length < 2) return emptyChart(TITLE, "nothing has been sampled yet").with(style);
   const Plot = loadPlot();
   const most = (of: (sample: ClusterSample) => number): number => Math.max(...samples.map(of));
-  const subtitle = `up to ${count(most(({ workers }) => workers), "worker")} and ${most(({ waiting }) => waiting)} waiting`;
+  const subtitle = `up to ${count(
+    most(({ workers }) => workers),
+    "worker",
+  )} and ${most(({ waiting }) => waiting)} waiting`;
   const steps = { x: "seconds", curve: "step-after" } as const;
   const top = ({ active, waiting }: ClusterSample): number => active + waiting;
   const chart: ChartOptions = {
@@ -22,7 +25,13 @@ export function cluster(watch: { readonly samples: readonly ClusterSample[] }, s
     subtitle,
     height: 320,
     x: { label: "Seconds" },
-    y: { ...countAxis("Evaluations", most((sample) => Math.max(top(sample), sample.slots + 1))), grid: true },
+    y: {
+      ...countAxis(
+        "Evaluations",
+        most((sample) => Math.max(top(sample), sample.slots + 1)),
+      ),
+      grid: true,
+    },
     color: { domain: [ACTIVE, WAITING], range: PALETTE },
     marks: [
       Plot.areaY(samples, { ...steps, y1: 0, y2: "active", fill: () => ACTIVE }),
