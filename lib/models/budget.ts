@@ -37,6 +37,9 @@ const DEFAULT_CAP = 4096;
 /** Time is reserved this many seconds ahead. */
 const LEASE = 1;
 
+/** With no limit on time nothing is reserved, and what has passed is charged this often, in seconds. */
+const UNLIMITED_TICK = 60;
+
 /** This process's unsettled calls, by account. */
 const inFlight = new Map<string, Set<Promise<unknown>>>();
 
@@ -110,14 +113,15 @@ export class Budget {
     let paidUntil = performance.now();
     let timer: NodeJS.Timeout | undefined;
     const renew = (): void => {
+      const { seconds: limit } = this.limits;
       const seconds = this.ledger.exclusively(() => {
-        const { seconds: limit = Infinity } = this.limits;
-        const left = limit - this.spent.seconds;
-        if (left < 1e-3) throw new BudgetExhausted(`The budget of ${limit} seconds is spent.`);
         // A timer that fires late, because this thread was busy, has time to make up for.
-        const lease = Math.min(left, LEASE + Math.max(0, performance.now() - paidUntil) / 1000);
-        this.ledger.add({ ...NOTHING, seconds: lease });
-        return lease;
+        const owed = Math.max(0, performance.now() - paidUntil) / 1000;
+        const left = (limit ?? Infinity) - this.spent.seconds;
+        if (left < 1e-3) throw new BudgetExhausted(`The budget of ${limit} seconds is spent.`);
+        const charge = limit === undefined ? owed : Math.min(left, LEASE + owed);
+        this.ledger.add({ ...NOTHING, seconds: charge });
+        return charge;
       });
       paidUntil += seconds * 1000;
       timer = setTimeout(
@@ -128,14 +132,15 @@ export class Budget {
             onEnd(error);
           }
         },
-        Math.max(0, paidUntil - performance.now()),
+        limit === undefined ? UNLIMITED_TICK * 1000 : Math.max(0, paidUntil - performance.now()),
       );
+      if (limit === undefined) timer.unref();
     };
     renew();
     return () => {
       clearTimeout(timer);
       const unused = (paidUntil - performance.now()) / 1000;
-      if (unused > 0.005) this.ledger.add({ ...NOTHING, seconds: -unused });
+      if (unused > 0.005 || this.limits.seconds === undefined) this.ledger.add({ ...NOTHING, seconds: -unused });
     };
   }
 

@@ -1,0 +1,247 @@
+import { Interrupted, interruptible } from "../base/interrupt.js";
+import { BudgetExhausted } from "../models/budget.js";
+import type { ModelRequest } from "../models/model.js";
+import type { Spend } from "../models/spend.js";
+import { describeCall, needsApproval, restoreTools } from "./calls.js";
+import { end, Halt } from "./ending.js";
+import { type AgentEvent, type AgentStatus, MAIN, type Pause, USER } from "./events.js";
+import { drive } from "./loop.js";
+import type { PendingCall } from "./options.js";
+import { requestFor } from "./prompt.js";
+import { type AgentRecord, agentRecords, type CallRecord, callRecords, statusOf } from "./records.js";
+import { type AgentState, isWorking, type TaskState } from "./state.js";
+import type { Tree } from "./tree.js";
+
+export interface AgentResult {
+  readonly status: AgentStatus;
+  /** The answer if the status is `done`, and otherwise the reason. Empty while the work goes on. */
+  readonly text: string;
+  /** By the whole tree, since it was first opened. */
+  readonly spent: Spend;
+}
+
+/** The agent that you talk to, with all the agents under it. */
+export class Agent {
+  readonly #tree: Tree;
+  readonly #release: () => Promise<void>;
+  #controller?: AbortController;
+  /** Runs, steps and cancellations take turns. */
+  #queue: Promise<unknown> = Promise.resolve();
+  #closing?: Promise<void>;
+  #spentAtClose?: Spend;
+
+  /** @internal */
+  constructor(tree: Tree, release: () => Promise<void>) {
+    this.#tree = tree;
+    this.#release = release;
+  }
+
+  /** Give it to `createAgent` to reopen the agent. */
+  get dir(): string {
+    return this.#tree.equipment.dir;
+  }
+
+  get workspace(): string {
+    return this.#tree.equipment.workspace;
+  }
+
+  /** The id of the main agent's run in the memory's `traces`. */
+  get trace(): string {
+    return this.#tree.equipment.journal.runOf(MAIN);
+  }
+
+  get status(): AgentStatus {
+    return statusOf(this.#tree, this.#tree.state.main);
+  }
+
+  get spent(): Spend {
+    return this.#spentAtClose ?? this.#tree.equipment.budget.spent;
+  }
+
+  /** The calls that wait for `approve` or `refuse`. */
+  get pending(): PendingCall[] {
+    const calls = [...this.#tree.state.agents.values()].flatMap(({ pending }) => pending);
+    return calls.filter((call) => needsApproval(this.#tree, call)).map(describeCall);
+  }
+
+  /** Works until the task ends or needs a person. A text that was given before goes on, or returns its ending. */
+  async run(text?: string): Promise<AgentResult> {
+    const task = text === undefined ? this.#lastTask() : this.#begin(text);
+    if (!task.ending) await this.#work(false);
+    return this.#resultOf(task);
+  }
+
+  /** Gives a task, without asking the model yet. A text that was given before is not given again. */
+  start(text: string): Promise<void> {
+    this.#begin(text);
+    return this.#tree.equipment.journal.settled();
+  }
+
+  /** One turn for each agent whose turn it is: a reply of its model, and the calls in it. */
+  async step(): Promise<AgentResult> {
+    const task = this.#lastTask();
+    if (!task.ending) await this.#work(true);
+    return this.#resultOf(task);
+  }
+
+  /** Adds a message, which an agent reads at its next turn. To a main agent at rest it is a new task, always. */
+  send(text: string, { to = MAIN }: { readonly to?: string } = {}): Promise<void> {
+    this.#checkText(text);
+    const agent = this.#agent(to);
+    return this.#tree.record(agent, { kind: to === MAIN && !isWorking(agent) ? "task" : "message", text, from: USER });
+  }
+
+  /** Lets a pending call run at the next `step` or `run`. Default: all of them. */
+  approve(id?: string): Promise<void> {
+    return this.#decide(id, { approved: true });
+  }
+
+  /** Refuses a pending call, with a reason for the model. Default: all of them. */
+  refuse(id?: string, reason?: string): Promise<void> {
+    return this.#decide(id, { approved: false, ...(reason && { text: String(reason) }) });
+  }
+
+  /** Ends the task of an agent, and of all under it, with their processes. Default: the main agent. */
+  async cancel(id: string = MAIN): Promise<void> {
+    this.#checkOpen();
+    await end(this.#tree, this.#agent(id), "cancelled", "The user cancelled it.");
+  }
+
+  /** What an agent's model would be sent now, waiting messages included. */
+  context(id: string = MAIN): ModelRequest {
+    const agent = this.#agent(id);
+    const request = requestFor(this.#tree, agent);
+    const waiting = agent.inbox.map(({ text }) => ({ role: "user", text }) as const);
+    return structuredClone({ ...request, messages: [...request.messages, ...waiting] });
+  }
+
+  agents(): AgentRecord[] {
+    return agentRecords(this.#tree);
+  }
+
+  /** Every tool call of every agent, in the order asked for. */
+  calls(): CallRecord[] {
+    return callRecords(this.#tree);
+  }
+
+  /** All that has happened, in order. */
+  events(): AgentEvent[] {
+    return structuredClone(this.#tree.state.events);
+  }
+
+  /** Calls `listener` at each new event, until the returned function is called. */
+  on(name: "change", listener: (event: AgentEvent) => void): () => void {
+    if (name !== "change") throw new Error(`An agent has only the event "change", not ${JSON.stringify(name)}.`);
+    const guarded = (event: AgentEvent): void => {
+      try {
+        listener(structuredClone(event));
+      } catch (error) {
+        console.warn("evosage: a listener of an agent failed:", error);
+      }
+    };
+    this.#tree.listeners.add(guarded);
+    return () => void this.#tree.listeners.delete(guarded);
+  }
+
+  /** Stops the work and every process, and frees the folder. The records can still be read. */
+  close(): Promise<void> {
+    this.#controller?.abort(new Halt("interrupted", "The agent was closed."));
+    return (this.#closing ??= this.#queue
+      .then(async () => {
+        await this.#tree.cleanUp();
+        this.#spentAtClose = this.#tree.equipment.budget.spent;
+      })
+      .finally(this.#release));
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `Agent (${this.status}; ${this.#tree.state.agents.size} in its tree) in ${this.dir}`;
+  }
+
+  #begin(text: string): TaskState {
+    this.#checkText(text);
+    const { main } = this.#tree.state;
+    const known = main.tasks.findLast((task) => task.text === text);
+    if (!known) void this.#tree.record(main, { kind: "task", text, from: USER });
+    return known ?? main.tasks.at(-1)!;
+  }
+
+  #work(once: boolean): Promise<void> {
+    // A second call shares the first one's controller, so an interrupt ends both.
+    const controller = this.#controller?.signal.aborted === false ? this.#controller : new AbortController();
+    this.#controller = controller;
+    const work = this.#queue.then(() => interruptible(() => this.#drive(controller, once), controller));
+    this.#queue = work.catch(() => {});
+    return work;
+  }
+
+  async #drive(controller: AbortController, once: boolean): Promise<void> {
+    const tree = this.#tree;
+    const { main } = tree.state;
+    let stopClock = (): void => {};
+    try {
+      controller.signal.throwIfAborted();
+      if (tree.state.pause) await tree.record(main, { kind: "resumed" });
+      stopClock = tree.equipment.budget.startClock((error) => controller.abort(error));
+      await restoreTools(tree, controller.signal);
+      await drive(tree, controller.signal, once);
+      await tree.equipment.journal.settled();
+    } catch (error) {
+      await tree.cleanUp();
+      const status = pauseFor(error);
+      if (status && isWorking(main))
+        await tree.record(main, { kind: "paused", status, text: (error as Error).message });
+      // The rest of an interrupted cell must not run.
+      if (!status || error instanceof Interrupted) throw error;
+    } finally {
+      stopClock();
+    }
+  }
+
+  async #decide(id: string | undefined, decision: { approved: boolean; text?: string }): Promise<void> {
+    this.#checkOpen();
+    const calls = this.pending.filter((call) => id === undefined || call.id === id);
+    const isRepeat = id === undefined || this.#tree.state.calls.get(id)?.decision?.approved === decision.approved;
+    if (calls.length === 0 && !isRepeat) throw new Error(`No call with the id ${id} is waiting: see agent.pending.`);
+    await Promise.all(
+      calls.map(({ agent, id }) => this.#tree.record(agent, { kind: "decision", call: id, ...decision })),
+    );
+  }
+
+  #resultOf({ ending }: TaskState): AgentResult {
+    const { status, spent } = this;
+    const held = this.pending.map(({ id, name }) => `${id} (${name})`).join(", ");
+    const text = this.#tree.state.pause?.text ?? (held && `Waiting for approve or refuse: ${held}.`);
+    return { status, text, ...ending, spent };
+  }
+
+  #lastTask(): TaskState {
+    this.#checkOpen();
+    const task = this.#tree.state.main.tasks.at(-1);
+    if (!task) throw new Error("The agent has no task. Give it one with agent.run(text) or agent.start(text).");
+    return task;
+  }
+
+  #agent(id: string): AgentState {
+    const { agents } = this.#tree.state;
+    if (!agents.has(id)) throw new Error(`There is no agent ${id}, only: ${[...agents.keys()].join(", ")}.`);
+    return agents.get(id)!;
+  }
+
+  #checkText(text: string): void {
+    this.#checkOpen();
+    if (typeof text !== "string" || !text.trim()) throw new Error("A task or a message is text that is not blank.");
+    if (text.length > 1e6) throw new Error("A task or a message is at most a million characters. Use a file.");
+  }
+
+  #checkOpen(): void {
+    if (this.#closing) throw new Error(`The agent in ${this.dir} was closed, or opened again since.`);
+  }
+}
+
+function pauseFor(error: unknown): Pause | undefined {
+  if (error instanceof Halt) return error.status;
+  if (error instanceof BudgetExhausted) return "budget";
+  if (error instanceof Interrupted) return "interrupted";
+}

@@ -1,0 +1,174 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
+import { openMemory } from "../memory/memory.js";
+import { Budget } from "../models/budget.js";
+import { resolveModel } from "../models/resolve.js";
+import { acquireLock, LockedError } from "../store/lock.js";
+import { Account } from "./account.js";
+import { Agent } from "./agent.js";
+import { ensembleTools } from "./ensemble.js";
+import { type AgentDefinition, MAIN } from "./events.js";
+import { historyTools } from "./history-tools.js";
+import { Journal } from "./journal.js";
+import { MEMORY_AGENT, memoryTools } from "./memory-tools.js";
+import { type AgentOptions, checkOptions, type Settings } from "./options.js";
+import { isWithin, realMounts } from "./rights.js";
+import { snapshotTools } from "./snapshot-tools.js";
+import { Snapshots } from "./snapshots.js";
+import { defineTool, specOf, type Tool } from "./tool.js";
+import { standardToolset } from "./toolkits/standard.js";
+import { checkDefinition, createTool, switchTool, topologyTools } from "./topology.js";
+import { type Models, Tree } from "./tree.js";
+
+/** The agents that this process has open, by folder. */
+const open = new Map<string, Agent>();
+const inTurn = pLimit(1);
+
+/** Makes an agent, or reopens the one in `options.dir`. Nothing is spent until it is run or stepped. */
+export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
+  const checked = checkOptions(options);
+  const settings = { ...checked, mounts: realMounts(checked.mounts) };
+  const models = modelsOf(settings);
+  const { dir, workspace } = foldersOf(settings);
+  return inTurn(async () => {
+    await open.get(dir)?.close();
+    const closers: (() => unknown)[] = [lock(dir), () => open.delete(dir)];
+    const release = async (): Promise<void> => {
+      const errors: unknown[] = [];
+      for (const close of closers.toReversed()) await (async () => close())().catch((error) => errors.push(error));
+      if (errors.length > 0) throw errors[0];
+    };
+    try {
+      const agent = new Agent(await openTree(settings, { dir, workspace, models }, closers), release);
+      open.set(dir, agent);
+      return agent;
+    } catch (error) {
+      await release();
+      throw error;
+    }
+  });
+}
+
+async function openTree(
+  settings: Settings,
+  { dir, workspace, models }: { dir: string; workspace: string; models: Models },
+  closers: (() => unknown)[],
+): Promise<Tree> {
+  const account = new Account(join(dir, "agent.db"));
+  closers.push(() => account.close());
+  const identity = account.identity();
+  if (identity.workspace && resolve(dir, identity.workspace) !== workspace) {
+    throw new Error(
+      `The agent in ${dir} works in ${resolve(dir, identity.workspace)}. Give that workspace, or a new dir.`,
+    );
+  }
+  const shared = settings.budget instanceof Budget ? settings.budget : undefined;
+  const budget = shared ?? new Budget(account);
+  const limits = settings.budget instanceof Budget || !settings.budget ? budget.limits : settings.budget;
+  for (const model of [...models.allowed, models.fallback]) if (model) budget.admit(model, limits);
+
+  const memory = settings.memory || (await openMemory({ path: join(dir, "memory.db") }));
+  if (!settings.memory) closers.push(() => memory.close());
+  const journal = await Journal.open(memory.traces, identity.tree);
+  closers.push(() => journal.settled().catch(() => {}));
+  if (identity.workspace && journal.past.length === 0) {
+    throw new Error(`The events of the agent in ${dir} are in another memory. Give that memory, or a new dir.`);
+  }
+  const { skills, mcp, toolkits, synthesis, python, isolation } = settings;
+  const toolset = await standardToolset({ skills, mcp, toolkits, synthesis, python, dir, workspace, isolation });
+  closers.push(() => toolset.close());
+
+  const known = settings.memory === false ? undefined : memory;
+  const tree = new Tree({ settings, dir, workspace, models, budget, journal, toolset, memory: known });
+  for (const tool of toolsFor(tree)) {
+    if (tree.tools.has(defineTool(tool).name)) throw new Error(`There are two tools called ${tool.name}.`);
+    tree.tools.set(specOf(tool).name, tool);
+  }
+  const unknown = Array.isArray(settings.confirm) && settings.confirm.filter((name) => !tree.tools.has(name));
+  if (unknown && unknown.length > 0) {
+    throw new Error(`confirm: there is no tool ${unknown.join(", ")}, only: ${[...tree.tools.keys()].join(", ")}.`);
+  }
+  await define(tree);
+  account.begin(relative(dir, workspace));
+  if (!shared) account.setLimits(limits);
+  return tree;
+}
+
+function toolsFor(tree: Tree): Tool[] {
+  const { settings, toolset, memory, models, dir } = tree.equipment;
+  const snapshots = new Snapshots(join(dir, "snapshots"));
+  return [
+    ...toolset.tools,
+    ...historyTools(tree),
+    ...snapshotTools(snapshots),
+    ...(memory ? memoryTools(memory) : []),
+    ...(settings.subAgents ? [createTool(tree)] : []),
+    ...(settings.subAgents || settings.agents.length > 0 || settings.memoryAgent ? topologyTools(tree) : []),
+    ...(settings.ensembles ? ensembleTools(tree, snapshots) : []),
+    ...(models.allowed.length > 1 ? [switchTool(tree)] : []),
+    ...settings.tools,
+  ];
+}
+
+/** Records the agents that the options define, where they are new or have changed. */
+async function define(tree: Tree): Promise<void> {
+  const { instruction, agents, memoryAgent, maxAgents, maxDepth } = tree.equipment.settings;
+  const put = async (definition: AgentDefinition, parent?: string): Promise<void> => {
+    const known = tree.state.agents.get(definition.name);
+    if (known?.call) throw new Error(`agents: an agent has already made one called ${definition.name}.`);
+    if (isDeepStrictEqual(known?.definition, JSON.parse(JSON.stringify(definition)))) return;
+    await tree.record(definition.name, { kind: "created", definition, parent });
+  };
+  const children = [...agents, ...(memoryAgent ? [MEMORY_AGENT] : [])];
+  const twice = children.find(({ name }, index) => children.findIndex((other) => other.name === name) < index);
+  if (twice) throw new Error(`agents: there are two called ${twice.name}.`);
+  if (children.length >= maxAgents || (children.length > 0 && maxDepth === 0)) {
+    throw new Error("agents: maxAgents or maxDepth leaves no room for them.");
+  }
+  await put({ name: MAIN, instruction });
+  for (const child of children) checkDefinition(tree, tree.state.main, child);
+  for (const child of children) await put(child, MAIN);
+}
+
+function modelsOf({ model = process.env.EVOSAGE_MODEL, models, fallback }: Settings): Models {
+  if (!model) throw new Error('An agent needs a model: give one, as in model: "openai:<id>", or set EVOSAGE_MODEL.');
+  // The same option is the same model, wherever it is given.
+  const options = [...new Set([model, ...models, ...(fallback ? [fallback] : [])])];
+  const all = options.map(resolveModel);
+  const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) < index);
+  if (twice) throw new Error(`createAgent: two different models are called ${twice.name}.`);
+  const allowed = all.filter((_, index) => index === 0 || models.includes(options[index]));
+  return { main: all[0], allowed, fallback: fallback ? all[options.indexOf(fallback)] : undefined };
+}
+
+function foldersOf(settings: Settings): { dir: string; workspace: string } {
+  const isFolder = (path: string): boolean => Boolean(statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  if (settings.workspace && !isFolder(settings.workspace)) {
+    throw new Error(`The workspace ${settings.workspace} is not a folder. Make it first.`);
+  }
+  const dir = realPath(resolve(settings.dir ?? mkdtempSync(join(tmpdir(), "evosage-agent-"))));
+  if (existsSync(dir) && !isFolder(dir)) throw new Error(`${dir} is a file. Give a folder as dir.`);
+  const workspace = realPath(resolve(settings.workspace ?? join(dir, "workspace")));
+  const writable = [workspace, ...settings.mounts.filter(({ write }) => write).map(({ path }) => path)];
+  const around = writable.find((folder) => isWithin(folder, dir));
+  if (around) throw new Error(`dir must be outside ${around}, where the agent could change its own record and budget.`);
+  for (const folder of [dir, workspace]) mkdirSync(folder, { recursive: true });
+  return { dir, workspace };
+}
+
+/** The real path of a place that may not exist yet. */
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+}
+
+function lock(dir: string): () => void {
+  try {
+    return acquireLock(join(dir, "agent.lock"));
+  } catch (error) {
+    if (!(error instanceof LockedError)) throw error;
+    throw new Error(`The agent in ${dir} is open in ${error.holder}. Close it there first.`, { cause: error });
+  }
+}

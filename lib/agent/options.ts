@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { parseOptions } from "../base/options.js";
+import type { Memory } from "../memory/memory.js";
+import { Budget, type BudgetLimits } from "../models/budget.js";
+import type { ModelOption } from "../models/resolve.js";
+import { type AgentDefinition, MAIN, USER } from "./events.js";
+import type { Mount, Tool } from "./tool.js";
+import { type StandardOptions, standardOptions } from "./toolkits/standard.js";
+
+/** A call that an agent has asked for and that has not run. */
+export interface PendingCall {
+  readonly id: string;
+  readonly agent: string;
+  readonly name: string;
+  readonly input: unknown;
+}
+
+/** Only the budget is stored. Every other option is as it was given at the last opening. */
+export interface AgentOptions extends StandardOptions {
+  /** Default: `EVOSAGE_MODEL`. */
+  readonly model?: ModelOption;
+  /** Further models that agents may choose for their children or for themselves. Default: none. */
+  readonly models?: readonly ModelOption[];
+  /** A stronger model, which takes over an agent that is stuck or whose model fails. Default: none. */
+  readonly fallback?: ModelOption;
+  /** The folder that the agent works in. Default: `workspace` in `dir`. */
+  readonly workspace?: string;
+  /** The agent's own folder, outside the workspace. An agent that it holds is reopened. Default: a new temporary one. */
+  readonly dir?: string;
+  /** Holds the events and long-term knowledge. `false` takes the memory tools away. Default: `memory.db` in `dir`. */
+  readonly memory?: Memory | false;
+  /** Hard limits for the whole tree, kept if left out at a reopening; `{}` lifts them. Or a run's `budget`. */
+  readonly budget?: BudgetLimits | Budget;
+  /** Added to the main agent's system prompt. */
+  readonly instruction?: string;
+  /** Tools of your own. They run in this process, outside the sandbox. */
+  readonly tools?: readonly Tool[];
+  /** Sub-agents that the main agent has from the start. */
+  readonly agents?: readonly AgentDefinition[];
+  /** Whether agents may create agents. Default true. */
+  readonly subAgents?: boolean;
+  /** Whether agents may run ensembles. Default true. */
+  readonly ensembles?: boolean;
+  /** Adds a sub-agent, `memory`, that searches and tends the memory. Default false. */
+  readonly memoryAgent?: boolean;
+  /** The calls, of any agent, that wait for `approve` or `refuse`: all, by tool name, or by a test. Default: none. */
+  readonly confirm?: boolean | readonly string[] | ((call: PendingCall) => boolean);
+  /** Whether the workspace may be changed. Default true. */
+  readonly write?: boolean;
+  /** Whether commands may use the network. Default false. */
+  readonly network?: boolean;
+  /** Further folders that tools may use. Default: none. */
+  readonly mounts?: readonly Mount[];
+  /** `none` runs commands with all of your own rights. Default `bubblewrap`. */
+  readonly isolation?: "bubblewrap" | "none";
+  /** Levels of agents below the main one. Default 3. */
+  readonly maxDepth?: number;
+  /** Agents in the tree, ended ones too. Default 32. */
+  readonly maxAgents?: number;
+  /** Replies of the model to one agent in one task. Default 200. */
+  readonly maxTurns?: number;
+  /** A longer result is shortened, in characters. Default 10,000. */
+  readonly maxResult?: number;
+  /** A longer context is compacted, in characters. Default 200,000. */
+  readonly maxContext?: number;
+}
+
+export const agentName = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9_-]{0,39}$/, "expected 1 to 40 lowercase letters, digits, _ or -")
+  .refine((name) => name !== MAIN && name !== USER, "that name is reserved");
+
+const path = z.string().min(1);
+const mounts = z.array(z.strictObject({ path, write: z.boolean().optional() }));
+const amount = z.number().nonnegative().optional();
+
+export const definition = z.strictObject({
+  name: agentName,
+  description: z.string().optional().describe("What it is for, in a line."),
+  instruction: z.string().describe("Its role and way of working. Tasks come later."),
+  model: z.string().optional().describe("Default: yours."),
+  tools: z.array(z.string()).optional().describe("Names of tools of yours. Default: all."),
+  memory: z.string().optional().describe("What it should know from the start. It sees none of your context."),
+  write: z.boolean().optional().describe("false makes the workspace read-only for it."),
+  network: z.boolean().optional().describe("false takes the network away."),
+  mounts: mounts.optional().describe("Those of your mounts that it gets. Default: all."),
+});
+
+const limits = z.strictObject({ usd: amount, tokens: amount, calls: amount, seconds: amount });
+const isMemory = (value: unknown): boolean => value === false || typeof (value as Memory)?.remember === "function";
+const isConfirm = (value: unknown): boolean =>
+  Array.isArray(value) ? value.every((name) => typeof name === "string") : /boolean|function/.test(typeof value);
+
+const schema = z.strictObject({
+  ...standardOptions.shape,
+  model: z.custom<ModelOption>().optional(),
+  models: z.array(z.custom<ModelOption>()).default([]),
+  fallback: z.custom<ModelOption>().optional(),
+  workspace: path.optional(),
+  dir: path.optional(),
+  memory: z.custom<Memory | false>(isMemory, "expected the result of await openMemory(), or false").optional(),
+  budget: z.custom<BudgetLimits | Budget>().optional(),
+  instruction: z.string().default(""),
+  tools: z.array(z.custom<Tool>()).default([]),
+  agents: z.array(definition).default([]),
+  subAgents: z.boolean().default(true),
+  ensembles: z.boolean().default(true),
+  memoryAgent: z.boolean().default(false),
+  confirm: z
+    .custom<NonNullable<AgentOptions["confirm"]>>(isConfirm, "expected true, a list of tool names or a function")
+    .default(false),
+  write: z.boolean().default(true),
+  network: z.boolean().default(false),
+  mounts: mounts.default([]),
+  isolation: z.enum(["bubblewrap", "none"]).default("bubblewrap"),
+  maxDepth: z.int().min(0).max(20).default(3),
+  maxAgents: z.int().min(1).max(1000).default(32),
+  maxTurns: z.int().min(1).default(200),
+  maxResult: z.int().min(500).default(10_000),
+  maxContext: z.int().min(2000).default(200_000),
+});
+
+/** Options with their defaults. */
+export type Settings = z.output<typeof schema>;
+
+export function checkOptions(options: AgentOptions): Settings {
+  const settings = parseOptions(schema, options, "createAgent");
+  const { budget, memory, memoryAgent } = settings;
+  if (budget !== undefined && !(budget instanceof Budget)) parseOptions(limits, budget, "createAgent: budget");
+  if (memoryAgent && memory === false) throw new Error("createAgent: memoryAgent needs a memory, but memory is false.");
+  return settings;
+}

@@ -1,0 +1,55 @@
+import { realpathSync } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
+import type { AgentDefinition } from "./events.js";
+import type { Mount, Rights } from "./tool.js";
+
+/** Tools that every agent has. They reach nothing but its own tree. */
+const BASIC_TOOLS = ["read_result", "search_history", "send_message", "post_to_board"];
+
+/** Whether `path` is `folder` or lies in it, going by their names. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+export function realMounts(mounts: readonly Mount[]): Mount[] {
+  return mounts.map(({ path, write = false }) => {
+    try {
+      return { path: realpathSync(path), write };
+    } catch {
+      throw new Error(`There is no ${path} to mount.`);
+    }
+  });
+}
+
+/** What a child has of its parent's rights. It is worked out at each use, so a right that is withdrawn is gone. */
+export function narrow(parent: Rights, child: AgentDefinition): Rights {
+  const write = parent.write && child.write !== false;
+  // A child gets whole mounts only: a folder within one could be swapped for a link that leads elsewhere.
+  const mounts = parent.mounts.flatMap((mount) => {
+    const asked = child.mounts ? child.mounts.find(({ path }) => path === mount.path) : mount;
+    return asked ? [{ path: mount.path, write: Boolean(mount.write && asked.write && child.write !== false) }] : [];
+  });
+  return {
+    tools: parent.tools.filter((name) => child.tools?.includes(name) !== false || BASIC_TOOLS.includes(name)),
+    mounts,
+    network: parent.network && child.network !== false,
+    write,
+  };
+}
+
+/** Throws if a definition asks for more than its parent has, which `narrow` would leave out in silence. */
+export function checkWithin(parent: Rights, child: AgentDefinition): void {
+  const hasMount = ({ path, write }: Mount): boolean =>
+    parent.mounts.some((mount) => mount.path === path && (mount.write || !write));
+  const excess = [
+    ...(child.tools ?? []).filter((name) => !parent.tools.includes(name)).map((name) => `the tool ${name}`),
+    ...(child.mounts ?? []).filter((mount) => !hasMount(mount)).map(({ path }) => `the mount ${path}`),
+    ...(child.write && !parent.write ? ["the right to write"] : []),
+    ...(child.network && !parent.network ? ["the network"] : []),
+  ];
+  if (excess.length === 0) return;
+  throw new Error(
+    `${child.name} cannot have what its parent lacks: ${excess.join(", ")}. The parent's tools: ${parent.tools.join(", ")}.`,
+  );
+}

@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import type { Memory } from "../memory/memory.js";
+import type { Budget } from "../models/budget.js";
+import type { Model } from "../models/model.js";
+import type { AgentEvent, Happening } from "./events.js";
+import type { Journal } from "./journal.js";
+import type { Settings } from "./options.js";
+import { narrow } from "./rights.js";
+import { type AgentState, State } from "./state.js";
+import { messageOf } from "./text.js";
+import type { Rights, Tool, Toolset } from "./tool.js";
+
+export interface Models {
+  readonly main: Model;
+  readonly fallback?: Model;
+  /** Those that an agent may choose, the main one first. */
+  readonly allowed: readonly Model[];
+}
+
+/** What a tree works with. */
+export interface Equipment {
+  readonly settings: Settings;
+  readonly dir: string;
+  readonly workspace: string;
+  readonly models: Models;
+  readonly budget: Budget;
+  readonly journal: Journal;
+  readonly memory: Memory | undefined;
+  readonly toolset: Toolset;
+}
+
+/** Something in progress, which can be stopped and awaited. */
+export interface Work {
+  readonly controller: AbortController;
+  readonly finished: Promise<void>;
+}
+
+/** A tree of agents in this process: its state, and what each agent may use. */
+export class Tree {
+  readonly state = new State();
+  /** The main agent's tools, before any is added. */
+  readonly tools = new Map<string, Tool>();
+  /** The tools that calls have added, by agent. An agent is missing until they have been made again after a resume. */
+  readonly added = new Map<AgentState, Map<string, Tool>>();
+  readonly listeners = new Set<(event: AgentEvent) => void>();
+  /** Each agent does one thing at a time. */
+  readonly busy = new Map<AgentState, Work>();
+  /** Agents that are being ended, and must start nothing. */
+  readonly ending = new Set<AgentState>();
+  /** What a call that waits for other agents is waiting for, by the call's id. */
+  readonly waits = new Map<string, () => boolean>();
+  readonly #cleanUps = new Map<string, (() => void | Promise<void>)[]>();
+
+  constructor(readonly equipment: Equipment) {
+    for (const event of equipment.journal.past) this.state.apply(event);
+  }
+
+  /** The event takes effect at once. It is safe from a kill, with all before it, when the promise resolves. */
+  record(agent: AgentState | string, happening: Happening): Promise<void> {
+    const id = typeof agent === "string" ? agent : agent.id;
+    // The live state is built from what a replay would read, so that the two cannot differ.
+    const event: AgentEvent = JSON.parse(JSON.stringify({ agent: id, at: Date.now(), ...happening }, wellFormed));
+    this.state.apply(event);
+    const stored = this.equipment.journal.append(event);
+    for (const listener of this.listeners) listener(event);
+    return stored;
+  }
+
+  modelOf(agent: AgentState): Model {
+    const { main, fallback, allowed } = this.equipment.models;
+    const name = agent.model ?? agent.definition.model;
+    const named = [...allowed, fallback].find((model) => model && model.name === name);
+    return named ?? (agent.parent ? this.#firstModelOf(agent.parent) : main);
+  }
+
+  /** A child does not follow its parent's switch, which would change the model in the middle of its context. */
+  #firstModelOf(agent: AgentState): Model {
+    return this.modelOf({ ...agent, model: undefined });
+  }
+
+  workspaceOf(agent: AgentState): string {
+    if (agent.ensemble) return this.copyFor(agent.id);
+    return agent.parent ? this.workspaceOf(agent.parent) : this.equipment.workspace;
+  }
+
+  copyFor(name: string): string {
+    return join(this.equipment.dir, "copies", name);
+  }
+
+  rightsOf(agent: AgentState): Rights {
+    const { write, network, mounts } = this.equipment.settings;
+    const given = agent.parent
+      ? narrow(this.rightsOf(agent.parent), agent.definition)
+      : { write, network, mounts, tools: [...this.tools.keys()] };
+    return { ...given, tools: [...new Set([...given.tools, ...(this.added.get(agent)?.keys() ?? [])])] };
+  }
+
+  toolsOf(agent: AgentState): Tool[] {
+    const find = (owner: AgentState | undefined, name: string): Tool =>
+      owner ? (this.added.get(owner)?.get(name) ?? find(owner.parent, name)) : this.tools.get(name)!;
+    return this.rightsOf(agent)
+      .tools.filter((name) => name !== "post_to_board" || agent.ensemble)
+      .map((name) => find(agent, name));
+  }
+
+  onEnd({ id }: AgentState, cleanUp: () => void | Promise<void>): void {
+    this.#cleanUps.set(id, [...(this.#cleanUps.get(id) ?? []), cleanUp]);
+  }
+
+  /** Ends what the tools of these agents have left running. One failure does not keep the rest from running. */
+  async cleanUp(agents: Iterable<AgentState> = this.state.agents.values()): Promise<void> {
+    for (const { id } of [...agents]) {
+      const steps = this.#cleanUps.get(id) ?? [];
+      this.#cleanUps.delete(id);
+      for (const step of steps.reverse()) {
+        try {
+          await step();
+        } catch (error) {
+          console.warn(`evosage: a clean-up of the agent ${id} failed: ${messageOf(error)}`);
+        }
+      }
+    }
+  }
+}
+
+/** Neither the memory nor a provider takes half of a surrogate pair. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.replace(/\p{Cs}/gu, "\uFFFD") : value;
+}
