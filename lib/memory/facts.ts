@@ -82,7 +82,7 @@ export const factFields = z.strictObject({
   inferred: z.boolean().optional().describe("True if it is a conclusion rather than an observation."),
   at: time.optional().describe("When it began to hold, in ISO 8601. Default: now."),
   until: time.optional().describe("When it ceased to hold, in ISO 8601."),
-  learnt: time.optional(),
+  learnt: time.optional().describe("When it was learnt, if that was before now."),
   about: z.array(entityName).max(1000).optional().describe("The entities that it is about."),
   relation: z
     .strictObject({
@@ -92,11 +92,11 @@ export const factFields = z.strictObject({
       single: z.boolean().optional().describe("True if `from` can have only one such relation at a time."),
     })
     .optional(),
-  supersedes: z.array(id).optional(),
+  supersedes: z.array(id).optional().describe("Ids of facts that this one makes untrue."),
   data: z.unknown().optional(),
 });
 
-export type CheckedFact = z.output<typeof factFields>;
+export type CheckedFact = z.output<typeof factFields> & { readonly merged?: boolean };
 
 export const newFact = factFields.refine(({ text, relation }) => text ?? relation, "needs text or a relation");
 
@@ -129,6 +129,7 @@ export function factNode(fact: CheckedFact, resolve: (name: EntityName) => Entit
       inferred: flag(fact.inferred || !(speaker ?? source ?? cites[0])),
       relation: relation?.type.trim(),
       single: flag(relation?.single),
+      merged: flag(fact.merged),
       bare: flag(fact.text === undefined),
       data: toJson(fact.data),
     },

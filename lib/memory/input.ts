@@ -4,16 +4,6 @@ import { z } from "zod";
 /** A `Date`, or ISO 8601 text such as `2025-03-01` or `2025-03-01T09:30:00Z`. Text without a zone is UTC. */
 export type Time = Date | string;
 
-/** Checks a caller's input, and throws one message that names each fault. */
-export function check<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const faults = result.error.issues.slice(0, 5).map(({ path, message }) => {
-    return `${path.join(".")}${path.length > 0 ? ": " : ""}${message.replace(/^Invalid input: /, "")}`;
-  });
-  throw new Error(`${what}: ${faults.join("; ")}.`);
-}
-
 export const newId = (kind: string): string => `${kind}-${randomBytes(8).toString("hex")}`;
 
 /** Half of a surrogate pair, as a careless cut leaves, cannot be stored as UTF-8. */
@@ -42,7 +32,10 @@ function toIso(value: unknown): string | undefined {
 const NOT_A_TIME = "must be a valid Date, or ISO text such as 2025-03-01 or 2025-03-01T09:30:00Z";
 
 /** Any `Time`, as ISO text in UTC. To a model that reads the schema, it is a string. */
-export const time = z.preprocess((value) => toIso(value) ?? false, z.string(NOT_A_TIME));
+export const time = z.preprocess(
+  (value) => toIso(value) ?? String(value),
+  z.string().refine((text) => toIso(text) !== undefined, NOT_A_TIME),
+);
 
 const MAX_DATA = 64e6;
 

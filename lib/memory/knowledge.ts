@@ -88,6 +88,23 @@ export class Knowledge {
     return exact.length > 0 ? exact : near.filter((entity) => entity.name.toLowerCase() === wanted.toLowerCase());
   }
 
+  /** Turns names into entities for a write, in which a bare name may also mean one that `names` gives with a type. */
+  resolver(names: readonly (EntityName | undefined)[]): (name: EntityName) => Entity {
+    const typed = new Map<string, Entity[]>();
+    if (names.some((name) => typeof name === "string")) {
+      const given = names.filter((name) => typeof name === "object").map(toEntity);
+      for (const entity of new Map(given.map((one) => [one.id, one])).values()) push(typed, entity.name, entity);
+    }
+    return (name) => {
+      if (typeof name !== "string") return toEntity(name);
+      const [thing, known] = [toEntity({ type: "thing", name }), this.find(name)];
+      const found = known.length > 0 ? known : (typed.get(thing.name) ?? [thing]);
+      if (found.length === 1) return found[0];
+      const choices = found.map((entity) => `${entity.type} ${entity.name}`).join(", ");
+      throw new Error(`Several entities are named ${JSON.stringify(name)} (${choices}). Give { type, name }.`);
+    };
+  }
+
   /** A fact as it looked with what had been learnt at `known`. */
   describe(entry: Entry, known = Infinity): Fact {
     const { node } = entry;

@@ -1,67 +1,228 @@
-import { check } from "./input.js";
-import { entityNode, type Fact, factNode, type NewFact, newFact, toEntity } from "./facts.js";
+import { statSync } from "node:fs";
+import pLimit from "p-limit";
+import { z } from "zod";
+import { parseOptions } from "../base/options.js";
+import { type ModelOption, resolveModel } from "../models/resolve.js";
+import { type Asker, askerFor } from "./ask.js";
+import { compress, type Compression, type Summary } from "./compress.js";
+import { erase } from "./erase.js";
+import { type CheckedFact, type Entity, type EntityName, type Fact, type NewFact } from "./facts.js";
+import { entityName, entityNode, factNode, newFact } from "./facts.js";
+import { id } from "./input.js";
 import { holds, Knowledge, toMoment } from "./knowledge.js";
-import { best, Postings } from "./postings.js";
-import { SqliteStore } from "./sqlite.js";
-import type { Node, Store } from "./store.js";
-import { keywords, words } from "./terms.js";
+import { type MemoryOptions, openParts, type Parts } from "./open.js";
+import { memoryOperations, type Operation } from "./operations.js";
+import { type FactFilter, type Hit, type SearchOptions } from "./queries.js";
+import { factFilter, searchInput, toPredicate, walkOptions, within } from "./queries.js";
+import { rank } from "./rank.js";
+import { mustGet, type Store } from "./store.js";
+import { TextIndex } from "./text-index.js";
 import { Traces } from "./traces.js";
+import { exportTo, importFrom } from "./transfer.js";
+import { type Change, update, type Update } from "./update.js";
+import { type Finding, validate, type Validation } from "./validate.js";
+import { type Graph, neighbourhood, shortestPath, type WalkOptions } from "./walk.js";
 
-export interface MemoryOptions {
-  /** A SQLite file, created if need be. `:memory:` keeps nothing. */
-  readonly path: string;
-  /** Projects in one file see nothing of each other. Default `default`. */
-  readonly project?: string;
+export type { MemoryOptions };
+
+export interface ModelUse {
+  /** Default: the model given to `openMemory`, if any. */
+  readonly model?: ModelOption;
+  readonly signal?: AbortSignal;
 }
 
-export async function openMemory({ path, project = "default" }: MemoryOptions): Promise<Memory> {
-  return new Memory(new SqliteStore(path, project));
+/** Opens a memory, or creates it. Any number of processes may have the same one open. */
+export async function openMemory(options: MemoryOptions): Promise<Memory> {
+  return new Memory(await openParts(options), options.path);
 }
 
+/** One project's facts, entities and traces. A write that has resolved survives a kill, and every reader sees it. */
 export class Memory {
+  readonly project: string;
+  /** Short-term memory: runs and their events. */
   readonly traces: Traces;
-  readonly #store: Store;
+  /** @internal */
+  readonly store: Store;
+  /** @internal Keeps one update's check for duplicates from missing another's write. */
+  readonly updating = pLimit(1);
+  readonly #parts: Parts;
+  readonly #path?: string;
+  /** Calls take effect in the order in which they were made. */
+  readonly #queue = pLimit(1);
+  #knowledge = new Knowledge(-1);
+  #index = new TextIndex();
+  #closing?: Promise<void>;
 
   /** @internal */
-  constructor(store: Store) {
-    this.#store = store;
-    this.traces = new Traces(store);
+  constructor(parts: Parts, path?: string) {
+    this.#parts = parts;
+    this.#path = path;
+    this.project = parts.project;
+    this.store = parts.store;
+    this.traces = new Traces(parts.store);
   }
 
-  /** Stores a fact and returns its id. */
+  /** Stores a fact and returns its id. Unlike `update`, it does not look for duplicates. */
   async remember(fact: NewFact): Promise<string> {
-    return (await this.rememberAll([fact]))[0];
+    return (await this.write([parseOptions(newFact, fact, "remember")]))[0];
   }
 
-  /** Stores many facts and relations at once, all or none. */
+  /** Stores up to 100,000 facts and relations at once, all or none, and returns their ids. */
   async rememberAll(facts: readonly NewFact[]): Promise<string[]> {
-    const entities: Node[] = [];
-    const now = new Date().toISOString();
-    const nodes = facts.map((fact) =>
-      factNode(
-        check(newFact, fact, "remember"),
-        (name) => {
-          const entity = toEntity(typeof name === "string" ? { type: "thing", name } : name);
-          entities.push(entityNode(entity));
-          return entity;
-        },
-        now,
-      ),
-    );
-    await this.#store.append([...entities, ...nodes]);
-    return nodes.map(({ id }) => id);
+    parseOptions(z.array(z.unknown()).max(1e5), facts, "rememberAll");
+    return this.write(facts.map((fact, i) => parseOptions(newFact, fact, `rememberAll, fact ${i}`)));
   }
 
-  async search(query: string, { limit = 10 } = {}): Promise<(Fact & { score: number })[]> {
-    const [knowledge, postings, moment] = [new Knowledge(0), new Postings(), toMoment({})];
-    await knowledge.catchUp(this.#store);
-    for (const entry of knowledge.entries) postings.add(holds(entry, moment) ? entry.node.text : "");
-    const scores = postings.scores(keywords(words(query)));
-    return best(scores, limit).map((i) => ({ ...knowledge.describe(knowledge.entries[i]), score: scores[i] }));
+  /** The facts that best answer a question, by their words, their place in the graph and, with embeddings, meaning. */
+  async search(query: string, options: SearchOptions = {}): Promise<Hit[]> {
+    const checked = parseOptions(searchInput, { ...options, query }, "search");
+    const { tokens = Infinity, limit = tokens === Infinity ? 10 : 1000 } = checked;
+    return this.read(async (knowledge) => {
+      if (query.trim() === "") return [];
+      const moment = toMoment(checked);
+      const live = new Uint8Array(knowledge.entries.length);
+      for (const entry of knowledge.entries) if (holds(entry, moment)) live[entry.position] = 1;
+      await this.#index.catchUp(knowledge.entries);
+      await this.#parts.vectors?.catchUp(knowledge);
+      const cosines = await this.#parts.vectors?.cosines(query, live);
+      const wanted = toPredicate(knowledge, checked);
+      const ranked = rank(knowledge, this.#index, { text: query, limit, live, wanted, cosines });
+      return within(ranked, tokens, ({ entry }) => entry.node.text)
+        .slice(0, limit)
+        .map(({ entry, score }) => ({ ...knowledge.describe(entry, moment.known), score }));
+    });
   }
 
-  async close(): Promise<void> {
-    await this.traces.settled();
-    await this.#store.close();
+  /** A fact by its id, whether or not it still holds. */
+  async get(id: string): Promise<Fact | undefined> {
+    return this.read((knowledge) => knowledge.byId.get(id) && knowledge.describe(knowledge.byId.get(id)!));
+  }
+
+  /** Every fact that passes the filter, in the order of writing. */
+  async facts(filter: FactFilter = {}): Promise<Fact[]> {
+    const checked = parseOptions(factFilter, filter, "facts");
+    return this.read((knowledge) => {
+      const [moment, wanted] = [toMoment(checked), toPredicate(knowledge, checked)];
+      const found = knowledge.entries.filter((entry) => holds(entry, moment) && wanted(entry));
+      return found.map((entry) => knowledge.describe(entry, moment.known));
+    });
+  }
+
+  /** Those facts with their entities, to draw with `plot.memory`. */
+  async graph(filter: FactFilter = {}): Promise<Graph> {
+    const facts = await this.facts(filter);
+    return { entities: [...new Set(facts.flatMap(({ about }) => about))], facts };
+  }
+
+  /** The entities within `depth` relations of one, nearest first, with those relations and the other facts about them. */
+  async neighbourhood(entity: EntityName, options: WalkOptions = {}): Promise<Graph> {
+    const walk = parseOptions(walkOptions.extend({ entity: entityName }), { ...options, entity }, "neighbourhood");
+    return this.read((knowledge) => neighbourhood(knowledge, entity, { ...walk, moment: toMoment(walk) }));
+  }
+
+  /** The relations along a shortest path between two entities, or undefined if there is none. */
+  async path(from: EntityName, to: EntityName, options: WalkOptions = {}): Promise<Fact[] | undefined> {
+    const walk = parseOptions(walkOptions.extend({ from: entityName, to: entityName }), { ...options, from, to }, "path");
+    return this.read((knowledge) => shortestPath(knowledge, from, to, { ...walk, moment: toMoment(walk) }));
+  }
+
+  /** Adds a fact, merges it with its like or lets it supersede others. With a model, also extracts facts from it. */
+  async update(input: Update, use: ModelUse = {}): Promise<Change[]> {
+    return update(this, input, this.#asker(use));
+  }
+
+  /** Summarises facts, or a run's older events. The originals stay, and stay searchable. */
+  async compress(input: Compression, use: ModelUse = {}): Promise<Summary> {
+    return compress(this, input, this.#asker(use));
+  }
+
+  /** Looks for contradictions, dangling links and stale facts. It changes nothing. */
+  async validate(input: Validation = {}): Promise<Finding[]> {
+    return validate(this, input);
+  }
+
+  /** `search`, `update`, `compress` and `validate` with schemas and descriptions, to give to a model as tools. */
+  operations(use: Pick<ModelUse, "model"> = {}): Operation[] {
+    return memoryOperations(this, use);
+  }
+
+  /** Removes facts, entities, events or runs for good, with all that was derived from them. Returns every id removed. */
+  async erase(ids: string | readonly string[]): Promise<string[]> {
+    const checked = parseOptions(z.array(id), [ids].flat(), "erase");
+    return this.#inTurn(() => erase(this.store, checked));
+  }
+
+  /** Writes the project to a JSON Lines file that either back end can import. Returns the number of items. */
+  async export(path: string): Promise<number> {
+    const [target, own] = [path, this.#path ?? ""].map((file) => statSync(file, { throwIfNoEntry: false }));
+    if (target?.isDirectory() || (own && target?.ino === own.ino && target.dev === own.dev)) {
+      throw new Error(`Cannot export to ${path}: it is ${target.isDirectory() ? "a folder" : "the memory's own file"}.`);
+    }
+    return this.#inTurn(() => exportTo(this.store, path));
+  }
+
+  /** Adds the items of an exported file that the project lacks, with their ids and times. Returns their number. */
+  async import(path: string): Promise<number> {
+    return this.#inTurn(() => importFrom(this.store, path));
+  }
+
+  /** The names of all projects in the file or server. */
+  async projects(): Promise<string[]> {
+    return this.#inTurn(() => this.store.projects());
+  }
+
+  /** Waits for the calls made so far, and lets go of the file or server. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#queue(async () => {
+      await this.traces.settled();
+      await Promise.all([this.store.close(), this.#parts.vectors?.close()]);
+    }));
+  }
+
+  /** @internal Runs `work` on an up-to-date copy of the facts. */
+  read<T>(work: (knowledge: Knowledge) => T | Promise<T>): Promise<T> {
+    return this.#inTurn(async () => work(await this.#catchUp()));
+  }
+
+  /** @internal */
+  write(facts: readonly CheckedFact[]): Promise<string[]> {
+    return this.#inTurn(async () => {
+      const names = facts.flatMap(({ about = [], relation }) => [...about, relation?.from, relation?.to]);
+      // Only a bare name needs looking up, so most writers never load the facts.
+      const knowledge = names.some((name) => typeof name === "string") ? await this.#catchUp() : this.#knowledge;
+      const resolve = knowledge.resolver(names);
+      const entities = new Map<string, Entity>();
+      const note = (entity: Entity): Entity => (entities.set(entity.id, entity), entity);
+      const now = new Date().toISOString();
+      const nodes = facts.map((fact) => factNode(fact, (name) => note(resolve(name)), now));
+      const all = (field: "cites" | "supersedes"): string[] => facts.flatMap((fact) => fact[field] ?? []);
+      const vectors = (await this.#parts.vectors?.embed(nodes)) ?? [];
+      await mustGet(this.store, all("cites"), "fact", "event", "run");
+      await mustGet(this.store, all("supersedes"), "fact");
+      await this.store.append([...[...entities.values()].map(entityNode), ...nodes]);
+      await this.#parts.vectors?.save(vectors);
+      return nodes.map(({ id }) => id);
+    });
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `Memory ${JSON.stringify(this.project)} in ${this.#path ?? "Neo4j"}${this.#closing ? " (closed)" : ""}`;
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return this.#closing ? Promise.reject(new Error("This memory is closed.")) : this.#queue(work);
+  }
+
+  #asker({ model, signal }: ModelUse): Asker | undefined {
+    const chosen = model === undefined ? this.#parts.model : resolveModel(model);
+    return chosen && askerFor(chosen, signal);
+  }
+
+  async #catchUp(): Promise<Knowledge> {
+    const { epoch } = await this.store.head();
+    if (epoch !== this.#knowledge.epoch) [this.#knowledge, this.#index] = [new Knowledge(epoch), new TextIndex()];
+    await this.#knowledge.catchUp(this.store);
+    return this.#knowledge;
   }
 }

@@ -1,7 +1,9 @@
+import { push } from "./knowledge.js";
 import { stem, words } from "./terms.js";
 
 /** BM25's usual saturation. */
 const K1 = 1.2;
+const PLAIN = /^\p{L}{4,30}$/u;
 
 export const rarity = (matches: number, total: number): number => Math.log(1 + (total - matches + 0.5) / (matches + 0.5));
 
@@ -18,6 +20,8 @@ export class Postings {
   readonly #byStem = new Map<string, number[]>();
   /** The same lists by word, so that no word is stemmed twice. */
   readonly #byWord = new Map<string, number[]>();
+  /** The stems that are plain words, by their first letters. */
+  readonly #byStart = new Map<string, string[]>();
 
   get meanLength(): number {
     return this.#total / this.lengths.length || 1;
@@ -39,6 +43,12 @@ export class Postings {
     return this.#byStem.get(term) ?? [];
   }
 
+  /** Other stems that begin with this one or that it begins with, as "photo" and "photograph" do. */
+  relatives(term: string): string[] {
+    const related = (other: string): boolean => other !== term && (other.startsWith(term) || term.startsWith(other));
+    return PLAIN.test(term) ? (this.#byStart.get(term.slice(0, 4)) ?? []).filter(related).slice(0, 20) : [];
+  }
+
   /** The BM25 score of every text. */
   scores(terms: readonly string[]): Float32Array {
     const { lengths, meanLength } = this;
@@ -55,6 +65,7 @@ export class Postings {
   #listFor(word: string): number[] {
     const term = stem(word);
     const list = this.#byStem.get(term) ?? [];
+    if (list.length === 0 && PLAIN.test(term)) push(this.#byStart, term.slice(0, 4), term);
     this.#byStem.set(term, list);
     this.#byWord.set(word, list);
     return list;

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { check, count, fromJson, id, label, linkType, newId, toJson, wellFormed } from "./input.js";
+import { parseOptions } from "../base/options.js";
+import { count, fromJson, id, label, linkType, newId, toJson, wellFormed } from "./input.js";
 import { best, Postings } from "./postings.js";
 import { everything, type Link, linksTo, mustGet, pages, type Store, type StoredNode, targets } from "./store.js";
 import { keywords, words } from "./terms.js";
@@ -101,7 +102,7 @@ export class Traces {
   }
 
   async start(run: NewRun): Promise<TraceRun> {
-    const { name, id = newId("run"), parent, parentEvent, data } = check(newRun, run, "traces.start");
+    const { name, id = newId("run"), parent, parentEvent, data } = parseOptions(newRun, run, "traces.start");
     const fields = { at: new Date().toISOString(), data: toJson(data) };
     const links = [...linksTo("child-of", [parent]), ...linksTo("called-by", [parentEvent])];
     return this.#inOrder(async () => {
@@ -113,7 +114,7 @@ export class Traces {
   }
 
   async append(run: string, event: NewEvent): Promise<TraceEvent> {
-    const { kind, text, data, links } = check(newEvent, event, "traces.append");
+    const { kind, text, data, links } = parseOptions(newEvent, event, "traces.append");
     const fields = { type: kind, at: new Date().toISOString(), data: toJson(data) };
     const node = { id: newId("event"), kind: "event", text, fields, links: [{ type: "in", to: run }, ...links] } as const;
     const linked = links.map(({ to }) => to);
@@ -151,7 +152,7 @@ export class Traces {
 
   /** Events by their words, best first. */
   async search(query: string, options: EventSearch = {}): Promise<(TraceEvent & { readonly score: number })[]> {
-    const { run, kind, limit } = check(eventSearch, { ...options, query }, "traces.search");
+    const { run, kind, limit } = parseOptions(eventSearch, { ...options, query }, "traces.search");
     const runs = run === undefined ? undefined : await this.#family(run);
     const { postings, events } = await this.#inOrder(() => this.#catchUp());
     const scores = postings.scores(keywords(words(query)));

@@ -1,1 +1,3 @@
-export const memoryPlots = {};
+import { memory } from "../views/memory/graph.js";
+
+export const memoryPlots = { memory };

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { parseOptions } from "../base/options.js";
+import { type Embedder, type EmbeddingOption, resolveEmbedder } from "../models/embedding.js";
+import { type ModelOption, resolveModel } from "../models/resolve.js";
+import { label } from "./input.js";
+import { Neo4jStore } from "./neo4j.js";
+import { SqliteStore } from "./sqlite.js";
+import type { Model } from "../models/model.js";
+import type { Store } from "./store.js";
+import { Vectors } from "./vectors.js";
+
+/** Give either `path` or `url`. */
+export interface MemoryOptions {
+  /** A SQLite file, created with its folder if need be. `:memory:` lasts until it is closed. */
+  readonly path?: string;
+  /** A Neo4j server, 5.26 or later: `bolt://…`, `neo4j://…` or `neo4j+s://…`. */
+  readonly url?: string;
+  /** With `url`. Default `neo4j`. */
+  readonly user?: string;
+  /** With `url`. Default: none is sent. */
+  readonly password?: string;
+  /** With `url`. Default `neo4j`. */
+  readonly database?: string;
+  /** Projects in one file or server see nothing of each other. Default `default`. */
+  readonly project?: string;
+  /** Lets `search` go by meaning as well as by words, as with `"local"`. Default: none. */
+  readonly embeddings?: EmbeddingOption;
+  /** If the stored vectors come from another model, drop them instead of refusing. Default false. */
+  readonly reembed?: boolean;
+  /** Extracts facts in `update` and writes summaries in `compress`. Default: none. */
+  readonly model?: ModelOption;
+}
+
+const schema = z
+  .strictObject({
+    path: z.string().min(1).optional(),
+    url: z.string().optional(),
+    user: z.string().optional(),
+    password: z.string().optional(),
+    database: z.string().optional(),
+    project: label.default("default"),
+    embeddings: z.custom<EmbeddingOption>().optional(),
+    reembed: z.boolean().default(false),
+    model: z.custom<ModelOption>().optional(),
+  })
+  .refine(({ path, url }) => (path === undefined) !== (url === undefined), "give either path or url");
+
+export interface Parts {
+  readonly store: Store;
+  readonly project: string;
+  readonly vectors?: Vectors;
+  readonly model?: Model;
+}
+
+export async function openParts(options: MemoryOptions): Promise<Parts> {
+  const { path, url = "", project, embeddings, reembed, model: named, ...login } = parseOptions(schema, options, "openMemory");
+  // The address is not shown, because it may hold a password.
+  if (path === undefined && !/^(bolt|neo4j)(\+s|\+ssc)?:\/\/[^@]+$/.test(url)) {
+    throw new Error("openMemory: url must look like bolt://host:7687. Pass any user and password as options.");
+  }
+  const model = named === undefined ? undefined : resolveModel(named);
+  const store = path === undefined ? await Neo4jStore.open({ url, ...login }, project) : new SqliteStore(path, project);
+  let embedder: Embedder | undefined;
+  try {
+    if (embeddings !== undefined) embedder = await resolveEmbedder(embeddings);
+    return { store, project, model, vectors: embedder && (await Vectors.open(store, embedder, reembed)) };
+  } catch (error) {
+    await Promise.all([store.close(), embedder?.close?.()]);
+    throw error;
+  }
+}

@@ -1,0 +1,56 @@
+import type { z } from "zod";
+import { parseOptions } from "../base/options.js";
+import { type Compression, compressInput } from "./compress.js";
+import type { Memory, ModelUse } from "./memory.js";
+import { searchInput } from "./queries.js";
+import { type Update, updateInput } from "./update.js";
+import { validateInput, type Validation } from "./validate.js";
+
+/** Something that a memory does, in the shape of a tool. `z.toJSONSchema(schema)` gives its parameters. */
+export interface Operation {
+  readonly name: string;
+  readonly description: string;
+  readonly schema: z.ZodType;
+  /** Checks its input, and returns data that JSON can hold. */
+  run(input: unknown, use?: ModelUse): Promise<unknown>;
+}
+
+export function memoryOperations(memory: Memory, defaults: ModelUse = {}): Operation[] {
+  return [
+    {
+      name: "search_memory",
+      description:
+        "Find facts in long-term memory, best first. Ask in plain words, with any names and dates. " +
+        "Superseded facts are left out unless you give asOf, at or history.",
+      schema: searchInput,
+      async run(input) {
+        const { query, ...options } = parseOptions(searchInput, input, "search_memory");
+        // Only what a model can use, since it pays for every token.
+        return (await memory.search(query, options)).map(({ id, text, speaker, source, inferred, at, until }) => ({
+          ...{ id, text, speaker, source, at, until },
+          ...(inferred && { inferred }),
+        }));
+      },
+    },
+    {
+      name: "update_memory",
+      description:
+        "Keep a fact for later runs, with its source. A repeated fact is merged. " +
+        "To correct or replace facts, search first and give their ids as supersedes.",
+      schema: updateInput,
+      run: (input, use) => memory.update(input as Update, { ...defaults, ...use }),
+    },
+    {
+      name: "compress_memory",
+      description: "Summarise some facts, a thread or a run's events; give one of the three. The originals are kept.",
+      schema: compressInput,
+      run: (input, use) => memory.compress(input as Compression, { ...defaults, ...use }),
+    },
+    {
+      name: "validate_memory",
+      description: "List contradictions, dangling links and stale facts in long-term memory. It changes nothing.",
+      schema: validateInput,
+      run: (input) => memory.validate(input as Validation),
+    },
+  ];
+}

@@ -1,0 +1,118 @@
+import type { Entry } from "./knowledge.js";
+import { Postings, rarity, saturate } from "./postings.js";
+import { words } from "./terms.js";
+
+/** A pause of this many milliseconds in a thread starts a new episode. */
+const PAUSE = 3 * 3_600_000;
+
+/** How much a word counts for the facts around its own. An answer takes most from the question before it. */
+const SHARE = { answer: 0.7, next: 0.3, secondNext: 0.3, previous: 0.3, secondPrevious: 0.15 };
+
+const TELLS_TIME =
+  /\b(yesterday|today|tomorrow|tonight|ago|last|next|recently|since|(week|weekend|month|year)s?|(mon|tues|wednes|thurs|fri|satur|sun)day|(19|20)\d\d)\b/i;
+
+/** The facts' words, and their order in episodes: stretches of a thread without a long pause. All is by position. */
+export class TextIndex {
+  /** The fact before in the episode, or -1. */
+  readonly previous: number[] = [];
+  readonly asks: boolean[] = [];
+  readonly tellsTime: boolean[] = [];
+  /** The words of each speaker's name. */
+  readonly speakers = new Map<string, string[]>();
+  /** A fact with no thread is an episode by itself. */
+  readonly episode: number[] = [];
+  readonly #next: number[] = [];
+  readonly #episodeLengths: number[] = [];
+  readonly #postings = new Postings();
+  readonly #lastOfThread = new Map<string | undefined, Entry>();
+
+  async catchUp(entries: readonly Entry[]): Promise<void> {
+    while (this.episode.length < entries.length) {
+      this.#add(entries[this.episode.length]);
+      if (this.episode.length % 2000 === 0) await new Promise(setImmediate);
+    }
+  }
+
+  /**
+   * BM25 scores of each fact, with the words of its neighbours counted in part, and of each episode as one text.
+   * Only the words of `live` facts count.
+   */
+  match(terms: readonly string[], live: Uint8Array): { facts: Float32Array; episodes: Float32Array } {
+    const { previous, asks, episode } = this;
+    const [next, episodeLengths, postings] = [this.#next, this.#episodeLengths, this.#postings];
+    const { lengths, meanLength } = postings;
+    const meanEpisode = (meanLength * lengths.length) / episodeLengths.length;
+    const [own, near] = [new Tally(lengths.length), new Tally(lengths.length)];
+    const inEpisode = new Tally(episodeLengths.length);
+    const [facts, episodes] = [new Float32Array(lengths.length), new Float32Array(episodeLengths.length)];
+    for (const term of terms) {
+      for (const form of [term, ...postings.relatives(term)]) {
+        const [list, share] = [postings.of(form), form === term ? 1 : 0.5];
+        for (let i = 0; i < list.length; i += 2) if (live[list[i]]) own.add(list[i], share * list[i + 1]);
+      }
+      const weight = rarity(own.size, lengths.length);
+      own.drain((i, count) => {
+        near.add(i, count);
+        inEpisode.add(episode[i], count);
+        // A neighbour gets no more for a word that is repeated, so it never passes a fact that has the word itself.
+        const once = Math.min(count, 1);
+        if (next[i] >= 0) {
+          near.add(next[i], once * (asks[i] ? SHARE.answer : SHARE.next));
+          near.add(next[next[i]], once * SHARE.secondNext);
+        }
+        if (previous[i] >= 0) {
+          near.add(previous[i], once * SHARE.previous);
+          near.add(previous[previous[i]], once * SHARE.secondPrevious);
+        }
+      });
+      // Length counts for little: among sentences, the longer is the likelier to say something.
+      near.drain((i, count) => (facts[i] += weight * saturate(count, lengths[i] / meanLength, 0.1)));
+      const episodeWeight = rarity(inEpisode.size, episodeLengths.length);
+      inEpisode.drain((e, count) => (episodes[e] += episodeWeight * saturate(count, episodeLengths[e] / meanEpisode, 0.75)));
+    }
+    return { facts, episodes };
+  }
+
+  #add(entry: Entry): void {
+    const { position, at, node } = entry;
+    const { thread, speaker } = node.fields;
+    const last = this.#lastOfThread.get(thread);
+    const before = last && Math.abs(at - last.at) < PAUSE ? last.position : -1;
+    if (thread) this.#lastOfThread.set(thread, entry);
+    if (speaker && !this.speakers.has(speaker)) this.speakers.set(speaker, words(speaker));
+    this.#postings.add(node.text);
+    this.previous.push(before);
+    this.#next.push(-1);
+    if (before >= 0) this.#next[before] = position;
+    this.episode.push(before >= 0 ? this.episode[before] : this.#episodeLengths.push(0) - 1);
+    this.#episodeLengths[this.episode[position]] += this.#postings.lengths[position];
+    this.asks.push(/[?？]/.test(node.text));
+    this.tellsTime.push(TELLS_TIME.test(node.text));
+  }
+}
+
+/** Sums by position, which can be read and cleared without visiting the positions that got nothing. */
+class Tally {
+  size = 0;
+  readonly #sums: Float32Array;
+  readonly #touched: Int32Array;
+
+  constructor(length: number) {
+    this.#sums = new Float32Array(length);
+    this.#touched = new Int32Array(length);
+  }
+
+  add(position: number, amount: number): void {
+    if (position < 0) return;
+    if (this.#sums[position] === 0) this.#touched[this.size++] = position;
+    this.#sums[position] += amount;
+  }
+
+  drain(visit: (position: number, sum: number) => void): void {
+    while (this.size > 0) {
+      const position = this.#touched[--this.size];
+      visit(position, this.#sums[position]);
+      this.#sums[position] = 0;
+    }
+  }
+}

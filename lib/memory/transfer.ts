@@ -1,0 +1,87 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { z } from "zod";
+import { parseOptions } from "../base/options.js";
+import { readTextFile } from "../models/text-file.js";
+import { filled, id, label, linkType, time, wellFormed } from "./input.js";
+import { everything, type Kind, type Node, type Store } from "./store.js";
+
+const HEADER = { format: "evosage-memory", version: 1 };
+const MAX_MEGABYTES = 500;
+const BATCH = 5000;
+
+const flag = z.literal("true").optional();
+const data = z
+  .string()
+  .refine((text) => parseJson(text) !== undefined, "must be JSON text")
+  .optional();
+const line = <K extends Kind, Fields extends z.ZodRawShape>(kind: K, fields: Fields) =>
+  z.strictObject({
+    id,
+    kind: z.literal(kind),
+    text: z.string().overwrite(wellFormed),
+    fields: z.strictObject(fields),
+    links: z.array(z.strictObject({ type: linkType, to: id })),
+  });
+const node = z.discriminatedUnion("kind", [
+  line("run", { at: time, data }),
+  line("event", { type: label, at: time, data }),
+  line("entity", { type: label }),
+  line("fact", {
+    ...{ speaker: label.optional(), thread: label.optional(), source: filled(4000).optional() },
+    ...{ at: time, until: time.optional(), learnt: time },
+    ...{ inferred: flag, relation: label.optional(), single: flag, bare: flag, merged: flag, data },
+  }),
+]);
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Writes a project as JSON Lines: a header, then every node in the order of writing. Returns their number. */
+export async function exportTo(store: Store, path: string): Promise<number> {
+  // Each kind is read before those that it links to, so that a writer at work leaves few links without a target.
+  const kinds = [];
+  for (const kind of ["fact", "event", "run", "entity"] as const) kinds.push(await everything(store, kind));
+  const nodes = kinds.flat().sort((a, b) => a.seq - b.seq);
+  const lines = nodes.map(({ id, kind, text, fields, links }) => {
+    const sorted = Object.fromEntries(Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1)));
+    return `${JSON.stringify({ id, kind, text, fields: sorted, links })}\n`;
+  });
+  const partial = `${path}.${process.pid}.partial`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(partial, `${JSON.stringify({ ...HEADER, items: nodes.length })}\n`);
+  for (let i = 0; i < lines.length; i += 100) writeFileSync(partial, lines.slice(i, i + 100).join(""), { flag: "a" });
+  renameSync(partial, path);
+  return nodes.length;
+}
+
+/** Checks the whole file, then adds the nodes that the project lacks. Returns their number. */
+export async function importFrom(store: Store, path: string): Promise<number> {
+  const [first, ...lines] = readTextFile(path, MAX_MEGABYTES)
+    .split("\n")
+    .map((text, i) => ({ text: text.trim(), where: `${path}, line ${i + 1}` }))
+    .filter(({ text }) => text);
+  const header = parseJson(first?.text) as Record<string, unknown> | undefined;
+  if (header?.format !== HEADER.format) throw new Error(`${path} is not an exported memory.`);
+  if (header.version !== HEADER.version) {
+    throw new Error(`${path} has format version ${header.version} and this evosage reads ${HEADER.version}, so upgrade evosage.`);
+  }
+  const nodes = lines.map(({ text, where }): Node => {
+    const value = parseJson(text);
+    if (value === undefined) throw new Error(`${where} is not JSON.`);
+    return parseOptions(node, value, where);
+  });
+  if (nodes.length < Number(header.items)) {
+    throw new Error(
+      `${path} is cut short: it has ${nodes.length} of ${header.items} items. If that is meant, correct "items" in its first line.`,
+    );
+  }
+  let added = 0;
+  for (let start = 0; start < nodes.length; start += BATCH) added += await store.append(nodes.slice(start, start + BATCH));
+  return added;
+}
