@@ -1,5 +1,5 @@
 import type { BudgetLimits } from "../../models/budget.js";
-import type { Isolation } from "../../sandbox/program.js";
+import type { Commands, Isolation } from "../../sandbox/program.js";
 import type { Brood } from "../breed.js";
 import type { Outcome } from "../candidate.js";
 import type { Settings } from "../settings.js";
@@ -12,6 +12,7 @@ export interface TaskRecord {
   readonly goal: string;
   readonly entry: string;
   readonly carry?: string;
+  readonly commands?: Commands;
   readonly noisy: boolean;
   readonly repeats: number;
 }
