@@ -1,14 +1,13 @@
 import { type Command, Option } from "commander";
 import { startWorker, type WorkerOptions } from "../cluster/worker.js";
 import type { TaskRecord } from "../evolution/history/events.js";
-import { importTask } from "../evolution/task-module.js";
 import type { Task } from "../evolution/task.js";
 import { ISOLATIONS } from "../sandbox/program.js";
 import { restoreTask } from "../tasks/restore.js";
 import { wholeNumber } from "./arguments.js";
-import { loadTask } from "./task.js";
+import { collectOption, loadTask, type TaskOptions } from "./task.js";
 
-type Flags = Pick<WorkerOptions, "redis" | "slots" | "name" | "isolation">;
+type Flags = Pick<WorkerOptions, "redis" | "slots" | "name" | "isolation"> & { readonly option?: TaskOptions };
 
 export function addWorker(program: Command): void {
   program
@@ -16,17 +15,18 @@ export function addWorker(program: Command): void {
     .description("evaluate programs for the runs that use a Redis server, until stopped")
     .argument("[task...]", "task modules and task folders to serve, besides the built-in tasks")
     .requiredOption("--redis <url>", "such as redis://host:6379; the password may be in EVOSAGE_REDIS_PASSWORD")
+    .option("--option <key=value>", "an option of the named tasks, as for run; may be repeated", collectOption)
     .option("--slots <n>", "evaluations at once (default: one per core)", wholeNumber(1))
     .option("--name <name>", "what runs call this worker (default: host and process id)")
     .addOption(new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS))
     .action(work);
 }
 
-async function work(names: string[], flags: Flags): Promise<void> {
+async function work(names: string[], { option, ...flags }: Flags): Promise<void> {
   // This takes the URL, and any password in it, out of the list of processes.
   process.title = "evosage worker";
   const tasks: Task[] = [];
-  for (const name of names) tasks.push(await (/\.[cm]?[jt]s$/i.test(name) ? importTask : loadTask)(name));
+  for (const name of names) tasks.push(await loadTask(name, option));
   const worker = await startWorker({ ...flags, tasks, restore, log: (line) => console.error(`evosage: ${line}`) });
   await new Promise((resolve) => ["SIGINT", "SIGTERM"].forEach((signal) => process.once(signal, resolve)));
   await worker.close();

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { recordOf } from "../evolution/identity.js";
-import { originsOf } from "../evolution/origin.js";
-import { digest } from "../evolution/source.js";
+import { digestOfText, originsOf } from "../evolution/origin.js";
 import type { Task } from "../evolution/task.js";
 
 /** What a run and a worker must agree on. It names no file: a worker loads nothing because a run says so. */
@@ -26,8 +25,8 @@ export type Identity = z.infer<typeof identitySchema>;
 
 /** Throws for a task that no worker could load. */
 export function identityOf(task: Task): Identity {
-  const origins = originsOf(task).filter((origin) => origin !== "library");
-  if (origins.includes("cell")) {
+  const modules = originsOf(task).filter((origin) => origin !== "library");
+  if (modules.includes("cell")) {
     throw new Error(
       `The task ${task.name} was defined in a cell, where workers cannot reach it. Move it, and the variables that it ` +
         "uses, to a module:\n" +
@@ -48,13 +47,7 @@ export function identityOf(task: Task): Identity {
     "set of limits": Object.fromEntries(Object.entries(task.limits ?? {}).sort()),
     "harness digest": task.harness && digestOfText(JSON.stringify(task.harness).replaceAll("\\r\\n", "\\n")),
   };
-  const modules = origins.map((path) => digestOfText(readFileSync(path, "utf8")));
   return JSON.parse(JSON.stringify({ record: recordOf(task), modules, setup }));
-}
-
-/** The same for a copy that was saved with a byte-order mark, other line endings or another last line. */
-function digestOfText(text: string): string {
-  return digest(text.replace(/\r\n?/g, "\n").trim()).slice(0, 12);
 }
 
 /** The first thing in which a worker's task differs from the run's, if any. */

@@ -1,10 +1,11 @@
 // Where a task's evaluators were written. Workers on other machines can load only what lies in a file.
-import { existsSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
+import { digest } from "./source.js";
 import type { Evaluator, TaskDefinition } from "./task.js";
 
-/** `library`, `cell` for code that is in no file, or the absolute path of a user's module. */
+/** `library`, `cell` for code that is in no file, or the digest of a user's module as it was when loaded. */
 export type Origin = string;
 
 const LIBRARY = ["lib/", "dist/"].map((folder) => fileURLToPath(new URL(`../../${folder}`, import.meta.url)));
@@ -19,8 +20,8 @@ function evaluatorsOf({ evaluate, heldOut, finalTest, cascade }: TaskDefinition)
 }
 
 /** Notes the origin of each evaluator that has none yet: a module's path, or the code that called this function. */
-export function noteOrigin(task: TaskDefinition, from: Origin | ((...args: never[]) => unknown)): void {
-  const origin = typeof from === "string" ? from : callerOf(from);
+export function noteOrigin(task: TaskDefinition, from: string | ((...args: never[]) => unknown)): void {
+  const origin = originAt(typeof from === "string" ? from : callerOf(from));
   for (const evaluator of evaluatorsOf(task)) if (!origins.has(evaluator)) origins.set(evaluator, origin);
 }
 
@@ -29,7 +30,23 @@ export function originsOf(task: TaskDefinition): Origin[] {
   return [...new Set(evaluatorsOf(task).map((evaluator) => origins.get(evaluator) ?? "cell"))];
 }
 
-function callerOf(called: (...args: never[]) => unknown): Origin {
+/** The same for a copy that was saved with a byte-order mark, other line endings or blank lines at its end. */
+export function digestOfText(text: string): string {
+  return digest(text.replace(/\r\n?/g, "\n").trim()).slice(0, 12);
+}
+
+function originAt(path: string): Origin {
+  if (LIBRARY.some((folder) => path.startsWith(folder))) return "library";
+  try {
+    return isAbsolute(path) ? digestOfText(readFileSync(path, "utf8")) : "cell";
+  } catch {
+    // A REPL names a file that does not exist.
+    return "cell";
+  }
+}
+
+/** The file of the code that is calling a function. */
+function callerOf(called: (...args: never[]) => unknown): string {
   const { prepareStackTrace } = Error;
   const holder: { stack?: NodeJS.CallSite[] } = {};
   let name: string;
@@ -40,7 +57,5 @@ function callerOf(called: (...args: never[]) => unknown): Origin {
   } finally {
     Error.prepareStackTrace = prepareStackTrace;
   }
-  const path = name.startsWith("file:") ? fileURLToPath(name) : name;
-  if (LIBRARY.some((folder) => path.startsWith(folder))) return "library";
-  return isAbsolute(path) && existsSync(path) ? path : "cell";
+  return name.startsWith("file:") ? fileURLToPath(name) : name;
 }

@@ -7,8 +7,10 @@ import { channelOf, QUEUE_PREFIX, runBoard } from "../../lib/cluster/protocol.js
 import { importTask } from "../../lib/evolution/task-module.js";
 import { defineTask } from "../../lib/evolution/task.js";
 import { cfr } from "../../lib/tasks/cfr.js";
+import { fromFolder } from "../../lib/tasks/folder/task.js";
 import { clientOf, later, newCluster, recordOfRun, stopClusters, taskModule } from "../support/redis.js";
-import { eventually, programOf, start } from "../support/tasks.js";
+import { eventually, programOf, start, warningsOf } from "../support/tasks.js";
+import { folder, SQUARE } from "../tasks/folder/support.js";
 
 describe("a worker", function () {
   this.timeout(240_000);
@@ -73,6 +75,21 @@ describe("a worker", function () {
     assert.match(worker.log, /is not built in/);
     assert.match(worker.log, /has a game that is not built in/);
     assert.ok(!existsSync(bait.file("loaded")));
+  });
+
+  it("serves a Python task from its own copy of a folder, and refuses a copy with another evaluator", async () => {
+    const cluster = await newCluster();
+    const edited = { ...SQUARE, "evaluator.py": SQUARE["evaluator.py"].replace("3.0", "4.0") };
+    const [, other] = await Promise.all([SQUARE, edited].map((files) => cluster.addWorker({ tasks: [folder(files)] })));
+    const task = fromFolder(folder(SQUARE));
+    await warningsOf(async () => {
+      const runs = [await start(task, { batch: 3, redis: cluster.url }), await start(task, { batch: 3 })];
+      await Promise.all(runs.map((run) => run.step()));
+      assert.deepEqual(recordOfRun(runs[0]), recordOfRun(runs[1]));
+      const [there, here] = runs.map((run) => run.history.last("environment").environment);
+      assert.deepEqual(there, { ...here, workers: 0 });
+      await eventually(() => /refusing .*option evaluator is/.test(other.log));
+    });
   });
 
   it("does not start without its task, and says why", async () => {

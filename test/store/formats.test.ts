@@ -3,8 +3,12 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { createAgent } from "../../lib/agent/create.js";
+import { scriptedModel } from "../../lib/agent/scripted.js";
+import { openSkills } from "../../lib/agent/skills/open.js";
 import { findBlocks } from "../../lib/evolution/blocks.js";
 import { openRun } from "../../lib/evolution/evolve.js";
+import { openMemory } from "../../lib/memory/memory.js";
 import { readRecording } from "../../lib/models/recording.js";
 import { replayModel } from "../../lib/models/replay.js";
 import { connect } from "../../lib/store/database.js";
@@ -30,6 +34,12 @@ function asOld(actual, expected) {
   return Object.fromEntries(Object.keys(expected).map((key) => [key, asOld(actual[key], expected[key])]));
 }
 
+/** The file holds what the version that wrote the fixture read from it. */
+function assertAsWritten(actual, name) {
+  const expected = JSON.parse(textOf(name));
+  assert.deepEqual(asOld(JSON.parse(JSON.stringify(actual)), expected), expected);
+}
+
 describe("version 1 of", () => {
   afterEach(closeRuns);
 
@@ -43,7 +53,7 @@ describe("version 1 of", () => {
       ...{ candidates: reader.candidates(), events: reader.events(), exchanges: reader.exchanges() },
       ...{ baselines: reader.baselines(), elites: reader.elites().map(({ id }) => id), spent: reader.spent },
     };
-    assert.deepEqual(asOld(actual, expected), expected);
+    assertAsWritten(actual, "history-1.json");
     const task = curveTask({ heldOut: fitAt([4]) });
     const goOn = async () => (await start(task, { dir, batch: 4 })).step();
     // The fixture is a fork, whose parent is not kept.
@@ -77,5 +87,42 @@ describe("version 1 of", () => {
     assert.equal(findBlocks(train).length, 1);
     const [stored, builtIn] = await Promise.all([train, "rm"].map((train) => psro("kuhn_poker", { train, epochs: 6 })));
     assert.ok(Math.abs(stored.nashConv - builtIn.nashConv) < 1e-9 && stored.nashConv < 0.5);
+  });
+
+  for (const name of ["memory-1.db", "memory-1.jsonl"]) {
+    it(`${name} gives back its facts, links and traces, and is searched`, async () => {
+      const isExport = name.endsWith("jsonl");
+      const memory = await openMemory({ path: isExport ? join(scratch(), "memory.db") : copyOf(name) });
+      if (isExport) await memory.import(fixture(name));
+      const [facts, runs, events] = [await memory.facts(), await memory.traces.runs(), await memory.traces.events("study")];
+      const superseded = await memory.get(JSON.parse(textOf("memory-1.json")).superseded.id);
+      assertAsWritten({ facts, superseded, runs, events }, "memory-1.json");
+      assert.equal((await memory.search("What wins on Leduc?"))[0].text, "DCFR wins on Leduc, à peine.");
+      await memory.close();
+    });
+  }
+
+  it("a skill library has its versions and calls, and its folder alone is admitted by another", async () => {
+    const skills = await openSkills(copyOf("skills-1"));
+    const [versions, usage, failures] = [skills.versions("double"), skills.usage("double"), skills.failures("double")];
+    assertAsWritten({ versions, usage, failures }, "skills-1.json");
+    const other = await openSkills(scratch());
+    await other.add(join(skills.dir, "double"));
+    for (const each of [skills, other]) {
+      assert.equal(await each.call("double", { x: 21 }), 42);
+      each.close();
+    }
+  });
+
+  it("an agent's folder has its trace and account, and goes on from its snapshot (scripted model)", async () => {
+    const agent = await createAgent({ dir: copyOf("agent-1"), model: scriptedModel(fixture("agent-script-1.json")) });
+    // Reopening may add events, such as a changed definition.
+    const events = agent.events().slice(0, JSON.parse(textOf("agent-1.json")).events.length);
+    assertAsWritten({ events, spent: agent.spent }, "agent-1.json");
+    const note = () => readFileSync(join(agent.workspace, "note.txt"), "utf8");
+    assert.equal(note(), "second");
+    assert.equal((await agent.run("Undo it.")).text, "Put back.");
+    assert.equal(note(), "first");
+    await agent.close();
   });
 });
