@@ -3,6 +3,8 @@ import { type Replay, type ReplayOptions, replayRun, taskMismatch } from "../evo
 import type { Task } from "../evolution/task.js";
 import { isEfgPath } from "../solver/efg.js";
 import { cfr } from "./cfr.js";
+import { galleryTasks } from "./gallery/tasks.js";
+import { kernel } from "./kernel/kernel.js";
 import { psroTask } from "./psro.js";
 
 /**
@@ -12,6 +14,8 @@ import { psroTask } from "./psro.js";
 const RESTORABLE = new Map<string, (options: object) => Task>([
   ["cfr", cfr],
   ["psro", psroTask],
+  ["kernel", kernel],
+  ...Object.entries(galleryTasks),
 ]);
 
 /** A task records a user's game as its name and a hash. */

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { parseOptions } from "../../base/options.js";
+import type { Task } from "../../evolution/task.js";
+import { type SearchOptions, searchOptions, searchTask } from "./search.js";
+import type { Decomposition } from "./verify/matmul.js";
+import { Invalid } from "./verify/problem.js";
+import { bestRank } from "./verify/records.js";
+
+export interface MatmulOptions extends SearchOptions {
+  /** An n × m matrix times an m × p matrix, each from 1 to 5. Default 2, and `m` and `p` default to `n`. */
+  readonly n?: number;
+  readonly m?: number;
+  readonly p?: number;
+  /** What the coefficients may be. Default `integers`. */
+  readonly ring?: "integers" | "halves" | "complex-halves" | "mod2";
+}
+
+const RINGS = {
+  integers: { unit: 1, complex: false, words: "whole numbers" },
+  halves: { unit: 0.5, complex: false, words: "multiples of 1/2" },
+  "complex-halves": { unit: 0.5, complex: true, words: "multiples of 1/2, with imaginary parts in uImag, vImag, wImag" },
+  mod2: { unit: 1, complex: false, words: "whole numbers, mod 2" },
+};
+
+const side = z.int().min(1).max(5);
+const schema = z.strictObject({
+  n: side.default(2),
+  m: side.optional(),
+  p: side.optional(),
+  ring: z.enum(["integers", "halves", "complex-halves", "mod2"]).default("integers"),
+  ...searchOptions,
+});
+
+/** The task of multiplying matrices with few multiplications. The default is 10 steps, or mod 2 a million. */
+export function matmul(options: MatmulOptions = {}): Task {
+  const { n, m = n, p = n, ...given } = parseOptions(schema, options, "tasks.matmul");
+  const { unit, complex, words } = RINGS[given.ring];
+  const modulus = given.ring === "mod2" ? 2 : undefined;
+  return searchTask<Decomposition>(
+    {
+      name: "matmul",
+      problem: "matmul",
+      goal:
+        `Find a way to multiply a ${n} × ${m} by a ${m} × ${p} matrix with few multiplications: return factors ` +
+        `{ u, v, w } of the multiplication tensor with few columns. Their entries must be ${words}.`,
+      best: bestRank([n, m, p], modulus),
+      programs: modulus ? ["matmul-mod2", "scheme"] : ["matmul", "factors", "scheme"],
+      defaultSteps: modulus ? 1_000_000 : 10,
+      setup: modulus ? { n, m, p } : { n, m, p, unit, complex },
+      fixed: { n, m, p, modulus },
+      accept({ u, v, w, uImag = [], vImag = [], wImag = [] }) {
+        const imaginary = [uImag, vImag, wImag].flat(2);
+        const stray = [...[u, v, w].flat(2), ...imaginary].find((x) => !Number.isInteger(x / unit));
+        if (stray !== undefined) throw new Invalid(`an entry is ${stray}, but they must be ${words}`);
+        if (!complex && imaginary.some(Boolean)) throw new Invalid(`an entry is complex, but they must be ${words}`);
+      },
+    },
+    { ...given, n, m, p },
+  );
+}

@@ -1,0 +1,93 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { readConstruction } from "../verify/file.js";
+import { type Verification, verify } from "../verify/verify.js";
+import { LICENCES, type Origin, type Published } from "./catalogue.js";
+import { pathOf } from "./published.js";
+
+export const GITHUB = "https://raw.githubusercontent.com";
+
+/** A server laid out as GitHub's raw files are, or a local folder. */
+export type Supply = { readonly server: string } | { readonly folder: string };
+
+export interface Obtained {
+  readonly name: string;
+  /** Where it was written, or null if it could not be had. */
+  readonly path: string | null;
+  readonly verification?: Verification;
+  readonly error?: string;
+}
+
+const MAX_BYTES = 16 * 2 ** 20;
+const TIMEOUT_SECONDS = 120;
+
+export const addressOf = ({ repository, commit, path }: Origin, server = GITHUB): string =>
+  `${server.replace(/\/+$/, "")}/${repository}/${commit}/${path}`;
+
+/** Writes each construction to `dir` with its credit, once its source's checksum and its verifier have passed it. */
+export async function obtain(entries: readonly Published[], supply: Supply, dir: string): Promise<Obtained[]> {
+  const files = new Map<Origin, Promise<Buffer>>();
+  async function load(entry: Published): Promise<object> {
+    const { origin, problem } = entry;
+    if ("folder" in supply && existsSync(pathOf(entry, supply.folder))) {
+      // A copy has no checksum to pass, so it is not credited to the pinned file unless it says so itself.
+      const copy = readConstruction(pathOf(entry, supply.folder));
+      if (Array.isArray(copy)) throw new Error(`${pathOf(entry, supply.folder)} holds a list, not an object.`);
+      return { version: 1, problem, ...(copy as object) };
+    }
+    if (!files.has(origin)) files.set(origin, readOrigin(origin, supply));
+    const source = { address: addressOf(origin), credit: origin.credit, licences: LICENCES };
+    return { version: 1, problem, source, ...entry.extract(await files.get(origin)!) };
+  }
+  const results: Obtained[] = [];
+  for (const entry of entries) {
+    try {
+      const construction = await load(entry);
+      const verification = verify(entry.problem, construction);
+      if (!verification.valid) throw new Error(`It is invalid: ${verification.reason}.`);
+      const path = pathOf(entry, dir);
+      mkdirSync(dir, { recursive: true });
+      writeFileSync(`${path}.${process.pid}.part`, `${JSON.stringify(construction)}\n`);
+      renameSync(`${path}.${process.pid}.part`, path);
+      results.push({ name: entry.name, path, verification });
+    } catch (error) {
+      results.push({ name: entry.name, path: null, error: (error as Error).message });
+    }
+  }
+  return results;
+}
+
+async function readOrigin(origin: Origin, supply: Supply): Promise<Buffer> {
+  const place = "server" in supply ? addressOf(origin, supply.server) : findCopy(origin, supply.folder);
+  const file = "server" in supply ? await download(place) : readFileSync(place);
+  const sha256 = createHash("sha256").update(file).digest("hex");
+  if (sha256 === origin.sha256) return file;
+  throw new Error(`${place} is not the pinned file: its SHA-256 is ${sha256}, not ${origin.sha256}.`);
+}
+
+/** The folder may mirror the server, hold clones, be one clone, or hold the file itself. */
+function findCopy({ repository, commit, path }: Origin, folder: string): string {
+  const places = [join(repository, commit, path), join(basename(repository), path), path, basename(path)];
+  const found = places.map((place) => join(folder, place)).find((place) => existsSync(place));
+  if (!found) throw new Error(`${folder} holds neither it nor its source, ${path}.`);
+  if (statSync(found).size > MAX_BYTES) throw new Error(`${found} is over the limit of ${MAX_BYTES / 2 ** 20} MB.`);
+  return found;
+}
+
+async function download(address: string): Promise<Buffer> {
+  try {
+    const response = await fetch(address, { signal: AbortSignal.timeout(1000 * TIMEOUT_SECONDS) });
+    if (!response.ok) throw new Error(`status ${response.status}`);
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
+      if ((size += chunk.length) > MAX_BYTES) throw new Error(`it is over the limit of ${MAX_BYTES / 2 ** 20} MB`);
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  } catch (error) {
+    const { message } = ((error as Error).cause ?? error) as Error;
+    throw new Error(`Cannot download ${address} (${message}). With a local copy, use --from <folder>.`, { cause: error });
+  }
+}
