@@ -2,10 +2,11 @@ import type { Command } from "commander";
 import { plot, type Replay, replay } from "../index.js";
 import { count, shorten } from "../views/text.js";
 import { wholeNumber } from "./arguments.js";
-import { loadTask, logToStandardError } from "./task.js";
+import { collectOption, loadTask, logToStandardError, type TaskOptions } from "./task.js";
 
 interface Flags {
   readonly task?: string;
+  readonly option?: TaskOptions;
   readonly best?: boolean;
   readonly finalTest?: boolean;
   readonly workers?: number;
@@ -17,21 +18,22 @@ export function addReplay(program: Command): void {
     .command("replay")
     .description("check a run's programs and scores again, with no model; status 1 if any differs")
     .argument("<dir>", "the run's folder or history file, which is left unchanged")
-    .option("--task <task>", "a module that exports the run's task (default: the built-in task that the run names)")
+    .option("--task <task>", "the task's module or folder (default: the built-in task that the run names)")
+    .option("--option <key=value>", "an option of that task, as for run; may be repeated", collectOption)
     .option("--best", "evaluate only the best program and its lineage")
     .option("--final-test", "also repeat the recorded looks at the final test")
     .option("--workers <n>", "sandbox processes (default: one per core, up to 8)", wholeNumber(1))
     .option("--json", "print one JSON object")
-    .action(async (dir: string, { task, best, finalTest, workers, json }: Flags) => {
+    .action(async (dir: string, { task, option, best, finalTest, workers, json }: Flags) => {
       if (json) logToStandardError();
-      const given = task === undefined ? undefined : await loadTask(task);
+      const given = task === undefined ? undefined : await loadTask(task, option);
       const result = await replay(dir, { task: given, check: best ? "best" : "all", finalTest, workers });
       process.stdout.write(`${json ? JSON.stringify(result) : describe(result)}\n`);
       if (!result.ok) process.exitCode = 1;
     });
 }
 
-function describe({ checked, best, differences, unconfirmed }: Replay): string {
+function describe({ ok, checked, best, differences, unconfirmed }: Replay): string {
   // Scores are shown in full, as they may differ in a late digit.
   const list = (findings: Replay["differences"]): string =>
     String(plot.table(findings.map((each) => ({ ...each, recorded: `${each.recorded}`, now: `${each.now}` }))));
@@ -42,7 +44,8 @@ function describe({ checked, best, differences, unconfirmed }: Replay): string {
       (best.now === null ? "has no score." : `scores ${best.now}.`),
     unconfirmed.length > 0 &&
       `${count(unconfirmed.length, "score")} not confirmed, because of a time or memory limit or a noisy task:\n${list(unconfirmed)}`,
-    differences.length > 0 ? `${count(differences.length, "difference")}:\n${list(differences)}` : "No differences.",
+    differences.length > 0 && `${count(differences.length, "difference")}:\n${list(differences)}`,
+    ok && "No differences.",
   ];
   return parts.filter(Boolean).join("\n\n");
 }
