@@ -1,26 +1,17 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
+import { performance } from "node:perf_hooks";
 import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { link } from "../bundle.js";
 import { onlyPipes } from "./descriptors.js";
+import { describeEnding, type Ending } from "./ending.js";
 import { planLaunch } from "./levels.js";
 import { checkProfile, type CommandLimits, fileBlocks, type Launch, type Profile } from "./profile.js";
 import { measureTree } from "./tree.js";
-import { CELL, killTree, VERDICTS, type Watched } from "./watcher.js";
+import { CELL, killTree, POLL_MS, VERDICTS, type Watched } from "./watcher.js";
 
-/** How a command ended. */
-export interface Ending {
-  /** `error` is a non-zero exit and `crash` a signal. Too many processes are `memory`; too large a file is `output`. */
-  readonly status: "ok" | "error" | "timeout" | "memory" | "output" | "crash";
-  /** In words, such as "ran for more than 10 s". Empty if all went well. */
-  readonly reason: string;
-  /** As a shell reports it: 128 plus the number of a signal. */
-  readonly exitCode: number;
-  readonly signal: NodeJS.Signals | null;
-  /** Wall-clock time, with the sandbox's own start. */
-  readonly seconds: number;
-}
+export type { Ending };
 
 export interface CommandResult extends Ending {
   readonly stdout: string;
@@ -72,6 +63,8 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   const { pid } = child;
   if (pid) watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, cells } satisfies Watched);
 
+  if (pid && limits.activeSeconds < Infinity) reportIdleTime(child, cells);
+
   const kill = () => {
     if (pid && !cells[CELL.ended]) killTree(pid, measureTree(pid, 4096).pids);
   };
@@ -94,7 +87,7 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
     const outOfMemory = launch.isRemote && !signalled && exitCode === 128 + constants.signals.SIGKILL;
     const own = room < 0 ? "outputKB" : outOfMemory ? "memoryMB" : undefined;
     const passed = VERDICTS[Atomics.load(cells, CELL.verdict)] ?? own;
-    return { ...describe(exitCode, passed, limits), seconds: (at - started) / 1000 };
+    return { ...describeEnding(exitCode, passed, limits), seconds: (at - started) / 1000 };
   });
   // A caller that only reads the streams must not be ended by an unhandled rejection.
   void done.catch(() => {}).then(() => signal?.removeEventListener("abort", kill));
@@ -125,6 +118,12 @@ export async function runCommand(
 
 export async function readAll(stream: Readable): Promise<Buffer> {
   return Buffer.concat(await stream.toArray());
+}
+
+function reportIdleTime(child: ChildProcess, cells: Int32Array): void {
+  const start = performance.eventLoopUtilization();
+  const timer = setInterval(() => (cells[CELL.idle] = performance.eventLoopUtilization(start).idle), POLL_MS);
+  child.on("exit", () => clearInterval(timer));
 }
 
 function spawnGuarded(launch: Launch, limits: CommandLimits, pipes: number): ChildProcess {
@@ -168,26 +167,4 @@ function ended(child: ChildProcess, cells: Int32Array): Promise<Exit> {
 function cleanUp({ cleanup = [], env }: Launch): Promise<unknown> {
   const child = spawn(cleanup[0], cleanup.slice(1), { env, stdio: "ignore" });
   return new Promise((resolve) => child.on("error", resolve).on("exit", resolve));
-}
-
-function describe(exitCode: number, passed: keyof CommandLimits | undefined, limits: CommandLimits) {
-  const names = Object.keys(constants.signals) as NodeJS.Signals[];
-  const signal = names.find((name) => constants.signals[name] === exitCode - 128) ?? null;
-  const excesses: Record<keyof CommandLimits, [Ending["status"], string]> = {
-    seconds: ["timeout", `ran for more than ${limits.seconds} s`],
-    activeSeconds: ["timeout", `ran for more than ${limits.activeSeconds} s`],
-    memoryMB: ["memory", `used more than ${limits.memoryMB} MB`],
-    processes: ["memory", `started more than ${limits.processes} processes, or too many threads`],
-    outputKB: ["output", `printed more than ${limits.outputKB} KB`],
-    fileMB: ["output", `wrote a file of more than ${limits.fileMB} MB`],
-  };
-  const limit = passed ?? (signal === "SIGXFSZ" ? "fileMB" : undefined);
-  const [status, reason]: [Ending["status"], string] = limit
-    ? excesses[limit]
-    : signal
-      ? ["crash", `was ended by ${signal}`]
-      : exitCode
-        ? ["error", `exited with status ${exitCode}`]
-        : ["ok", ""];
-  return { status, reason, exitCode, signal };
 }

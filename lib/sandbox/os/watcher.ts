@@ -11,11 +11,11 @@ export interface Watched {
   readonly cells: Int32Array;
 }
 
-/** The cells: the verdict, and times in milliseconds. The caller writes `ended` and `waiting`; the watcher the rest. */
-export const CELL = { verdict: 0, ended: 1, waiting: 2, cpu: 3, asleep: 4 } as const;
+/** The cells: the verdict, and times in milliseconds. The caller writes `ended`, `waiting` and `idle`. */
+export const CELL = { verdict: 0, ended: 1, waiting: 2, cpu: 3, asleep: 4, idle: 5 } as const;
 export const VERDICTS = [undefined, "seconds", "activeSeconds", "memoryMB", "processes"] as const;
 
-const POLL_MS = HAS_PROC ? 20 : 200;
+export const POLL_MS = HAS_PROC ? 20 : 200;
 /** A longer gap between two looks means that the machine slept, which is not the command's doing. */
 const LONGEST_GAP_MS = 2000;
 
@@ -24,7 +24,7 @@ export function serve(): void {
 }
 
 function watch({ pid, limits, ownProcesses, cells }: Watched): void {
-  let [last, elapsed] = [performance.now(), 0];
+  let [last, elapsed, idle, awaited] = [performance.now(), 0, 0, 0];
   const most = limits.processes + ownProcesses;
   const look = () => {
     if (Atomics.load(cells, CELL.ended)) return;
@@ -33,10 +33,16 @@ function watch({ pid, limits, ownProcesses, cells }: Watched): void {
     [last, elapsed] = [now, elapsed + gap];
     const usage = measureTree(pid, most);
     cells[CELL.cpu] = Math.max(cells[CELL.cpu], usage.cpuSeconds * 1000);
-    if (!usage.busy && !cells[CELL.waiting]) cells[CELL.asleep] += Math.min(gap, 2 * POLL_MS);
+    // While the caller's thread is busy, a sleeping command may only be waiting for it to read or write.
+    const unhindered = cells[CELL.idle] - idle;
+    idle += unhindered;
+    if (!usage.busy && !cells[CELL.waiting]) cells[CELL.asleep] += Math.min(unhindered, 2 * POLL_MS);
+    if (!cells[CELL.waiting]) awaited += Math.min(unhindered, LONGEST_GAP_MS);
+    // The time of children that nobody waits for is lost when they end, so the clock is the last resort.
+    const overdue = awaited > (30 + 20 * limits.activeSeconds) * 1000;
     const passed = {
       seconds: elapsed > limits.seconds * 1000,
-      activeSeconds: cells[CELL.cpu] + cells[CELL.asleep] > limits.activeSeconds * 1000,
+      activeSeconds: overdue || cells[CELL.cpu] + cells[CELL.asleep] > limits.activeSeconds * 1000,
       memoryMB: usage.memoryMB > limits.memoryMB && unsharedMB(usage) > limits.memoryMB,
       processes: usage.pids.length > most || usage.threads > most * THREADS_PER_PROCESS,
     };

@@ -4,7 +4,7 @@ import { findBlocks } from "../../evolution/blocks.js";
 import { Random } from "../../evolution/random.js";
 import { hashFiles } from "../../evolution/source.js";
 import { defineTask, type Evaluator, type Task } from "../../evolution/task.js";
-import { ProgramError } from "../../sandbox/program.js";
+import { type Program, ProgramError } from "../../sandbox/program.js";
 import { packageFile } from "../gallery/sources.js";
 import { randomFactors, wrongRow } from "./product.js";
 
@@ -46,36 +46,39 @@ export function kernel(given: KernelOptions = {}): Task {
     async (program, { repeat }) => {
       // Each program gets inputs of its own, so none can have been fitted to them.
       const random = new Random("kernel", seed, n, repeat, hashFiles(program.files));
+      // A small odd side shows a kernel that is right only when its tiles fit.
+      await timeProduct(program, 17 + 2 * random.int(24), random);
       let fastest = Infinity;
-      for (let run = 0; run < runs; run++) {
-        const factors = randomFactors(n, random);
-        const { bytes, seconds } = await program.run({ args: [n], input: new Uint8Array(factors.buffer) });
-        if (bytes.length !== 4 * n * n) {
-          throw new ProgramError("invalid", `it wrote ${bytes.length} bytes, and the product has ${4 * n * n}`);
-        }
-        const row = wrongRow(n, factors, new Float32Array(bytes.buffer), random);
-        if (row >= 0) throw new ProgramError("invalid", `row ${row} of the product is wrong, for n = ${n}`);
-        fastest = Math.min(fastest, seconds);
-      }
+      for (let run = 0; run < runs; run++) fastest = Math.min(fastest, await timeProduct(program, n, random));
       return { score: (2 * n ** 3) / fastest / 1e9, metrics: { milliseconds: fastest * 1000 } };
     };
 
-  // An odd side shows a kernel that is right only when its tiles fit.
-  const other = (size - 3) | 1;
   return defineTask({
     name: "kernel",
     goal:
       `Make multiply() as fast as you can. It sets c to the product of two n by n row-major float matrices, and is ` +
-      `timed for n = ${size}, but must be right, up to rounding, for any n. It is C, built with cc -O3, on one thread.`,
+      `timed for n = ${size}, but must be right, up to rounding, for any n. It is C, built with cc -O3.`,
     language: "c",
     entry: "kernel.c",
     initial,
     commands: { build: ["cc", "-O3", "-o", "kernel", "kernel.c", "-lm"], run: ["./kernel"] },
     evaluate: speedAt(size),
-    heldOut: speedAt(other),
+    heldOut: speedAt(Math.floor(0.8 * size) | 1),
     baselines: { textbook: withBlock(loops("j", "k")), "row by row": withBlock(loops("k", "j")) },
     options,
     noisy: true,
     limits: { seconds: 10 + runs * (size / 256) ** 3, outputKB: (4 * size * size) / 1024 + 64, processes: 1 },
   });
+}
+
+/** Seconds that the program takes for one product, which is then checked. */
+async function timeProduct(program: Program, n: number, random: Random): Promise<number> {
+  const factors = randomFactors(n, random);
+  const { bytes, seconds } = await program.run({ args: [n], input: new Uint8Array(factors.buffer) });
+  if (bytes.length !== 4 * n * n) {
+    throw new ProgramError("invalid", `it wrote ${bytes.length} bytes, and the product has ${4 * n * n}`);
+  }
+  const row = wrongRow(n, factors, new Float32Array(bytes.buffer), random);
+  if (row >= 0) throw new ProgramError("invalid", `row ${row} of the product is wrong, for n = ${n}`);
+  return seconds;
 }

@@ -134,7 +134,11 @@ def f(): return [random.random(), np.random.rand(), hash("a") % 1000, os.environ
     const slow = async (program: Program) => {
       await program.call("f");
       await new Promise((resolve) => setTimeout(resolve, 1500));
-      return program.call("f");
+      const answer = program.call("f");
+      // Once the call has been sent, this thread is too busy to read the answer.
+      for (let i = 0; i < 50; i++) await Promise.resolve();
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+      return answer;
     };
     assert.equal(await using("def f(): return 1", slow, { limits: { seconds: 1 } }), 1);
   });

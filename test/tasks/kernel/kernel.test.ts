@@ -36,12 +36,11 @@ describe("tasks.kernel", () => {
     for (const files of Object.values(task.baselines)) assert.equal((await task.try(files)).status, "ok");
   });
 
-  it("rejects a kernel that skips work, and holds out one that needs its tiles to fit", async () => {
+  it("rejects a kernel that skips work, and one that needs its tiles to fit", async () => {
     const skipping = await task.try(initial.replace("front = 0", "front = 1"));
-    assert.deepEqual([skipping.status, skipping.reason], ["invalid", "row 0 of the product is wrong, for n = 64"]);
+    assert.match(`${skipping.status}: ${skipping.reason}`, /^invalid: row 0 of the product is wrong/);
     const even = initial.replace("left < n;", "left + COLUMNS <= n;");
-    assert.equal((await task.try(even)).status, "ok");
-    assert.equal((await task.try(even, { heldOut: true })).status, "invalid");
+    assert.match((await task.try(even)).reason!, /is wrong, for n = \d[13579]$/);
   });
 
   it("counts all of a program's time, whatever it says of it", async () => {
