@@ -25,7 +25,7 @@ export class Agent {
   readonly #tree: Tree;
   readonly #release: () => Promise<void>;
   #controller?: AbortController;
-  /** Runs, steps and cancellations take turns. */
+  /** Runs and steps take turns, and closing comes after them. */
   #queue: Promise<unknown> = Promise.resolve();
   #closing?: Promise<void>;
   #spentAtClose?: Spend;
@@ -104,7 +104,9 @@ export class Agent {
   /** Ends the task of an agent, and of all under it, with their processes. Default: the main agent. */
   async cancel(id: string = MAIN): Promise<void> {
     this.#checkOpen();
-    await end(this.#tree, this.#agent(id), "cancelled", "The user cancelled it.");
+    const ending = end(this.#tree, this.#agent(id), "cancelled", "The user cancelled it.");
+    this.#queue = Promise.allSettled([this.#queue, ending]);
+    await ending;
   }
 
   /** What an agent's model would be sent now, waiting messages included. */
@@ -182,7 +184,9 @@ export class Agent {
     let stopClock = (): void => {};
     try {
       controller.signal.throwIfAborted();
-      if (tree.state.pause) await tree.record(main, { kind: "resumed" });
+      // After a kill there is no pause on record, yet the time since was not spent at work.
+      const isReopened = tree.added.size === 0 && tree.equipment.journal.past.length > 0;
+      if (tree.state.pause || isReopened) await tree.record(main, { kind: "resumed" });
       stopClock = tree.equipment.budget.startClock((error) => controller.abort(error));
       await restoreTools(tree, controller.signal);
       await drive(tree, controller.signal, once);

@@ -1,5 +1,5 @@
 import type { Ending, Pause } from "./events.js";
-import { type AgentState, isWorking } from "./state.js";
+import { type AgentState, hasNews, isWorking } from "./state.js";
 import type { Tree } from "./tree.js";
 
 /** Pauses the whole tree. */
@@ -31,6 +31,8 @@ export async function end(tree: Tree, agent: AgentState, status: Ending, text: s
   try {
     await stop(agent);
     await tree.cleanUp(stopped);
+    // A message may have come in the meantime.
+    if (status === "done" && hasNews(agent)) return;
     for (const member of stopped.toReversed()) {
       if (!isWorking(member)) continue;
       // Providers refuse a context in which a call has no result.
@@ -43,5 +45,6 @@ export async function end(tree: Tree, agent: AgentState, status: Ending, text: s
     }
   } finally {
     for (const member of stopped) tree.ending.delete(member);
+    tree.wake();
   }
 }

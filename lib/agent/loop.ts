@@ -8,7 +8,7 @@ import { end, Halt } from "./ending.js";
 import type { Ending } from "./events.js";
 import { requestFor } from "./prompt.js";
 import { troubleOf } from "./recovery.js";
-import { type AgentState, isWorking } from "./state.js";
+import { type AgentState, hasNews, isWorking } from "./state.js";
 import { messageOf } from "./text.js";
 import type { Tree } from "./tree.js";
 
@@ -23,8 +23,7 @@ export async function drive(tree: Tree, signal: AbortSignal, once: boolean): Pro
   const due = new Set([...state.agents.values()].filter((agent) => isWorking(agent) && agent.pending.length === 0));
   const mayAsk = (agent: AgentState): boolean => !once || due.delete(agent);
   const errors: unknown[] = [];
-  let wake = (): void => {};
-  const onChange = (): void => wake();
+  const wake = (): void => tree.wake();
 
   const begin = (agent: AgentState, move: Move): void => {
     const controller = new AbortController();
@@ -35,23 +34,21 @@ export async function drive(tree: Tree, signal: AbortSignal, once: boolean): Pro
     busy.set(agent, { controller, finished });
   };
 
-  tree.listeners.add(onChange);
-  signal.addEventListener("abort", onChange);
+  signal.addEventListener("abort", wake);
   try {
     while (!signal.aborted && errors.length === 0) {
       for (const agent of state.agents.values()) {
         const move = isWorking(agent) && !busy.has(agent) && !tree.ending.has(agent) && nextMove(tree, agent, mayAsk);
         if (move) begin(agent, move);
       }
-      if (busy.size === 0) return;
-      await new Promise<void>((resolve) => (wake = resolve));
+      if (busy.size === 0 && tree.ending.size === 0) return;
+      await new Promise<void>((resolve) => (tree.wake = resolve));
       // A model that answers at once must not keep timers and Ctrl-C from being heard.
       await new Promise(setImmediate);
     }
     throw signal.aborted ? signal.reason : errors[0];
   } finally {
-    tree.listeners.delete(onChange);
-    signal.removeEventListener("abort", onChange);
+    signal.removeEventListener("abort", wake);
     for (const { controller } of busy.values()) controller.abort(signal.reason ?? errors[0]);
     await Promise.all([...busy.values()].map(({ finished }) => finished));
   }
@@ -66,7 +63,7 @@ function nextMove(tree: Tree, agent: AgentState, mayAsk: (agent: AgentState) => 
   if (trouble) return () => recover(tree, agent, trouble.status, trouble.text);
 
   const answer = agent.reply && !agent.reply.message.toolCalls?.length ? agent.reply.message.text : undefined;
-  if (answer !== undefined && agent.inbox.every(({ quiet }) => quiet)) {
+  if (answer !== undefined && !hasNews(agent)) {
     // The answer of a child that is still at work will wake it.
     return !tree.state.childrenOf(agent).some(isWorking) && (() => end(tree, agent, "done", answer));
   }
@@ -88,7 +85,8 @@ async function takeTurn(tree: Tree, agent: AgentState, signal: AbortSignal): Pro
     });
   };
   try {
-    if (agent.switched || isTooLong(tree, agent)) await compact(tree, agent, signal);
+    const isHandedOver = agent.author !== undefined && agent.author !== tree.modelOf(agent).name;
+    if (isHandedOver || isTooLong(tree, agent)) await compact(tree, agent, signal);
     await ask().catch(async (error: unknown) => {
       if (!(error instanceof ModelError && error.kind === "too-long")) throw error;
       await compact(tree, agent, signal, { overflowed: true });

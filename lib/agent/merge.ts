@@ -65,7 +65,7 @@ async function judge(entries: readonly Entry[], contest: Contest): Promise<Verdi
     cases.push(`## ${entry.name}\nAnswer:\n${clip(entry.answer, 4000)}\nChanges:\n${changes}`);
   }
   const opinion = await contest.context.ask(paragraphs(`## Task\n${contest.call.task}`, ...cases), { system: JUDGE });
-  const named = [...opinion.matchAll(/winner\W{1,6}([\w-]+)/gi)].at(-1)?.[1].toLowerCase();
+  const named = [...opinion.matchAll(/winner\**:\W{0,6}([\w-]+)/gi)].at(-1)?.[1].toLowerCase();
   return { winner: entries.find(({ name }) => name === named)?.name, notes: [`The judge: ${clip(opinion, 2000)}`] };
 }
 

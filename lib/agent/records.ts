@@ -4,6 +4,8 @@ import type { AgentStatus } from "./events.js";
 import { type AgentState, isWorking } from "./state.js";
 import type { Tree } from "./tree.js";
 
+const MAKING = ["create_tool", "repair_tool"];
+
 export interface AgentRecord {
   readonly id: string;
   readonly parent?: string;
@@ -49,6 +51,10 @@ export function agentRecords(tree: Tree): AgentRecord[] {
   return state.family(state.main).map((agent) => {
     const { id, parent, depth, ensemble, call, definition, turns, added, spent, tasks } = agent;
     const verdict = ensemble && (state.calls.get(call!)!.kept.get("verdict") as { winner?: string } | undefined);
+    const own = calls.filter((one) => one.agent === id);
+    const made = own.flatMap(({ request: { name, input }, result }) =>
+      MAKING.includes(name) && result && !result.isError ? [(input as { name: string }).name] : [],
+    );
     return {
       ...{ id, parent: parent?.id, depth, ensemble, won: verdict ? verdict.winner === id : undefined },
       description: definition.description,
@@ -57,8 +63,8 @@ export function agentRecords(tree: Tree): AgentRecord[] {
       text: (isWorking(agent) ? state.pause : tasks.at(-1)?.ending)?.text ?? "",
       workspace: tree.workspaceOf(agent),
       turns,
-      toolCalls: calls.filter((one) => one.agent === id).length,
-      toolsMade: [...new Set(added.flatMap(({ names }) => names))],
+      toolCalls: own.length,
+      toolsMade: [...new Set([...made, ...added.flatMap(({ names }) => names)])],
       spent: { ...spent },
     };
   });

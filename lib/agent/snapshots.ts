@@ -119,9 +119,9 @@ export class Snapshots {
   }
 }
 
-/** A SQLite file in use, such as a memory. Even reading it would drop the locks that this process has on it. */
+/** A SQLite file in use, such as a memory or a run's lock. Even reading it would drop the locks that this process has on it. */
 function isOpenDatabase(path: string): boolean {
-  return existsSync(`${path.replace(/-(wal|shm)$/, "")}-shm`);
+  return existsSync(`${path.replace(/-(wal|shm)$/, "")}-shm`) || existsSync(`${path}.holder`);
 }
 
 /** The target is resolved, because a chain of links that each look harmless can lead out. */

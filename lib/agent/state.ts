@@ -47,12 +47,15 @@ export interface AgentState {
   unusable: number;
   /** The last reply, until the next turn. */
   reply?: ModelReply;
-  /** Whether the context holds turns of a model that has been replaced. */
-  switched: boolean;
+  /** The model whose turns the context holds. */
+  author?: string;
   turns: number;
   readonly spent: { usd: number; tokens: number; calls: number };
   readonly added: { readonly call: string; readonly names: readonly string[]; readonly recipe: unknown }[];
 }
+
+/** Whether something waits that the agent must read before it may end. */
+export const hasNews = ({ inbox }: AgentState): boolean => inbox.some(({ quiet }) => !quiet);
 
 export const isWorking = ({ tasks }: AgentState): boolean => tasks.length > 0 && !tasks.at(-1)!.ending;
 
@@ -96,6 +99,7 @@ export class State {
         agent.messages.push(...agent.inbox.splice(0).map(({ text }) => ({ role: "user", text }) as const));
         return void (agent.reply = undefined);
       case "reply":
+        agent.author = event.model;
         return this.#reply(agent, event.reply);
       case "decision":
         return void (this.calls.get(event.call)!.decision = event);
@@ -109,10 +113,9 @@ export class State {
         return void agent.added.push(event);
       case "summary":
         agent.messages = [{ role: "user", text: event.text }];
-        return void (agent.switched = false);
+        return void (agent.author = undefined);
       case "switch":
         agent.model = event.model;
-        agent.switched = true;
         agent.inbox.push({ text: event.text });
         return freshStart(agent);
       case "ended":
@@ -131,7 +134,7 @@ export class State {
     this.agents.set(id, {
       ...{ id, parent, call, ensemble, definition, depth: parent ? parent.depth + 1 : 0 },
       ...{ tasks: [], messages: [], inbox: [], pending: [], recent: [], added: [] },
-      ...{ unusable: 0, switched: false, turns: 0, spent: { usd: 0, tokens: 0, calls: 0 } },
+      ...{ unusable: 0, turns: 0, spent: { usd: 0, tokens: 0, calls: 0 } },
     });
   }
 
@@ -168,7 +171,7 @@ export class State {
     for (const open of agent.tasks) open.ending ??= { status, text };
     agent.reply = undefined;
     if (!agent.parent) this.pause = undefined;
-    if (task.notify && status !== "cancelled") {
+    if (task.notify) {
       agent.parent!.inbox.push({
         text: `[${agent.id} has ended: ${status}] ${clip(text, MAX_MESSAGE)}`,
         ended: agent.id,

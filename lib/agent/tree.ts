@@ -49,6 +49,8 @@ export class Tree {
   readonly ending = new Set<AgentState>();
   /** What a call that waits for other agents is waiting for, by the call's id. */
   readonly waits = new Map<string, () => boolean>();
+  /** Tells the loop to look again for agents that can move. */
+  wake = (): void => {};
   readonly #cleanUps = new Map<string, (() => void | Promise<void>)[]>();
 
   constructor(readonly equipment: Equipment) {
@@ -63,6 +65,7 @@ export class Tree {
     this.state.apply(event);
     const stored = this.equipment.journal.append(event);
     for (const listener of this.listeners) listener(event);
+    this.wake();
     return stored;
   }
 
@@ -70,12 +73,7 @@ export class Tree {
     const { main, fallback, allowed } = this.equipment.models;
     const name = agent.model ?? agent.definition.model;
     const named = [...allowed, fallback].find((model) => model && model.name === name);
-    return named ?? (agent.parent ? this.#firstModelOf(agent.parent) : main);
-  }
-
-  /** A child does not follow its parent's switch, which would change the model in the middle of its context. */
-  #firstModelOf(agent: AgentState): Model {
-    return this.modelOf({ ...agent, model: undefined });
+    return named ?? (agent.parent ? this.modelOf(agent.parent) : main);
   }
 
   workspaceOf(agent: AgentState): string {

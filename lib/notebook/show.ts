@@ -1,3 +1,5 @@
+import { isAgent } from "../views/agent/source.js";
+import { agentViews } from "../views/agent/transcript.js";
 import { comparison, comparisonTable, isComparison } from "../views/comparison.js";
 import { convergence } from "../views/convergence.js";
 import { exploitability, type Solved } from "../views/exploitability.js";
@@ -18,6 +20,7 @@ export function show(value: unknown): void {
 
 function viewsOf(value: unknown): View[] {
   if (value instanceof View) return [value];
+  if (isAgent(value)) return agentViews(value);
   if (isRun(value)) return [convergence(value), table(value.elites(), { limit: 5 })];
   if (isComparison(value)) return [comparison(value), comparisonTable(value)];
   if (isSimplification(value)) return [simplification(value)];

@@ -1,1 +1,5 @@
-export const agentPlots = {};
+import { timeline } from "../views/agent/timeline.js";
+import { transcript } from "../views/agent/transcript.js";
+import { agents } from "../views/agent/tree.js";
+
+export const agentPlots = { agents, timeline, transcript };

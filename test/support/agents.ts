@@ -1,5 +1,5 @@
 // Agents with scripted replies. They prove the plumbing, never a model's quality.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../lib/agent/agent.js";
 import { createAgent } from "../../lib/agent/create.js";
@@ -55,3 +55,16 @@ export function opener() {
 export const resultOf = (agent: Agent, id: string) => agent.calls().find((one) => one.id === id)!.result!;
 export const statuses = (agent: Agent) => Object.fromEntries(agent.agents().map(({ id, status }) => [id, status]));
 export const said = ({ messages }: ModelRequest) => messages.map(({ text }) => text).join("\n");
+
+export { eventually } from "./jupyter.js";
+
+/** The ids of the processes whose command line holds this text. */
+export function processesWith(text: string): string[] {
+  return readdirSync("/proc").filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && read("/proc", pid, "cmdline").replaceAll("\0", " ").includes(text);
+    } catch {
+      return false;
+    }
+  });
+}
