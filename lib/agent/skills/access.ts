@@ -60,9 +60,9 @@ export function mountsFor(name: string, profile: ToolProfile, access: Access): M
     if (!path || !holder || (write && !holder.write))
       return refuse(`the right to ${write ? "change" : "read"} ${named}`);
     // Between this check and the mount, a background job could turn such a path into a link to anywhere.
-    if (holder.write && holder.path !== path) {
+    if ((holder.write || holder.path === access.workspace) && holder.path !== path) {
       throw new Error(
-        `${name} mounts ${named}, a part of the writable ${holder.path}. It must mount all of it or none.`,
+        `${name} mounts ${named}, a part of ${holder.path}, which agents can change. It must mount all of it or none.`,
       );
     }
     return { path, write };

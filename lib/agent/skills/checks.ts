@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { runCommand } from "../../sandbox/os/command.js";
-import { findPython } from "../../sandbox/os/python.js";
 import type { Access } from "./access.js";
 import { withDeadline } from "./deadline.js";
 import type { Runnable } from "./execute.js";
+import { pythonFor } from "./python.js";
 import { PYTHON_CHECK } from "./runners.js";
 import { parseAs, type SkillTool } from "./skill.js";
 import { compile } from "./typescript.js";
@@ -43,8 +43,9 @@ function checkTypeScript({ tool, tree }: Runnable): Findings {
   };
 }
 
-async function checkPython({ tool, tree }: Runnable, { python, isolation, signal }: Access): Promise<Findings> {
-  const { executable, mounts, env } = findPython(python);
+async function checkPython({ tool, tree }: Runnable, access: Access): Promise<Findings> {
+  const { isolation, signal } = access;
+  const { executable, mounts, env } = pythonFor(access);
   const sources = [...tree].filter(([path]) => /^scripts\/.*\.py$/i.test(path));
   const files = Object.fromEntries(sources.map(([path, bytes]) => [path, bytes.toString()]));
   const input = JSON.stringify({ files, entry: tool.entry });

@@ -4,11 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { runCommand } from "../../sandbox/os/command.js";
 import { osIsolation } from "../../sandbox/os/levels.js";
-import { findNode, findPython, type Runtime } from "../../sandbox/os/python.js";
+import { findNode, type Runtime } from "../../sandbox/os/python.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { Sandbox } from "../../sandbox/sandbox.js";
 import { type Access, mountsFor, pinned } from "./access.js";
 import { brief, MAX_JSON_MB, toJson } from "./json.js";
+import { pythonFor } from "./python.js";
 import { ANSWER_ON_3, NODE_RUNNER, PYTHON_RUNNER } from "./runners.js";
 import type { SkillTool, ToolProfile } from "./skill.js";
 import { readTree, type Tree, writeTree } from "./tree.js";
@@ -98,7 +99,7 @@ function commandFor(
   if (tool.language === "shell") return { argv: ["bash", join(skillDir, tool.entry)], request: input };
   const request = { entry: tool.entry, name: tool.function, args: argumentsOf(tool, input) };
   if (tool.language === "python") {
-    const runtime = findPython(access.python);
+    const runtime = pythonFor(access);
     return { argv: [...ANSWER_ON_3, runtime.executable, "-c", PYTHON_RUNNER], request, runtime };
   }
   const [runtime, { modules }] = [findNode(), compile(tree, tool.entry)];

@@ -79,8 +79,10 @@ export function parsePage(page: string): SkillContent {
 }
 
 function parseYaml(text: string): object | null {
+  // Text that is copied from a web page has no-break spaces, which YAML does not take for spaces.
+  const spaced = text.replace(/^[ \u00a0]*([\w-]+:\u00a0)?/gm, (start) => start.replaceAll("\u00a0", " "));
   // "Use when: …" is not YAML and " #" would begin a comment, yet people write both in a description.
-  const quoted = text.replace(
+  const quoted = spaced.replace(
     /^(description:[ \t]+)([^\s"'|>#].*(?:\n[ \t]+\S.*)*)/im,
     (_, key: string, value: string) => key.concat(JSON.stringify(value.replace(/\s*\n\s*/g, " "))),
   );
@@ -119,7 +121,7 @@ function parseJson(text: string, file: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw new Error(`${file} is not JSON: ${(error as Error).message}.`, { cause: error });
+    throw new Error(`${file} is not JSON: ${(error as Error).message.replace(/\s+/g, " ")}.`, { cause: error });
   }
   toJson(value, file);
   return value;

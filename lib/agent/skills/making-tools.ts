@@ -15,6 +15,7 @@ import {
   type ToolDraft,
 } from "./skill.js";
 import { CONTRACT, synthesise } from "./synthesis.js";
+import { hashOf } from "./tree.js";
 
 /** The library, once its folders have been looked at, and the caller's rights. */
 export type Reach = (context: ToolContext) => Promise<{ library: Library; access: Access }>;
@@ -51,7 +52,7 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
     context: ToolContext,
   ): Promise<string> {
     const { library, access } = await reach(context);
-    const options = { ...how, origin: { by: "agent", agent: context.agentId, call: context.callId } };
+    const options = { ...how, origin: { by: "agent", agent: context.agentId, call: callOf(context) } };
     const latest = library.records.latest(draft.name);
     let skill: Skill;
     try {
@@ -86,7 +87,7 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
         const { library } = await reach(context);
         if (reserved.includes(draft.name)) throw new Error(`${draft.name} is the name of a toolkit. Choose another.`);
         const existing = library.records.version(draft.name);
-        if (existing && existing.origin.call !== context.callId) {
+        if (existing && existing.origin.call !== callOf(context)) {
           throw new Error(
             `${draft.name} exists: ${existing.description}\nCall it, change it with repair_tool, or choose another name.`,
           );
@@ -125,6 +126,9 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
     }),
   ];
 }
+
+/** Tells a call from those of other trees that share the library. */
+const callOf = ({ stateDir, callId }: ToolContext): string => `${callId}@${hashOf(stateDir).slice(0, 8)}`;
 
 function baseOf(library: Library, name: string, version?: number): ToolDraft {
   const skill = library.get(name, version);

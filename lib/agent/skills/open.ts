@@ -5,6 +5,7 @@ import { parseOptions } from "../../base/options.js";
 import type { Access } from "./access.js";
 import { draftOf } from "./folder.js";
 import { type AddOptions, Library } from "./library.js";
+import { protectPython } from "./python.js";
 import type { ToolUse } from "./records.js";
 import { search } from "./search.js";
 import type { Skill, ToolDraft, ToolFailure } from "./skill.js";
@@ -39,8 +40,9 @@ const optionsSchema = z.strictObject({
 export async function openSkills(dir: string, options: SkillsOptions = {}): Promise<Skills> {
   if (typeof dir !== "string" || !dir) throw new Error('openSkills needs a folder, as in openSkills("skills").');
   const { mounts, ...rest } = parseOptions(optionsSchema, options, "openSkills");
+  const access = protectPython({ ...rest, write: true, mounts });
   const library = new Library(dir);
-  const skills = new Skills(library, { ...rest, write: true, mounts: [...mounts, { path: library.dir }] });
+  const skills = new Skills(library, { ...access, mounts: [...access.mounts, { path: library.dir }] });
   await skills.refresh();
   return skills;
 }

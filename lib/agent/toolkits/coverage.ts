@@ -40,12 +40,15 @@ export const coverage = defineToolkit({
     ["llvm-profdata", "llvm-cov"].forEach(need);
     const program = await build(what, bench, ["-O0", "-fprofile-instr-generate", "-fcoverage-mapping"]);
     const notes: string[] = [];
+    let counted = 0;
     for (const [index, { args, stdin }] of runs.entries()) {
       const env = { LLVM_PROFILE_FILE: join(bench.scratch, `${index}-%p.profraw`) };
       const { status, reason } = await bench.run([program, ...args], { input: stdin, env, seconds });
-      if (status !== "ok")
-        notes.push(`Run ${index + 1} ${reason}${status === "error" ? "" : ", so it is not counted"}.`);
+      const ended = status === "ok" || status === "error";
+      if (status !== "ok") notes.push(`Run ${index + 1} ${reason}${ended ? "" : ", so it is not counted"}.`);
+      counted += Number(ended);
     }
+    if (counted === 0) throw new Error(`${notes.join(" ")} Coverage needs a run that ends by itself.`);
     const functions = await measure(program, bench);
     if (bench.memory) await store(functions, bench.memory);
     const sum = (key: "regions" | "covered"): number => functions.reduce((total, entry) => total + entry[key], 0);
@@ -71,12 +74,16 @@ async function measure(program: string, bench: Bench): Promise<FunctionCoverage[
     outputKB: 262_144,
   });
   const { data } = JSON.parse(succeeded("llvm-cov", result).stdout) as Exported;
-  const functions = data[0].functions.map(({ name, count, filenames, regions }): FunctionCoverage => {
+  // A static function's name begins with its file's.
+  const input = data[0].functions.map(({ name }) => `${name.replace(/^.*[:;]/, "")}\n`).join("");
+  const names = succeeded("llvm-cxxfilt", await bench.run(["llvm-cxxfilt"], { input, outputKB: 65_536 })).stdout.split(
+    "\n",
+  );
+  const functions = data[0].functions.map(({ count, filenames, regions }, index): FunctionCoverage => {
     const code = regions.filter((region) => region[5] === 0 && region[7] === 0);
     const missed = code.filter((region) => region[4] === 0).map(([line]) => line);
     return {
-      // A static function's name begins with its file's.
-      ...{ file: files.show(filenames[0]), name: name.replace(/^.*[:;]/, ""), line: regions[0][0], calls: count },
+      ...{ file: files.show(filenames[0]), name: names[index], line: regions[0][0], calls: count },
       ...{
         regions: code.length,
         covered: code.length - missed.length,
@@ -104,17 +111,20 @@ function missedLines({ file, calls, missed }: FunctionCoverage, { files }: Bench
 
 /** One fact for each function, as the relation "file contains function". It supersedes the last measurement's. */
 async function store(functions: readonly FunctionCoverage[], memory: Memory): Promise<void> {
-  const facts: NewFact[] = [];
-  for (const entry of functions) {
+  const earlier = new Map<string | undefined, string[]>();
+  for (const { id, relation } of await memory.facts({ source: "llvm-cov" })) {
+    earlier.set(relation?.to.name, [...(earlier.get(relation?.to.name) ?? []), id]);
+  }
+  const facts = functions.map((entry): NewFact => {
     const to = { type: "function", name: `${entry.file}:${entry.name}` };
-    const earlier = (await memory.facts({ about: to })).filter(({ source }) => source === "llvm-cov");
-    facts.push({
-      text: `Coverage of ${describe(entry)}.${entry.missed.length ? ` Not covered: lines ${entry.missed.join(", ")}.` : ""}`,
+    const missed = entry.missed.length ? ` Not covered: lines ${entry.missed.join(", ")}.` : "";
+    return {
+      text: `Coverage of ${describe(entry)}.${missed}`,
       source: "llvm-cov",
       relation: { from: { type: "file", name: entry.file }, type: "contains", to },
-      supersedes: earlier.map(({ id }) => id),
+      supersedes: earlier.get(to.name),
       data: entry,
-    });
-  }
+    };
+  });
   await memory.rememberAll(facts);
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { brief } from "../skills/json.js";
 import { readTree, writeTree } from "../skills/tree.js";
@@ -53,7 +54,7 @@ export const fuzzing = defineToolkit({
       .replace(/(^SUMMARY: .*)[^]*/m, "$1")
       .replace(/ \(BuildId: \w+\)/g, "");
     return [
-      `A crash, on ${input.length} bytes${access.write ? `, saved as ${path}` : ""}: ${brief(input.toString("latin1"), 1000)}`,
+      `It fails on ${input.length} bytes${access.write ? `, saved as ${path}` : ""}: ${brief(input.toString("latin1"), 1000)}`,
       trace.slice(0, 8000),
     ].join("\n\n");
   },
@@ -90,14 +91,15 @@ async function runAfl(args: Args, bench: Bench): Promise<{ input?: Buffer; repor
     outputKB: 65_536,
     before: FIXED_ADDRESSES,
   });
-  const input = firstIn(join(out, "default/crashes"), /^id:/);
+  const printed = stripVTControlCharacters(result.stdout);
+  // AFL++ passes over a starting input that crashes already, and does not count it as a find.
+  const seed = /orig:(\d+)' results in a crash/.exec(printed)?.[1];
+  const input = seed
+    ? firstIn(corpus, new RegExp(`^${seed}$`))
+    : (firstIn(join(out, "default/crashes"), /^id:/) ?? firstIn(join(out, "default/hangs"), /^id:/));
   if (input) return { input, report: await replay(program, target, input, bench) };
-  // eslint-disable-next-line no-control-regex -- AFL++ colours its output even in a pipe.
-  const { stdout } = succeeded("AFL++", {
-    ...result,
-    stdout: result.stdout.replace(/\x1b[[(][\d;?]*[A-Za-z]|[\x0e\x0f]/g, ""),
-  });
-  return { report: stdout.match(/^.*(Statistics|Fuzzing test case).*$/gm)?.at(-1) ?? "" };
+  succeeded("AFL++", { ...result, stdout: printed });
+  return { report: printed.match(/^.*(Statistics|Fuzzing test case).*$/gm)?.at(-1) ?? "" };
 }
 
 /** Runs one input alone, for the sanitizer's report. */

@@ -1,6 +1,7 @@
 import type { Profile } from "../../sandbox/os/profile.js";
-import { findNode, findPython, type Runtime } from "../../sandbox/os/python.js";
+import { findNode } from "../../sandbox/os/python.js";
 import { type Access, granted, mountOf, pinned } from "../skills/access.js";
+import { pythonIfAny } from "../skills/python.js";
 import type { ToolContext } from "../tool.js";
 
 /** The rights of the agent that makes a call. */
@@ -10,7 +11,6 @@ export type AccessOf = (context: ToolContext) => Access;
 export function profileOf(access: Access, more: Partial<Profile> = {}): Profile {
   const runtimes = [pythonIfAny(access), findNode()].filter((runtime) => runtime !== undefined);
   const own = granted(access);
-  // An environment inside the workspace is there already, and may be installed into.
   const outside = runtimes.flatMap(({ mounts }) => mounts).filter(({ path }) => !mountOf(own, path));
   const PATH = [...new Set([...runtimes.map(({ env }) => env.PATH.split(":")[0]), ...runtimes[0].env.PATH.split(":")])];
   return {
@@ -21,14 +21,4 @@ export function profileOf(access: Access, more: Partial<Profile> = {}): Profile 
     mounts: pinned([...outside, ...own, ...(more.mounts ?? [])]),
     env: { ...runtimes[0].env, PATH: PATH.join(":"), ...more.env },
   };
-}
-
-/** A machine may have no Python, which matters only if one was named. */
-function pythonIfAny({ python }: Access): Runtime | undefined {
-  try {
-    return findPython(python);
-  } catch (error) {
-    if (python) throw error;
-    return undefined;
-  }
 }

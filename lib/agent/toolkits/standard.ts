@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { findPython } from "../../sandbox/os/python.js";
 import { type McpServer, mcpServers } from "../mcp/servers.js";
 import { mcpTools } from "../mcp/tools.js";
 import { isWithin } from "../skills/access.js";
 import { Library } from "../skills/library.js";
 import { makingTools, type Reach } from "../skills/making-tools.js";
+import { protectPython } from "../skills/python.js";
 import { usingTools } from "../skills/using-tools.js";
 import type { Toolset } from "../tool.js";
 import { staticAnalysis } from "./analysis/static-analysis.js";
@@ -51,17 +53,19 @@ export function standardToolset(
   options: StandardOptions & { readonly dir: string; readonly workspace: string; readonly isolation?: string },
 ): Toolset {
   const { skills = join(options.dir, "skills"), synthesis = true, toolkits = true, mcp = {}, python } = options;
+  if (python) findPython(python);
   const library = new Library(typeof skills === "string" ? skills : skills.dir);
   if (isWithin(library.dir, options.workspace)) {
     library.records.close();
     throw new Error(`The skills need a folder of their own, but ${library.dir} holds the workspace.`);
   }
-  const accessOf: AccessOf = ({ workspace, rights: { write, mounts, network }, isolation, signal, agentId }) => ({
-    ...{ workspace, write, network, python, signal, caller: agentId },
-    // The library is read-only even inside the workspace, so admission is the only way into it.
-    mounts: [...mounts, { path: library.dir }],
-    isolation: isolation === "none" ? isolation : undefined,
-  });
+  const accessOf: AccessOf = ({ workspace, rights: { write, mounts, network }, isolation, signal, agentId }) =>
+    protectPython({
+      ...{ workspace, write, network, python, signal, caller: agentId },
+      // The library is read-only even inside the workspace, so admission is the only way into it.
+      mounts: [...mounts, { path: library.dir }],
+      isolation: isolation === "none" ? isolation : undefined,
+    });
   let refreshed = false;
   const reach: Reach = async (context) => {
     const access = accessOf(context);

@@ -51,6 +51,7 @@ const HINTS: Record<string, string> = {
   clang: "apt install clang libclang-rt-dev",
   "clang++": "apt install clang libclang-rt-dev",
   "llvm-cov": "apt install llvm",
+  "llvm-cxxfilt": "apt install llvm",
   "llvm-profdata": "apt install llvm",
   "afl-fuzz": "apt install afl++",
   "afl-clang-fast": "apt install afl++",

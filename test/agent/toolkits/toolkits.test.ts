@@ -1,0 +1,193 @@
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { openMemory } from "../../../lib/memory/memory.js";
+import { which } from "../../../lib/sandbox/os/which.js";
+import { setVariables } from "../../support/model-server.js";
+import { equip, folder } from "./support.js";
+
+describe("toolkits, with the real programs in the sandbox", function () {
+  this.timeout(300_000);
+  let kit: ReturnType<typeof equip>;
+  beforeEach(() => (kit = equip({ fixtures: true })));
+  afterEach(() => kit.toolset.close());
+
+  const needs = (test, ...programs) => process.env.CI || programs.every((name) => which(name)) || test.skip();
+  const mend = () =>
+    kit.use("replace_in_file", { path: "record.c", old: "length > size - 2", new: "length > size - 2 || length > 8" });
+
+  it("are found by what they are for, and explain their input", async () => {
+    assert.match(await kit.use("search_tools", { query: "segmentation faults" }), /^gdb \(toolkit\)/);
+    assert.match(await kit.use("search_tools", { query: "buffer overflow" }), /^fuzzing \(toolkit\)/);
+    assert.match(await kit.use("read_tool", { name: "pdb" }), /uncaught exception[^]*"required":\["script"\]/);
+    await assert.rejects(kit.call("gdb", {}), /either program or sources/);
+    const fewer = equip({ toolkits: ["pdb"] });
+    assert.match(await fewer.use("search_tools"), /^pdb[^\n]*$/);
+    await assert.rejects(fewer.call("gdb", {}), /no skill "gdb"/);
+    await fewer.toolset.close();
+  });
+
+  for (const [engine, driver] of [
+    ["libfuzzer", "target.c"],
+    ["afl", "target.c"],
+    ["afl", "reader.c"],
+  ]) {
+    it(`${engine} finds the overflow through ${driver}, and none once it is mended`, async function () {
+      needs(this, "clang", ...(engine === "afl" ? ["afl-fuzz"] : []));
+      writeFileSync(join(kit.workspace, "valid"), "R\x03abc, and then some more bytes");
+      const job = { engine, sources: ["record.c", driver], corpus: engine === "afl" ? ["valid"] : [], seconds: 200 };
+      const report = await kit.call("fuzzing", job);
+      assert.match(report, /stack-buffer-overflow[^]*in parse_record record\.c:17/);
+      const crash = readFileSync(join(kit.workspace, /saved as (\S+):/.exec(report)![1]));
+      assert.ok(crash[0] === 82 && crash[1] > 8 && crash.length >= crash[1] + 2, crash.toString("hex"));
+      await mend();
+      assert.match(
+        await kit.call("fuzzing", { ...job, runs: driver === "reader.c" ? 200 : 20_000 }),
+        /^No crash was found\. \S/,
+      );
+    });
+  }
+
+  it("AFL++ reports a starting input that crashes already", async function () {
+    needs(this, "clang", "afl-fuzz");
+    writeFileSync(join(kit.workspace, "long"), "R\x0b0123456789a");
+    const report = await kit.call("fuzzing", { engine: "afl", sources: ["record.c", "target.c"], corpus: ["long"] });
+    assert.match(report, /^It fails on 13 bytes[^]*stack-buffer-overflow/);
+  });
+
+  it("llvm-cov shows the branch that cannot be taken, and the graph keeps the last measurement", async function () {
+    needs(this, "clang", "llvm-cov");
+    const memory = await openMemory({ path: ":memory:" });
+    const job = { sources: ["price.c"], runs: ["1", "50", "500"].map((count) => ({ args: [count] })) };
+    const report = await kit.call("coverage", job, { memory });
+    assert.deepEqual(report.match(/never ran.*/g), ["never ran, line 7: if (count >= 100) return 20;"]);
+    assert.match(report, /refund \(price\.c:11\): never called/);
+    const stored = async () =>
+      (await memory.search("discount coverage")).filter(({ text }) => text.includes("discount"));
+    const [{ relation, data }] = (await stored()) as any;
+    assert.deepEqual(
+      [relation.from.name, relation.type, relation.to.name],
+      ["price.c", "contains", "price.c:discount"],
+    );
+    assert.deepEqual([data.calls, data.missed], [3, [7]]);
+    await kit.use("replace_in_file", { path: "price.c", old: "count >= 10)", new: "count >= 10 && count < 100)" });
+    assert.doesNotMatch(await kit.call("coverage", job, { memory }), /never ran/);
+    assert.deepEqual(
+      (await stored()).map(({ data }: any) => data.missed),
+      [[]],
+    );
+    await assert.rejects(
+      kit.call("coverage", { sources: ["list.c"], runs: [{ stdin: "1" }] }),
+      /SIGSEGV, so it is not counted/,
+    );
+    await memory.close();
+  });
+
+  it("GDB stops at the null pointer, and at a breakpoint", async function () {
+    needs(this, "clang", "gdb");
+    assert.match(
+      await kit.call("gdb", { sources: ["list.c"], stdin: "1" }),
+      /SIGSEGV[^]*nth \(node=0x0, n=1\) at list\.c:11/,
+    );
+    const commands = ["break nth", "run", "print node->next->value"];
+    assert.match(
+      await kit.call("gdb", { sources: ["list.c"], stdin: "0", commands }),
+      /\(gdb\) print node->next->value\n\$1 = 20/,
+    );
+    writeFileSync(join(kit.workspace, "bad.c"), "int main(void) { return x; }");
+    await assert.rejects(
+      kit.call("gdb", { sources: ["bad.c"] }),
+      /bad\.c:1:\d+: error: use of undeclared identifier 'x'/,
+    );
+    await assert.rejects(kit.call("gdb", { sources: ["../list.c"] }), /outside the workspace/);
+  });
+
+  it("PDB shows the index that is out of range, and steps", async () => {
+    const report = await kit.call("pdb", { script: "median.py", stdin: "4 2" });
+    assert.match(report, /IndexError[^]*median\.py\(9\)median\(\)[^]*'middle': 1, 'ordered': \[2, 4\]/);
+    const commands = ["break median", "continue", "next", "p ordered", "continue"];
+    assert.match(
+      await kit.call("pdb", { script: "median.py", stdin: "3 1 2", commands }),
+      /p ordered\n\[1, 2, 3\]\n.*continue\n2$/,
+    );
+  });
+
+  describe("static analysis", () => {
+    const ask = (query, name, more = {}) => kit.call("static-analysis", { query, name, engine: "parser", ...more });
+    // In each, `total` passes the arguments of `clamp` the wrong way round. Comments and strings are not calls.
+    const planted = {
+      "a.c": `int clamp(int x, int top);\nstatic int *unused(void) { return 0; } // clamp(1, 2)\nint clamp(int x, int top) {\n  return x > top ? top : x;\n}\nint total(struct s *p) { puts("clamp(0)"); return p->add(clamp(100, p->sum)); }\nint main() { total(0); }\n`,
+      "a.py": `# clamp(1, 2)\nclass Cart:\n  @staticmethod\n  def clamp(x, top):\n    return min(x, top)\n  def total(self): puts("clamp(0)"); return self.add(Cart.clamp(100, self.sum))\ndef main(): Cart().total()\n`,
+      "a.ts": `// clamp(1, 2)\ninterface T { clamp(x: number): void }\nexport const clamp = (x: number, top: number) =>\n  Math.min(x, top);\nclass Cart {\n  total() { puts("clamp(0)"); return [1].map(() => this.add?.(clamp(100, this.sum))); }\n}\nfunction main() { new Cart().total(); }\n`,
+    };
+    const defined = { "a.c": "3-5", "a.py": "4-5", "a.ts": "3-4" };
+
+    for (const [path, text] of Object.entries(planted)) {
+      it(`finds the wrong call in ${path}, however it was saved`, async () => {
+        for (const saved of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
+          writeFileSync(join(kit.workspace, path), saved);
+          assert.match(
+            await ask("callers", "clamp", { path }),
+            new RegExp(`^${path}:6: total -> clamp: .*clamp\\(100, .*$`),
+          );
+          assert.match(
+            await ask("definitions", "clamp", { path }),
+            new RegExp(`^${path}:${defined[path]}: clamp\n\\d\t.*clamp`),
+          );
+          const callees = (await ask("callees", "total", { path })).match(/(?<=total -> )\w+/g)!;
+          assert.deepEqual(callees.filter((name) => name !== "map").sort(), ["add", "clamp", "puts"]);
+          assert.deepEqual((await ask("path", "clamp", { path })).match(/\w+ -> \w+/g), [
+            "main -> total",
+            "total -> clamp",
+          ]);
+        }
+      });
+    }
+
+    it("follows calls across files, and names a file that does not parse", async () => {
+      assert.match(
+        await ask("path", "memcpy"),
+        /^reader\.c:8: main -> parse_record.*\nrecord\.c:17: parse_record -> memcpy.*$/,
+      );
+      writeFileSync(join(kit.workspace, "broken.ts"), "function (");
+      assert.match(await ask("callers", "nothing"), /^Nothing was found[^]*did not parse.*broken\.ts/);
+    });
+
+    it("uses a program called joern if there is one, and the parser if it fails (a stand-in, not Joern)", async () => {
+      const bin = join(folder(), "joern-cli");
+      mkdirSync(bin);
+      const restore = setVariables({ PATH: `${bin}:${process.env.PATH}` });
+      try {
+        const script = String.raw`printf 'noise\nDEFINITION\tf\tlist.c\t1\t2\nCALL\tnth\tlist.c\t3\tf\n'`;
+        writeFileSync(join(bin, "joern"), `#!/bin/sh\n${script}`, { mode: 0o755 });
+        assert.equal(await ask("callers", "nth", { engine: undefined }), "list.c:3: f -> nth: struct node {");
+        writeFileSync(join(bin, "joern"), "#!/bin/sh\nexit 3");
+        assert.match(
+          await ask("callers", "nth", { engine: undefined, path: "list.c" }),
+          /^list\.c:17: main -> nth[^]*joern failed/,
+        );
+      } finally {
+        restore();
+      }
+    });
+  });
+
+  it("say how to install a program that is missing", async () => {
+    const restore = setVariables({ PATH: folder() });
+    try {
+      const sources = ["record.c", "target.c"];
+      await assert.rejects(kit.call("gdb", { sources }), /gdb is not installed.*apt install gdb/);
+      await assert.rejects(kit.call("fuzzing", { sources }), /apt install clang/);
+      await assert.rejects(kit.call("fuzzing", { sources, engine: "afl" }), /apt install afl\+\+/);
+      await assert.rejects(kit.call("coverage", { sources }), /apt install llvm/);
+      for (const engine of ["joern", "codeql"]) {
+        await assert.rejects(
+          kit.call("static-analysis", { query: "definitions", engine }),
+          new RegExp(`${engine} is not installed.*https:`),
+        );
+      }
+    } finally {
+      restore();
+    }
+  });
+});
