@@ -1,9 +1,17 @@
 import { createRequire } from "node:module";
+import type { Tags } from "yaml";
 import { z } from "zod";
 import { readTextFile } from "../../models/text-file.js";
 import { isRecord, type Values } from "./json.js";
 
 const MAX_MEGABYTES = 1;
+
+/** YAML 1.1 takes `y` and `n` for truth values, and PyYAML does not. */
+const customTags = (tags: Tags): Tags =>
+  tags.map((tag) => {
+    if (typeof tag === "string" || tag.collection || !tag.tag.endsWith(":bool")) return tag;
+    return { ...tag, test: new RegExp(`(?=..)${tag.test!.source}`) };
+  });
 
 /** The settings in a YAML file. An empty file has none. */
 export function readYaml(path: string): Values {
@@ -12,7 +20,7 @@ export function readYaml(path: string): Values {
   let values: unknown;
   try {
     // These files are written for PyYAML, where `no` is false and a repeated key replaces the earlier one.
-    values = parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error" }) ?? {};
+    values = parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error", customTags }) ?? {};
   } catch (error) {
     // The rest of the message quotes the file, which may hold a key.
     const cause = error instanceof RangeError ? "it is nested too deeply" : (error as Error).message.split(/:?\n/)[0];

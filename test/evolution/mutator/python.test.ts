@@ -103,6 +103,8 @@ def f(self, n):
     return radii * 2.0`);
     assert.deepEqual(variablesAt(code, "radii[i] * self.rate"), ["i", "radii[i]", "self.rate"]);
     assert.deepEqual(variablesAt(code, "radii * 2.0"), ["radii", "self.rate"]);
+    const rows = block("import numpy as np\ndef f(i):\n    c = np.zeros((9, 2))\n    x, y = c[i]\n    return x * y");
+    assert.deepEqual(variablesAt(rows, "x * y"), ["x", "y"]);
   });
 
   it("leaves indices, sizes, axes and messages alone", () => {

@@ -14,6 +14,14 @@ const REDUCES =
 /** Calls whose arguments are counts or sizes. */
 const SIZED = /(^|\.)(range|zeros|ones|empty|eye|arange|reshape|randn?|randint|tile|repeat)$/;
 
+/** Whether an element has two indices, is given a list, or is unpacked. */
+function showsRows(element: Node): boolean {
+  const isAssigned = element.parent!.type === "AssignStatement";
+  const isUnpacked = isAssigned && sibling(element, -1)?.text === "=" && sibling(element, -3)?.type === ",";
+  const isFilled = isAssigned && /^(Array|Tuple)Expression$/.test(sibling(element, 2)?.type ?? "");
+  return element.text.endsWith("]") && (isUnpacked || isFilled || /,[^[]*$/.test(element.text));
+}
+
 /** A light guess at what each value of a file is, from annotations, assignments and use in arithmetic. */
 export class Kinds {
   /** The names under which the top of the file imports these modules. */
@@ -23,6 +31,8 @@ export class Kinds {
   readonly #annotated = new Map<string, Kind>();
   readonly #operands = new Set<string>();
   readonly #indexed = new Set<string>();
+  /** Arrays whose elements are rows. */
+  readonly #tables = new Set<string>();
   readonly #steering = new Set<string>();
   readonly #known = new Map<Node, Kind>();
 
@@ -88,6 +98,7 @@ export class Kinds {
     if (type === "MemberExpression" && !/^\.\s*(?!shape$)\w+$/.test(node.text.slice(children[0].text.length))) {
       this.#indexed.add(this.key(children[0]));
     }
+    if (type === "MemberExpression" && showsRows(node)) this.#tables.add(this.key(children[0]));
     if (type === "TypeDef" && sibling(node, -1)?.type === "VariableName") {
       const name = children.at(-1)!.text;
       const kind = /^(float|int)$/.test(name) ? "number" : /^[\w.]*ndarray\b/i.test(name) ? "array" : "other";
@@ -119,7 +130,8 @@ export class Kinds {
     const key = this.key(node);
     const kind = this.#annotated.get(key) ?? (this.#given.has(key) ? this.of(this.#given.get(key)!) : "unknown");
     const isElement = type === "MemberExpression" && text.endsWith("]") && this.of(children[0]) === "array";
-    if (isElement) return text.includes(":") ? "array" : "numeric";
+    const isRow = isElement && !text.includes(",") && this.#tables.has(this.key(children[0]));
+    if (isElement) return isRow || text.includes(":") ? "array" : "numeric";
     if (kind === "numeric" || (kind === "unknown" && this.#operands.has(key))) {
       return this.#indexed.has(key) ? "array" : "numeric";
     }

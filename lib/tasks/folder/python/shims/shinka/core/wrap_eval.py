@@ -52,7 +52,8 @@ def run_shinka_eval(
             error = f"combined_score is {metrics['combined_score']}"
     except Exception as cause:
         metrics = {"combined_score": 0.0, **(default_metrics_on_error or {})}
-        error = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__.tb_next, limit=-3))
+        frames = traceback.format_tb(cause.__traceback__.tb_next, limit=-3)
+        error = "".join([f"{type(cause).__name__}: {cause}\n", *frames])
 
     # The results folder ends with the evaluation, so there is no use in keeping this there.
     metrics.pop("extra_data", None)
