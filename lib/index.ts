@@ -56,3 +56,4 @@ export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
 export type { PsroSolution } from "./tasks/psro-solve.js";
 export type { Solution } from "./tasks/solution.js";
 export type { Solver } from "./tasks/stepper.js";
+export * from "./surface/harness.js";
