@@ -64,7 +64,8 @@ export class Worker implements Station {
     readonly subscriber: Redis,
   ) {
     this.#name = options.name ?? `${hostname()}-${process.pid}`;
-    redis.setMaxListeners(0);
+    // Each seat listens to the connection. BullMQ adds to this limit, so 0 would not lift it.
+    redis.setMaxListeners(10_000);
     for (const client of [redis, subscriber]) client.on("close", () => this.#lose("the connection is closed"));
     subscriber.on("message", (channel: string, job: string) => {
       if (channel === NEWS) this.#rounds?.soon();

@@ -94,7 +94,11 @@ describe("version 1 of", () => {
       const isExport = name.endsWith("jsonl");
       const memory = await openMemory({ path: isExport ? join(scratch(), "memory.db") : copyOf(name) });
       if (isExport) await memory.import(fixture(name));
-      const [facts, runs, events] = [await memory.facts(), await memory.traces.runs(), await memory.traces.events("study")];
+      const [facts, runs, events] = [
+        await memory.facts(),
+        await memory.traces.runs(),
+        await memory.traces.events("study"),
+      ];
       const superseded = await memory.get(JSON.parse(textOf("memory-1.json")).superseded.id);
       assertAsWritten({ facts, superseded, runs, events }, "memory-1.json");
       assert.equal((await memory.search("What wins on Leduc?"))[0].text, "DCFR wins on Leduc, à peine.");
