@@ -1,7 +1,7 @@
 import { Interrupted, interruptible } from "../base/interrupt.js";
 import { BudgetExhausted } from "../models/budget.js";
 import type { ModelRequest } from "../models/model.js";
-import type { Spend } from "../models/spend.js";
+import { NOTHING, type Spend } from "../models/spend.js";
 import { describeCall, needsApproval, restoreTools } from "./calls.js";
 import { end, Halt } from "./ending.js";
 import { type AgentEvent, type AgentStatus, MAIN, type Pause, USER } from "./events.js";
@@ -28,7 +28,7 @@ export class Agent {
   /** Runs and steps take turns, and closing comes after them. */
   #queue: Promise<unknown> = Promise.resolve();
   #closing?: Promise<void>;
-  #spentAtClose?: Spend;
+  #lastSpent = NOTHING;
 
   /** @internal */
   constructor(tree: Tree, release: () => Promise<void>) {
@@ -55,7 +55,12 @@ export class Agent {
   }
 
   get spent(): Spend {
-    return this.#spentAtClose ?? this.#tree.equipment.budget.spent;
+    try {
+      this.#lastSpent = this.#tree.equipment.budget.spent;
+    } catch {
+      // The account closes with the agent, or with the run whose budget it shares.
+    }
+    return this.#lastSpent;
   }
 
   /** The calls that wait for `approve` or `refuse`. */
@@ -151,7 +156,7 @@ export class Agent {
     return (this.#closing ??= this.#queue
       .then(async () => {
         await this.#tree.cleanUp();
-        this.#spentAtClose = this.#tree.equipment.budget.spent;
+        this.#lastSpent = this.spent;
       })
       .finally(this.#release));
   }

@@ -5,6 +5,8 @@ import { z } from "zod";
 import { createAgent } from "../../lib/agent/create.js";
 import { scriptedModel } from "../../lib/agent/scripted.js";
 import { defineTool } from "../../lib/agent/tool.js";
+import { evolve } from "../../lib/evolution/evolve.js";
+import { defineTask } from "../../lib/evolution/task.js";
 import { openMemory } from "../../lib/memory/memory.js";
 import { call, folderWith, opener, read, resultOf, said, script, together } from "../support/agents.js";
 import { scratch } from "../support/scratch.js";
@@ -159,6 +161,39 @@ describe("the agent loop", () => {
     await agent.run();
     assert.equal(resultOf(agent, "main.1.1"), "A B");
     assert.deepEqual(model.asked, ["main.1", "main.1.1.ask1", "main.1.1.ask2", "main.2"]);
+  });
+
+  it("tells an agent of a tool that cannot be made again, and withdraws rights, at a reopening", async () => {
+    const made = counter();
+    const tools = [{ ...made, name: "make", run: (_, { addTools }) => addTools([made], { unknown: true }) }];
+    const agents = [{ name: "kid", instruction: "" }];
+    const model = script({
+      main: [together(call("make"), call("count")), call("call_agent", { name: "kid", task: "x" }), "Done."],
+      kid: [write("a"), "No."],
+    });
+    const [dir, first] = [scratch(), { model, tools, agents }];
+    const agent = await open({ ...first, dir });
+    await agent.start("Go.");
+    await agent.step();
+    assert.equal(made.runs, 1);
+    const again = await open({ ...first, dir, write: false });
+    await again.run();
+    assert.match(said(model.requests["main.2"]), /no longer have count/);
+    assert.deepEqual([again.status, existsSync(join(again.workspace, "a"))], ["done", false]);
+  });
+
+  it("shares a run's budget", async () => {
+    const task = defineTask({
+      name: "t",
+      goal: "g",
+      initial: "// EVOLVE-BLOCK-START\nexport const x = 1;\n// EVOLVE-BLOCK-END",
+      evaluate: () => ({ score: 1 }),
+    });
+    const run = await evolve(task, { dir: scratch(), budget: { calls: 1 }, workers: 1 });
+    const agent = await open({ model: script({ main: [write("a"), "Done."] }), budget: run.budget });
+    assert.deepEqual([(await agent.run("Go.")).status, run.budget.spent.calls], ["budget", 1]);
+    await run.close();
+    await agent.close();
   });
 
   it("keeps its events in the given memory, and says when they are not there", async () => {

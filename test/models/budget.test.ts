@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { Budget, BudgetExhausted } from "../../lib/models/budget.js";
 import { ModelError } from "../../lib/models/model.js";
@@ -28,6 +28,16 @@ describe("Budget", () => {
     // 600 × 2 + 300 × 0.2 + 100 × 2.5 + 50 × 10 = 2010 millionths of a dollar.
     assert.equal(costOf(model, { input: 1000, output: 50, cacheRead: 300, cacheWrite: 100 }).usd, 0.00201);
     assert.equal(costOf(model, { input: 1e6, output: 0 }).usd, 4);
+  });
+
+  it("reserves no time when there is no limit on it, and charges what has passed", async () => {
+    const budget = budgetOf({});
+    const before = performance.now();
+    const stop = budget.startClock(assert.ifError);
+    assert.ok(budget.spent.seconds <= (performance.now() - before) / 1000);
+    await setTimeout(30);
+    stop();
+    assert.ok(budget.spent.seconds > 0.02 && budget.spent.seconds <= (performance.now() - before) / 1000);
   });
 
   it("is never passed by calls in flight together, and stops only when the next could not fit", async () => {
