@@ -42,7 +42,8 @@ function install() {
   console.error(`Downloading Neo4j ${VERSION} (125 MB) from Maven Central into ${jars}`);
   mkdirSync(cache, { recursive: true });
   const folder = mkdtempSync(join(cache, "download-"));
-  const name = (group, version) => `<groupId>${group}</groupId><artifactId>neo4j</artifactId><version>${version}</version>`;
+  const name = (group, version) =>
+    `<groupId>${group}</groupId><artifactId>neo4j</artifactId><version>${version}</version>`;
   const dependencies = `<dependencies><dependency>${name("org.neo4j", VERSION)}</dependency></dependencies>`;
   const project = `<project><modelVersion>4.0.0</modelVersion>${name("evosage", 1)}${dependencies}</project>`;
   writeFileSync(join(folder, "pom.xml"), project);
@@ -83,7 +84,8 @@ function serve(home, port) {
   for (const input of [server.stdout, server.stderr]) {
     createInterface({ input }).on("line", (line) => {
       log.splice(0, log.push(line) - 60);
-      if (/INFO\s+Started\.$/.test(line)) console.log(`Neo4j is ready at bolt://127.0.0.1:${port}, with data in ${home}`);
+      if (/INFO\s+Started\.$/.test(line))
+        console.log(`Neo4j is ready at bolt://127.0.0.1:${port}, with data in ${home}`);
     });
   }
   // A parent that started this with a channel takes the server with it, however it ends.

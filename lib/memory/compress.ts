@@ -37,7 +37,10 @@ export const compressInput = z
     keep: z.number().int().min(0).optional().describe("With run: how many of the latest events to leave out."),
     tokens: z.number().int().min(10).max(30_000).optional().describe("The summary's most tokens. Default 200."),
   })
-  .refine(({ facts, thread, run }) => [facts, thread, run].filter(Boolean).length === 1, "give one of facts, thread and run");
+  .refine(
+    ({ facts, thread, run }) => [facts, thread, run].filter(Boolean).length === 1,
+    "give one of facts, thread and run",
+  );
 
 /** The most that a model is given to read, in tokens. Longer material is first cut down without one. */
 const MAX_INPUT = 30_000;
@@ -46,7 +49,11 @@ export async function compress(memory: Memory, input: Compression, ask?: Asker):
   const { facts: ids, thread, run, keep = 0, tokens = 200 } = parseOptions(compressInput, input, "compress");
   if (run) {
     const events = older(await memory.traces.events(run), keep);
-    const text = await summarise(events.map(({ kind, text }) => ({ who: kind, text })), tokens, ask);
+    const text = await summarise(
+      events.map(({ kind, text }) => ({ who: kind, text })),
+      tokens,
+      ask,
+    );
     const originals = events.map(({ id }) => id);
     const { id } = await memory.traces.append(run, { kind: "summary", text, links: linksTo("replaces", originals) });
     return { id, text, originals };
@@ -55,7 +62,11 @@ export async function compress(memory: Memory, input: Compression, ask?: Asker):
   const facts = ids
     ? await memory.read((knowledge) => [...new Set(ids)].map((id) => knowledge.describe(knowledge.byId.get(id)!)))
     : await memory.facts({ thread });
-  const text = await summarise(facts.map(({ speaker, text }) => ({ who: speaker, text })), tokens, ask);
+  const text = await summarise(
+    facts.map(({ speaker, text }) => ({ who: speaker, text })),
+    tokens,
+    ask,
+  );
   const originals = facts.map(({ id }) => id);
   const at = new Date(facts.reduce((latest, fact) => Math.max(latest, +fact.at), -Infinity));
   return { id: await memory.remember({ text, at, cites: originals, inferred: true }), text, originals };
@@ -67,7 +78,7 @@ function older(all: readonly TraceEvent[], keep: number): TraceEvent[] {
     new Set(events.flatMap(({ links }) => links.filter((link) => link.type === type).map(({ to }) => to)));
   const replaced = linked(all, "replaces");
   const open = all.filter(({ id }) => !replaced.has(id));
-  for (let cut = Math.max(0, open.length - keep); ; ) {
+  for (let cut = Math.max(0, open.length - keep); ;) {
     const answered = linked(open.slice(cut), "answers");
     const parted = open.slice(0, cut).findIndex(({ id }) => answered.has(id));
     if (parted < 0) return open.slice(0, cut);
@@ -95,7 +106,11 @@ async function summarise(items: readonly Item[], tokens: number, ask?: Asker): P
 
 /** The sentences with the most recurring words, in their order, less any that only repeat those before them. */
 function excerpt(sentences: readonly string[], tokens: number): string {
-  const all = sentences.map((text, position) => ({ text: cut(text, tokens - 1), position, terms: keywords(words(text)) }));
+  const all = sentences.map((text, position) => ({
+    text: cut(text, tokens - 1),
+    position,
+    terms: keywords(words(text)),
+  }));
   const counts = new Map<string, number>();
   for (const { terms } of all) for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
   const worth = all.map(
@@ -115,5 +130,7 @@ function excerpt(sentences: readonly string[], tokens: number): string {
 
 function cut(text: string, tokens: number): string {
   if (tokensIn(text) <= tokens) return text;
-  return `${Buffer.from(text).toString("utf8", 0, 3 * (tokens - 1)).replace(/\ufffd$/, "")}…`;
+  return `${Buffer.from(text)
+    .toString("utf8", 0, 3 * (tokens - 1))
+    .replace(/\ufffd$/, "")}…`;
 }

@@ -24,7 +24,8 @@ export function periodsIn(text: string): Period[] {
     if (!name) return [{ year: number(isoYear), month: number(isoMonth), day: number(isoDay) }];
     const day = dayBefore ?? dayAfter;
     // Alone, "may" is a verb and "June" a person.
-    if (!day && !year && !/\b(in|of|during|early|late|mid|last)[ -]$/i.test(text.slice(0, match.index).slice(-8))) return [];
+    if (!day && !year && !/\b(in|of|during|early|late|mid|last)[ -]$/i.test(text.slice(0, match.index).slice(-8)))
+      return [];
     const month = 1 + MONTHS.findIndex((full) => full.startsWith(name.toLowerCase()));
     return [{ year: number(year), month, day: number(day) }];
   });

@@ -7,7 +7,7 @@ const DEPENDS = ["cites", "replaces", "in", "child-of", ...ENTITY_LINKS];
 /** Removes items with all that derives from them, and the entities that nothing else is about. Returns the ids. */
 export async function erase(store: Store, ids: readonly string[]): Promise<string[]> {
   const doomed = new Map<string, Node>();
-  for (let found = await mustGet(store, ids); found.length > 0; ) {
+  for (let found = await mustGet(store, ids); found.length > 0;) {
     for (const node of found) doomed.set(node.id, node);
     const wave = found.map(({ id }) => id);
     const next = [...(await store.linkedTo(wave, DEPENDS)), ...(await store.get(found.flatMap(mergedInto)))];

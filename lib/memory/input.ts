@@ -46,7 +46,8 @@ export function toJson(data: unknown): string | undefined {
   } catch (error) {
     throw new Error(`data cannot be stored as JSON: ${(error as Error).message}`, { cause: error });
   }
-  if (json && json.length > MAX_DATA) throw new Error(`data is over the limit of ${MAX_DATA / 1e6} million characters.`);
+  if (json && json.length > MAX_DATA)
+    throw new Error(`data is over the limit of ${MAX_DATA / 1e6} million characters.`);
   return json;
 }
 

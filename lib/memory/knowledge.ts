@@ -61,11 +61,16 @@ export class Knowledge {
   readonly mentions = new Map<string, Entry[]>();
   /** By id rather than by entry, since an import may bring a fact after its successor. */
   readonly #successors = new Map<string, Entry[]>();
+  /** The facts that have an end or a successor. Every other one holds now. */
+  readonly #mortal = new Set<Entry>();
   #lastEntity = 0;
+  #last?: number;
 
   constructor(readonly epoch: number) {}
 
-  async catchUp(store: Store): Promise<void> {
+  /** `last` is from the store's head, read before this call. */
+  async catchUp(store: Store, last: number): Promise<void> {
+    if (last === this.#last) return;
     // Facts are read first: an entity is written no later than the facts about it, so none can be missed.
     const facts = await everything(store, "fact", this.entries.at(-1)?.node.seq);
     for (const { id, seq, text: name, fields } of await everything(store, "entity", this.#lastEntity)) {
@@ -75,6 +80,15 @@ export class Knowledge {
       this.#lastEntity = seq;
     }
     for (const node of facts) this.#add(node);
+    this.#last = last;
+  }
+
+  /** By position: 1 for the facts that hold. */
+  live(moment: Moment): Uint8Array {
+    const live = new Uint8Array(this.entries.length).fill(1);
+    const undated = moment.known === Infinity && moment.begun === Infinity;
+    for (const entry of undated ? this.#mortal : this.entries) if (!holds(entry, moment)) live[entry.position] = 0;
+    return live;
   }
 
   /** The entities that a name can mean: those spelt exactly so, or else those that differ only in case. */
@@ -143,11 +157,14 @@ export class Knowledge {
     };
     this.entries.push(entry);
     this.byId.set(node.id, entry);
+    if (until || entry.successors) this.#mortal.add(entry);
     for (const id of entry.entities) push(this.mentions, id, entry);
     for (const id of targets(node, "supersedes")) {
       push(this.#successors, id, entry);
       const old = this.byId.get(id);
-      if (old) old.successors = this.#successors.get(id);
+      if (!old) continue;
+      old.successors = this.#successors.get(id);
+      this.#mortal.add(old);
     }
   }
 }

@@ -80,8 +80,7 @@ export class Memory {
     return this.read(async (knowledge) => {
       if (query.trim() === "") return [];
       const moment = toMoment(checked);
-      const live = new Uint8Array(knowledge.entries.length);
-      for (const entry of knowledge.entries) if (holds(entry, moment)) live[entry.position] = 1;
+      const live = knowledge.live(moment);
       await this.#index.catchUp(knowledge.entries);
       await this.#parts.vectors?.catchUp(knowledge);
       const cosines = await this.#parts.vectors?.cosines(query, live);
@@ -103,7 +102,7 @@ export class Memory {
     const checked = parseOptions(factFilter, filter, "facts");
     return this.read((knowledge) => {
       const [moment, wanted] = [toMoment(checked), toPredicate(knowledge, checked)];
-      const found = knowledge.entries.filter((entry) => holds(entry, moment) && wanted(entry));
+      const found = knowledge.entries.filter((entry) => holds(entry, moment) && (!wanted || wanted(entry)));
       return found.map((entry) => knowledge.describe(entry, moment.known));
     });
   }
@@ -122,7 +121,11 @@ export class Memory {
 
   /** The relations along a shortest path between two entities, or undefined if there is none. */
   async path(from: EntityName, to: EntityName, options: WalkOptions = {}): Promise<Fact[] | undefined> {
-    const walk = parseOptions(walkOptions.extend({ from: entityName, to: entityName }), { ...options, from, to }, "path");
+    const walk = parseOptions(
+      walkOptions.extend({ from: entityName, to: entityName }),
+      { ...options, from, to },
+      "path",
+    );
     return this.read((knowledge) => shortestPath(knowledge, from, to, { ...walk, moment: toMoment(walk) }));
   }
 
@@ -156,7 +159,9 @@ export class Memory {
   async export(path: string): Promise<number> {
     const [target, own] = [path, this.#path ?? ""].map((file) => statSync(file, { throwIfNoEntry: false }));
     if (target?.isDirectory() || (own && target?.ino === own.ino && target.dev === own.dev)) {
-      throw new Error(`Cannot export to ${path}: it is ${target.isDirectory() ? "a folder" : "the memory's own file"}.`);
+      throw new Error(
+        `Cannot export to ${path}: it is ${target.isDirectory() ? "a folder" : "the memory's own file"}.`,
+      );
     }
     return this.#inTurn(() => exportTo(this.store, path));
   }
@@ -220,9 +225,9 @@ export class Memory {
   }
 
   async #catchUp(): Promise<Knowledge> {
-    const { epoch } = await this.store.head();
+    const { epoch, last } = await this.store.head();
     if (epoch !== this.#knowledge.epoch) [this.#knowledge, this.#index] = [new Knowledge(epoch), new TextIndex()];
-    await this.#knowledge.catchUp(this.store);
+    await this.#knowledge.catchUp(this.store, last);
     return this.#knowledge;
   }
 }

@@ -1,6 +1,6 @@
-import type { Driver, ManagedTransaction } from "neo4j-driver";
+import type { Driver, QueryResult } from "neo4j-driver";
 import { type Head, type Kind, type Link, type Node, type Store, type StoredNode, type Vector } from "./store.js";
-import { toBytes, toFloats } from "./store.js";
+import { EMPTY, toBytes, toFloats } from "./store.js";
 
 interface Neo4jSettings {
   readonly url: string;
@@ -31,6 +31,9 @@ const fromType = (type: string): string => type.toLowerCase().replaceAll("_", "-
 
 type Values = Record<string, unknown>;
 type Run = <Row>(cypher: string, values?: Values) => Promise<Row[]>;
+
+const rowsOf = <Row>({ records }: Pick<QueryResult, "records">): Row[] =>
+  records.map((record) => record.toObject() as Row);
 
 /**
  * A project on a Neo4j server. Users' text travels only as parameters. A link to something that has not arrived
@@ -78,8 +81,9 @@ export class Neo4jStore implements Store {
   }
 
   async head(): Promise<Head> {
-    const cypher = "MATCH (p:EvosageProject {name: $project}) RETURN p.epoch AS epoch, p.embedding AS embedding";
-    return (await this.#read<Head>(cypher))[0] ?? { epoch: 0, embedding: null };
+    const cypher =
+      "MATCH (p:EvosageProject {name: $project}) RETURN p.epoch AS epoch, p.seq AS last, p.embedding AS embedding";
+    return (await this.#read<Head>(cypher))[0] ?? EMPTY;
   }
 
   append(nodes: readonly Node[]): Promise<number> {
@@ -190,7 +194,7 @@ export class Neo4jStore implements Store {
 
   async #define(item: string): Promise<void> {
     try {
-      await this.#transaction("executeWrite", (run) => run(`CREATE ${item}`));
+      await this.driver.executeQuery(`CREATE ${item}`, {}, { database: this.database });
     } catch (error) {
       // Another process made it at the same moment.
       if (!/AlreadyExists/.test(String((error as { code?: string }).code))) throw error;
@@ -208,33 +212,33 @@ export class Neo4jStore implements Store {
     });
   }
 
-  #read<Row>(cypher: string, values?: Values): Promise<Row[]> {
-    return this.#transaction("executeRead", (run) => run<Row>(cypher, values));
+  async #read<Row>(cypher: string, values?: Values): Promise<Row[]> {
+    const options = { database: this.database, routing: "READ" } as const;
+    return rowsOf(await this.#driver.executeQuery(cypher, this.#with(values), options));
   }
 
   /** Does `work` under the project's lock, with `count` numbers after `base` set aside for it. */
-  #write<T>(count: number, work: (run: Run, base: number, embedding: string | null) => Promise<T>): Promise<T> {
-    return this.#transaction("executeWrite", async (run) => {
-      const [{ base, embedding }] = await run<{ base: number } & Head>(LOCK, { count: BigInt(count) });
-      return work(run, base, embedding);
-    });
-  }
-
-  async #transaction<T>(mode: "executeRead" | "executeWrite", work: (run: Run) => Promise<T>): Promise<T> {
-    if (this.#closed) throw new Error("This memory is closed.");
-    const { driver, database, project } = this;
+  async #write<T>(count: number, work: (run: Run, base: number, embedding: string | null) => Promise<T>): Promise<T> {
     // The bookmarks make a cluster's readers wait for this process's own writes.
-    const session = driver.session({ database, bookmarkManager: driver.executeQueryBookmarkManager });
-    const runIn =
-      (transaction: ManagedTransaction): Run =>
-      async (cypher, values) => {
-        const { records } = await transaction.run(cypher, { ...values, project, prefix: JSON.stringify(project) });
-        return records.map((record) => record.toObject() as never);
-      };
+    const bookmarkManager = this.#driver.executeQueryBookmarkManager;
+    const session = this.#driver.session({ database: this.database, bookmarkManager });
     try {
-      return await session[mode]((transaction) => work(runIn(transaction)));
+      return await session.executeWrite(async (transaction) => {
+        const run: Run = async (cypher, values) => rowsOf(await transaction.run(cypher, this.#with(values)));
+        const [{ base, embedding }] = await run<{ base: number } & Head>(LOCK, { count: BigInt(count) });
+        return work(run, base, embedding);
+      });
     } finally {
       await session.close();
     }
+  }
+
+  #with(values?: Values): Values {
+    return { ...values, project: this.project, prefix: JSON.stringify(this.project) };
+  }
+
+  get #driver(): Driver {
+    if (this.#closed) throw new Error("This memory is closed.");
+    return this.driver;
   }
 }

@@ -53,7 +53,15 @@ export interface Parts {
 }
 
 export async function openParts(options: MemoryOptions): Promise<Parts> {
-  const { path, url = "", project, embeddings, reembed, model: named, ...login } = parseOptions(schema, options, "openMemory");
+  const {
+    path,
+    url = "",
+    project,
+    embeddings,
+    reembed,
+    model: named,
+    ...login
+  } = parseOptions(schema, options, "openMemory");
   // The address is not shown, because it may hold a password.
   if (path === undefined && !/^(bolt|neo4j)(\+s|\+ssc)?:\/\/[^@]+$/.test(url)) {
     throw new Error("openMemory: url must look like bolt://host:7687. Pass any user and password as options.");

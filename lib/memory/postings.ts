@@ -5,7 +5,8 @@ import { stem, words } from "./terms.js";
 const K1 = 1.2;
 const PLAIN = /^\p{L}{4,30}$/u;
 
-export const rarity = (matches: number, total: number): number => Math.log(1 + (total - matches + 0.5) / (matches + 0.5));
+export const rarity = (matches: number, total: number): number =>
+  Math.log(1 + (total - matches + 0.5) / (matches + 0.5));
 
 /** BM25's weight for a term that occurs `count` times in a text of `relativeLength` times the mean length. */
 export const saturate = (count: number, relativeLength: number, b: number): number =>

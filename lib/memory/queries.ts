@@ -49,8 +49,11 @@ export const walkOptions = when.extend({
   depth: z.union([z.number().int().min(0), z.literal(Infinity)]).optional(),
 });
 
-export function toPredicate(knowledge: Knowledge, { thread, speaker, source, about }: FactFilter): (entry: Entry) => boolean {
-  if ((thread ?? speaker ?? source ?? about) === undefined) return () => true;
+export function toPredicate(
+  knowledge: Knowledge,
+  { thread, speaker, source, about }: FactFilter,
+): ((entry: Entry) => boolean) | undefined {
+  if ((thread ?? speaker ?? source ?? about) === undefined) return undefined;
   const ids = about && knowledge.find(about).map(({ id }) => id);
   return ({ node: { fields }, entities }) =>
     (!thread || fields.thread === thread) &&

@@ -2,12 +2,14 @@ import { closeness, DAY, periodsIn } from "./dates.js";
 import type { Entry, Knowledge } from "./knowledge.js";
 import { best } from "./postings.js";
 import { isStopWord, keywords, words } from "./terms.js";
-import type { TextIndex } from "./text-index.js";
+import type { Speaker, TextIndex } from "./text-index.js";
 
 /** What each sign of relevance adds to a score, where the best match of words adds 1. */
 const WEIGHT = {
   episode: 0.35,
   speaker: 0.45,
+  /** The fact holds the name of a speaker whom the query names. */
+  mention: 0.05,
   date: 0.9,
   /** The query asks when, and the fact tells a time. */
   time: 0.4,
@@ -34,8 +36,8 @@ export interface Query {
   readonly limit: number;
   /** By position: 1 for the facts that hold. */
   readonly live: Uint8Array;
-  /** Which of those may be returned. */
-  readonly wanted: (entry: Entry) => boolean;
+  /** Which of those may be returned. Default: all. */
+  readonly wanted?: (entry: Entry) => boolean;
   /** By position: the cosine with the query, or NaN for a fact with no vector. */
   readonly cosines?: Float32Array;
 }
@@ -45,40 +47,35 @@ export function rank(knowledge: Knowledge, index: TextIndex, query: Query): { en
   const { entries } = knowledge;
   const { text, live, wanted, limit, cosines } = query;
   const all = words(text);
+  const phrase = text.trim().toLowerCase();
   const speakers = namedSpeakers(index, all);
   // In a conversation a name is mostly said to its bearer, so as a word it would find the other speaker's turns.
-  const names = new Set([...speakers].flatMap((speaker) => index.speakers.get(speaker)!));
-  const terms = keywords(all);
-  const nameTerms = keywords([...names]);
-  const topic = terms.filter((term) => !nameTerms.includes(term)).slice(0, MAX_TERMS);
-  const { facts, episodes } = index.match(topic, live);
-  const mentions = names.size > 0 ? index.match(nameTerms, live).facts : undefined;
-  const [topFact, topEpisode, topMention] = [facts, episodes, mentions ?? []].map((scores) => highest(scores) || 1);
-  const graph = spreadFromEntities(knowledge, all, live);
+  const names = keywords(speakers.flatMap(({ name }) => name));
+  const topic = keywords(all).filter((term) => !names.includes(term));
+  const { facts: scores, episodes } = index.match(topic.slice(0, MAX_TERMS), live);
   const meaning = cosines && standardise(cosines);
   const fit = dateFit(text);
-  const asksWhen = ASKS_WHEN.test(text);
-  const phrase = text.trim().toLowerCase();
 
-  const scores = new Float32Array(entries.length);
-  for (let i = 0; i < entries.length; i++) {
-    if (!live[i]) continue;
-    const entry = entries[i];
-    let score = facts[i] / topFact + WEIGHT.entity * graph[i];
-    if (mentions) score += (0.05 * mentions[i]) / topMention;
-    if (speakers.size > 0 && speakers.has(entry.node.fields.speaker!)) score += WEIGHT.speaker;
-    if (fit) score += WEIGHT.date * fit(entry.at);
-    if (meaning) score += WEIGHT.meaning * meaning[i];
-    // A query of signs alone has no words to look up.
-    if (all.length === 0 && phrase && entry.node.text.toLowerCase().includes(phrase)) score += 1;
-    // The signs that follow only order what the others have found.
-    if (score === 0 || !wanted(entry)) continue;
-    score += (WEIGHT.episode * episodes[index.episode[i]]) / topEpisode;
-    if (asksWhen && index.tellsTime[i]) score += WEIGHT.time;
-    if (!index.asks[i]) score += WEIGHT.statement;
-    const before = index.previous[i];
-    if (meaning && before >= 0 && live[before] && index.asks[before]) score += WEIGHT.questionMeaning * meaning[before];
-    scores[i] = score;
+  if (names.length > 0) add(scores, WEIGHT.mention, index.match(names, live).facts);
+  for (const { said } of speakers) for (const i of said) scores[i] += WEIGHT.speaker;
+  if (knowledge.named.size > 0) add(scores, WEIGHT.entity, spreadFromEntities(knowledge, all, live));
+  if (fit) index.at.forEach((time, i) => (scores[i] += WEIGHT.date * fit(time)));
+  if (meaning) add(scores, WEIGHT.meaning, meaning);
+  // A query of signs alone has no words to look up.
+  if (all.length === 0) for (const { node, position } of entries) if (node.text.includes(phrase)) scores[position] += 1;
+
+  // The signs that follow only order what the others have found.
+  const { episode, asks, tellsTime, previous } = index;
+  const asksWhen = ASKS_WHEN.test(text);
+  for (let i = 0; i < scores.length; i++) {
+    if (scores[i] === 0 || !live[i] || (wanted && !wanted(entries[i]))) {
+      scores[i] = 0;
+      continue;
+    }
+    scores[i] += WEIGHT.episode * episodes[episode[i]];
+    if (asksWhen && tellsTime[i]) scores[i] += WEIGHT.time;
+    if (!asks[i]) scores[i] += WEIGHT.statement;
+    if (meaning && previous[i] >= 0 && asks[previous[i]]) scores[i] += WEIGHT.questionMeaning * meaning[previous[i]];
   }
   const hits = best(scores, limit + POOL).map((i) => {
     const whole = entries[i].node.text.toLowerCase();
@@ -88,25 +85,22 @@ export function rank(knowledge: Knowledge, index: TextIndex, query: Query): { en
   return hits.sort((a, b) => b.score - a.score);
 }
 
-function highest(scores: ArrayLike<number>): number {
-  let top = 0;
-  for (let i = 0; i < scores.length; i++) if (scores[i] > top) top = scores[i];
-  return top;
+function add(scores: Float32Array, weight: number, signs: Float32Array): void {
+  for (let i = 0; i < scores.length; i++) scores[i] += weight * signs[i];
 }
 
-function namedSpeakers({ speakers }: TextIndex, query: readonly string[]): Set<string> {
+function namedSpeakers({ speakers }: TextIndex, query: readonly string[]): Speaker[] {
   const [present, phrase] = [new Set(query), ` ${query.join(" ")} `];
-  const named = [...speakers].filter(
-    ([, name]) => present.has(name[0]) && phrase.includes(` ${name.join(" ")} `) && !name.every(isStopWord),
+  return [...speakers.values()].filter(
+    ({ name }) => present.has(name[0]) && phrase.includes(` ${name.join(" ")} `) && !name.every(isStopWord),
   );
-  return new Set(named.map(([speaker]) => speaker));
 }
 
 /** 1 for facts about an entity that the query names, and up to a half for those about its neighbours. */
 function spreadFromEntities({ named, mentions, entries }: Knowledge, query: string[], live: Uint8Array): Float32Array {
   const scores = new Float32Array(entries.length);
   const seeds = new Set<string>();
-  for (let start = 0; start < Math.min(query.length, MAX_TERMS) && named.size > 0; start++) {
+  for (let start = 0; start < Math.min(query.length, MAX_TERMS); start++) {
     for (let end = start + 1; end <= Math.min(query.length, start + 12); end++) {
       const name = query.slice(start, end);
       if (!name.every(isStopWord)) named.get(name.join(" "))?.forEach(({ id }) => seeds.add(id));
@@ -129,7 +123,8 @@ function spreadFromEntities({ named, mentions, entries }: Knowledge, query: stri
 /** Standard deviations above the mean, or 0. Unlike cosines, these are on one scale for every model. */
 function standardise(cosines: Float32Array): Float32Array {
   let [count, sum, squares] = [0, 0, 0];
-  for (const cosine of cosines) {
+  for (let i = 0; i < cosines.length; i++) {
+    const cosine = cosines[i];
     if (Number.isNaN(cosine)) continue;
     count++;
     sum += cosine;

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Database, type Format, openDatabase, statements } from "../store/database.js";
 import { type Head, type Kind, type Link, type Node, type Store, type StoredNode, type Vector } from "./store.js";
-import { toBytes, toFloats } from "./store.js";
+import { EMPTY, toBytes, toFloats } from "./store.js";
 
 const FORMAT: Format = {
   name: "memory",
@@ -47,8 +47,9 @@ export class SqliteStore implements Store {
   }
 
   async head(): Promise<Head> {
-    const row = this.#sql("SELECT epoch, embedding FROM projects WHERE project = ?").get(this.project);
-    return (row as Head | undefined) ?? { epoch: 0, embedding: null };
+    const sql = "SELECT epoch, embedding, (SELECT max(seq) FROM nodes) AS last FROM projects WHERE project = ?";
+    const row = this.#sql(sql).get(this.project);
+    return (row as Head | undefined) ?? EMPTY;
   }
 
   async append(nodes: readonly Node[]): Promise<number> {
@@ -108,7 +109,9 @@ export class SqliteStore implements Store {
 
   async swapEmbedding(from: string | null, to: string): Promise<void> {
     this.#write(() => {
-      const swap = this.#sql("UPDATE projects SET embedding = ?, epoch = epoch + 1 WHERE project = ? AND embedding IS ?");
+      const swap = this.#sql(
+        "UPDATE projects SET embedding = ?, epoch = epoch + 1 WHERE project = ? AND embedding IS ?",
+      );
       if (!swap.run(to, this.project, from).changes) return;
       this.#sql("DELETE FROM vectors WHERE node IN (SELECT seq FROM nodes WHERE project = ?)").run(this.project);
     });

@@ -32,9 +32,13 @@ export interface Vector {
 export interface Head {
   /** Grows whenever something is removed, which tells readers to drop what they hold. */
   readonly epoch: number;
+  /** Changes whenever a node is added. */
+  readonly last: number;
   /** Describes the model that made the project's vectors. */
   readonly embedding: string | null;
 }
+
+export const EMPTY: Head = { epoch: 0, last: 0, embedding: null };
 
 /** One project in one back end. It only keeps things: all meaning and ranking are in code that the back ends share. */
 export interface Store {

@@ -11,14 +11,20 @@ const SHARE = { answer: 0.7, next: 0.3, secondNext: 0.3, previous: 0.3, secondPr
 const TELLS_TIME =
   /\b(yesterday|today|tomorrow|tonight|ago|last|next|recently|since|(week|weekend|month|year)s?|(mon|tues|wednes|thurs|fri|satur|sun)day|(19|20)\d\d)\b/i;
 
+export interface Speaker {
+  readonly name: readonly string[];
+  readonly said: number[];
+}
+
 /** The facts' words, and their order in episodes: stretches of a thread without a long pause. All is by position. */
 export class TextIndex {
   /** The fact before in the episode, or -1. */
   readonly previous: number[] = [];
   readonly asks: boolean[] = [];
   readonly tellsTime: boolean[] = [];
-  /** The words of each speaker's name. */
-  readonly speakers = new Map<string, string[]>();
+  readonly at: number[] = [];
+  /** Each speaker, with the words of the name and the positions of the facts. */
+  readonly speakers = new Map<string, Speaker>();
   /** A fact with no thread is an episode by itself. */
   readonly episode: number[] = [];
   readonly #next: number[] = [];
@@ -35,7 +41,7 @@ export class TextIndex {
 
   /**
    * BM25 scores of each fact, with the words of its neighbours counted in part, and of each episode as one text.
-   * Only the words of `live` facts count.
+   * The best of each gets 1. Only the words of `live` facts count.
    */
   match(terms: readonly string[], live: Uint8Array): { facts: Float32Array; episodes: Float32Array } {
     const { previous, asks, episode } = this;
@@ -68,9 +74,11 @@ export class TextIndex {
       // Length counts for little: among sentences, the longer is the likelier to say something.
       near.drain((i, count) => (facts[i] += weight * saturate(count, lengths[i] / meanLength, 0.1)));
       const episodeWeight = rarity(inEpisode.size, episodeLengths.length);
-      inEpisode.drain((e, count) => (episodes[e] += episodeWeight * saturate(count, episodeLengths[e] / meanEpisode, 0.75)));
+      inEpisode.drain(
+        (e, count) => (episodes[e] += episodeWeight * saturate(count, episodeLengths[e] / meanEpisode, 0.75)),
+      );
     }
-    return { facts, episodes };
+    return { facts: relative(facts), episodes: relative(episodes) };
   }
 
   #add(entry: Entry): void {
@@ -79,7 +87,10 @@ export class TextIndex {
     const last = this.#lastOfThread.get(thread);
     const before = last && Math.abs(at - last.at) < PAUSE ? last.position : -1;
     if (thread) this.#lastOfThread.set(thread, entry);
-    if (speaker && !this.speakers.has(speaker)) this.speakers.set(speaker, words(speaker));
+    if (speaker && !this.speakers.get(speaker)?.said.push(position)) {
+      this.speakers.set(speaker, { name: words(speaker), said: [position] });
+    }
+    this.at.push(at);
     this.#postings.add(node.text);
     this.previous.push(before);
     this.#next.push(-1);
@@ -89,6 +100,13 @@ export class TextIndex {
     this.asks.push(/[?？]/.test(node.text));
     this.tellsTime.push(TELLS_TIME.test(node.text));
   }
+}
+
+function relative(scores: Float32Array): Float32Array {
+  let top = 0;
+  for (let i = 0; i < scores.length; i++) if (scores[i] > top) top = scores[i];
+  if (top > 0) for (let i = 0; i < scores.length; i++) scores[i] /= top;
+  return scores;
 }
 
 /** Sums by position, which can be read and cleared without visiting the positions that got nothing. */

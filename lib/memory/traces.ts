@@ -116,7 +116,13 @@ export class Traces {
   async append(run: string, event: NewEvent): Promise<TraceEvent> {
     const { kind, text, data, links } = parseOptions(newEvent, event, "traces.append");
     const fields = { type: kind, at: new Date().toISOString(), data: toJson(data) };
-    const node = { id: newId("event"), kind: "event", text, fields, links: [{ type: "in", to: run }, ...links] } as const;
+    const node = {
+      id: newId("event"),
+      kind: "event",
+      text,
+      fields,
+      links: [{ type: "in", to: run }, ...links],
+    } as const;
     const linked = links.map(({ to }) => to);
     return this.#inOrder(async () => {
       await mustGet(this.#store, [run], "run");

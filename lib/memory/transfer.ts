@@ -69,7 +69,9 @@ export async function importFrom(store: Store, path: string): Promise<number> {
   const header = parseJson(first?.text) as Record<string, unknown> | undefined;
   if (header?.format !== HEADER.format) throw new Error(`${path} is not an exported memory.`);
   if (header.version !== HEADER.version) {
-    throw new Error(`${path} has format version ${header.version} and this evosage reads ${HEADER.version}, so upgrade evosage.`);
+    throw new Error(
+      `${path} has format version ${header.version} and this evosage reads ${HEADER.version}, so upgrade evosage.`,
+    );
   }
   const nodes = lines.map(({ text, where }): Node => {
     const value = parseJson(text);
@@ -82,6 +84,7 @@ export async function importFrom(store: Store, path: string): Promise<number> {
     );
   }
   let added = 0;
-  for (let start = 0; start < nodes.length; start += BATCH) added += await store.append(nodes.slice(start, start + BATCH));
+  for (let start = 0; start < nodes.length; start += BATCH)
+    added += await store.append(nodes.slice(start, start + BATCH));
   return added;
 }

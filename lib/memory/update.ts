@@ -27,7 +27,11 @@ export const updateInput = factFields
 
 const extraction = z.object({
   facts: z
-    .array(z.object(factFields.pick({ text: true, at: true, about: true, relation: true, supersedes: true }).shape).required({ text: true }))
+    .array(
+      z
+        .object(factFields.pick({ text: true, at: true, about: true, relation: true, supersedes: true }).shape)
+        .required({ text: true }),
+    )
     .max(100),
 });
 
@@ -72,7 +76,13 @@ async function extract(memory: Memory, note: CheckedFact, noteId: string, ask: A
   }
 }
 
-const plain = (text: string): string => text.normalize().toLowerCase().replace(/\s+/g, " ").replace(/[ .]+$/, "").trim();
+const plain = (text: string): string =>
+  text
+    .normalize()
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/[ .]+$/, "")
+    .trim();
 
 /** Decides by rule how a fact fits in, and writes it. `note` is the text that it was extracted from. */
 function apply(memory: Memory, fact: CheckedFact, merges: string[] = [], note?: string): Promise<Change> {
@@ -83,7 +93,9 @@ function apply(memory: Memory, fact: CheckedFact, merges: string[] = [], note?: 
     await mustGet(memory.store, merges, "fact");
     const named = (await Promise.all(merges.map((id) => memory.get(id)))) as Fact[];
     const alike = twins.filter((old) => old.id !== note && !merges.includes(old.id) && current(old));
-    const covering = alike.find((old) => [...merges, ...(fact.supersedes ?? [])].every((id) => old.supersedes.includes(id)) && covers(old, fact));
+    const covering = alike.find(
+      (old) => [...merges, ...(fact.supersedes ?? [])].every((id) => old.supersedes.includes(id)) && covers(old, fact),
+    );
     if (covering) return { action: "unchanged", id: covering.id, text: covering.text, replaced: [] };
 
     const parts = [...named, ...alike];
@@ -100,12 +112,17 @@ function apply(memory: Memory, fact: CheckedFact, merges: string[] = [], note?: 
 }
 
 /** Twins say what the fact says. Rivals give another end to a relation that can have only one. */
-async function findAlike(memory: Memory, { text, relation, speaker }: CheckedFact): Promise<Record<"twins" | "rivals", Fact[]>> {
+async function findAlike(
+  memory: Memory,
+  { text, relation, speaker }: CheckedFact,
+): Promise<Record<"twins" | "rivals", Fact[]>> {
   return memory.read((knowledge) => {
     if (!relation) {
       const wanted = plain(text!);
       // "I moved" from two speakers is two facts.
-      const twins = knowledge.entries.filter(({ node }) => node.fields.speaker === speaker && plain(node.text) === wanted);
+      const twins = knowledge.entries.filter(
+        ({ node }) => node.fields.speaker === speaker && plain(node.text) === wanted,
+      );
       return { twins: twins.map((entry) => knowledge.describe(entry)), rivals: [] };
     }
     const resolve = knowledge.resolver([relation.from, relation.to]);
@@ -114,7 +131,9 @@ async function findAlike(memory: Memory, { text, relation, speaker }: CheckedFac
       .map((entry) => knowledge.describe(entry))
       .filter((old) => old.relation?.from.id === from && plain(old.relation.type) === plain(relation.type));
     return {
-      twins: same.filter((old) => old.relation!.to.id === to && (text === undefined || plain(old.text) === plain(text))),
+      twins: same.filter(
+        (old) => old.relation!.to.id === to && (text === undefined || plain(old.text) === plain(text)),
+      ),
       rivals: same.filter((old) => old.relation!.to.id !== to && (relation.single || old.relation!.single)),
     };
   });
@@ -133,10 +152,16 @@ function covers(old: Fact, { source, cites = [], about = [], until, data }: Chec
 }
 
 const latestEnd = (parts: readonly Fact[]): string | undefined =>
-  parts.every(({ until }) => until) ? parts.map(({ until }) => until!.toISOString()).sort().at(-1) : undefined;
+  parts.every(({ until }) => until)
+    ? parts
+        .map(({ until }) => until!.toISOString())
+        .sort()
+        .at(-1)
+    : undefined;
 
 function merged(fact: CheckedFact, parts: readonly Fact[], at: Date): CheckedFact {
-  const first = <Key extends keyof Fact>(key: Key): Fact[Key] | undefined => parts.find((part) => part[key] !== undefined)?.[key];
+  const first = <Key extends keyof Fact>(key: Key): Fact[Key] | undefined =>
+    parts.find((part) => part[key] !== undefined)?.[key];
   return {
     ...fact,
     thread: fact.thread ?? first("thread"),
@@ -145,7 +170,8 @@ function merged(fact: CheckedFact, parts: readonly Fact[], at: Date): CheckedFac
     at: new Date(Math.min(+at, ...parts.map((part) => +part.at))).toISOString(),
     about: [...(fact.about ?? []), ...parts.flatMap(({ about }) => about)],
     cites: [...(fact.cites ?? []), ...parts.map(({ id }) => id)],
-    inferred: fact.inferred ?? (!(fact.speaker ?? fact.source ?? fact.cites?.[0]) && parts.every(({ inferred }) => inferred)),
+    inferred:
+      fact.inferred ?? (!(fact.speaker ?? fact.source ?? fact.cites?.[0]) && parts.every(({ inferred }) => inferred)),
     merged: true,
   };
 }

@@ -27,26 +27,33 @@ export async function validate(memory: Memory, input: Validation): Promise<Findi
   return memory.read(async (knowledge) => {
     const now = Date.now();
     const current = knowledge.entries.filter((entry) => holds(entry, { known: Infinity, begun: now, ended: now }));
-    const dangling = (await memory.store.dangling()).map(
-      ({ from, type, to }): Finding => ({
-        kind: "dangling",
-        ids: [from, to],
-        message: `${from} has a link "${type}" to ${to}, which is not in the memory.`,
-      }),
-    );
-    return [...contradictions(current), ...dangling, ...current.flatMap((entry) => stale(knowledge, entry, now, staleAfterDays))];
+    const dangling = (await memory.store.dangling()).map(({ from, type, to }): Finding => ({
+      kind: "dangling",
+      ids: [from, to],
+      message: `${from} has a link "${type}" to ${to}, which is not in the memory.`,
+    }));
+    return [
+      ...contradictions(current),
+      ...dangling,
+      ...current.flatMap((entry) => stale(knowledge, entry, now, staleAfterDays)),
+    ];
   });
 }
 
-const quote = ({ node: { text } }: Entry): string => JSON.stringify(text.length > 120 ? `${text.slice(0, 119)}…` : text);
+const quote = ({ node: { text } }: Entry): string =>
+  JSON.stringify(text.length > 120 ? `${text.slice(0, 119)}…` : text);
 
 /** What a fact gives an answer to, and that answer. Two answers to one question contradict each other. */
 function claimsOf({ node }: Entry): [question: string[], answer: string][] {
   const { relation, speaker = "", bare } = node.fields;
   const claims: [string[], string][] = [];
-  if (relation) claims.push([["relation", targets(node, "subject")[0], relation.toLowerCase()], targets(node, "object")[0]]);
+  if (relation)
+    claims.push([["relation", targets(node, "subject")[0], relation.toLowerCase()], targets(node, "object")[0]]);
   if (bare || node.text.length > 300 || node.text.includes("?")) return claims;
-  const text = node.text.replace(/\bcan(?:not|['’]t)/gi, "can not").replace(/\bwon['’]t/gi, "will not").replace(/n['’]t\b/gi, " not");
+  const text = node.text
+    .replace(/\bcan(?:not|['’]t)/gi, "can not")
+    .replace(/\bwon['’]t/gi, "will not")
+    .replace(/n['’]t\b/gi, " not");
   const all = words(text);
   const owner = all.some((word) => ["i", "my", "we", "our", "you", "your"].includes(word)) ? speaker : "";
   const denied = all.some((word) => ["not", "never", "no"].includes(word));
@@ -66,11 +73,16 @@ function contradictions(current: readonly Entry[]): Finding[] {
     }
   }
   return [...groups.values()]
-    .filter((group) => group.some(({ exclusive }) => exclusive) && group.some(({ answer }) => answer !== group[0].answer))
+    .filter(
+      (group) => group.some(({ exclusive }) => exclusive) && group.some(({ answer }) => answer !== group[0].answer),
+    )
     .map((group) => ({
       kind: "contradiction",
       ids: group.map(({ entry }) => entry.node.id),
-      message: `These cannot all hold: ${group.slice(0, 5).map(({ entry }) => quote(entry)).join(", ")}.`,
+      message: `These cannot all hold: ${group
+        .slice(0, 5)
+        .map(({ entry }) => quote(entry))
+        .join(", ")}.`,
     }));
 }
 
@@ -86,5 +98,7 @@ function stale({ byId }: Knowledge, entry: Entry, now: number, days: number): Fi
     return [{ kind: "stale", ids: [node.id, ...ended.map((source) => source.node.id)], message }];
   }
   const age = (now - learnt) / DAY;
-  return age > days ? [{ kind: "stale", ids: [node.id], message: `${quote(entry)} was learnt ${Math.floor(age)} days ago.` }] : [];
+  return age > days
+    ? [{ kind: "stale", ids: [node.id], message: `${quote(entry)} was learnt ${Math.floor(age)} days ago.` }]
+    : [];
 }

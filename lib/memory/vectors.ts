@@ -67,8 +67,11 @@ export class Vectors {
   async catchUp(knowledge: Knowledge): Promise<void> {
     if (this.#copy.of !== knowledge) this.#copy = { of: knowledge, seq: 0, complete: 0, values: [] };
     const copy = this.#copy;
+    if (copy.complete === knowledge.entries.length) return;
     const keep = (vectors: readonly Vector[]): boolean =>
-      vectors.every(({ id, values }) => knowledge.byId.has(id) && (copy.values[knowledge.byId.get(id)!.position] = values));
+      vectors.every(
+        ({ id, values }) => knowledge.byId.has(id) && (copy.values[knowledge.byId.get(id)!.position] = values),
+      );
     copy.values.length = knowledge.entries.length;
     for await (const page of pages((after, limit) => this.store.vectors(after, limit), copy.seq)) {
       // A vector whose fact came after `knowledge` was read is read again next time.

@@ -31,7 +31,11 @@ export function idsOf(knowledge: Knowledge, name: EntityName): string[] {
 }
 
 /** Breadth first, so the map is in order of distance. `crossed` has every relation that could be followed. */
-function explore(knowledge: Knowledge, start: EntityName, walk: Walk): { reached: Map<string, Step>; crossed: Set<Entry> } {
+function explore(
+  knowledge: Knowledge,
+  start: EntityName,
+  walk: Walk,
+): { reached: Map<string, Step>; crossed: Set<Entry> } {
   const { moment, type, direction = "both", depth: limit = Infinity } = walk;
   const reached = new Map<string, Step>(idsOf(knowledge, start).map((id) => [id, { depth: 0 }]));
   const crossed = new Set<Entry>();

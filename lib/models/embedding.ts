@@ -32,7 +32,9 @@ export async function resolveEmbedder(option: EmbeddingOption): Promise<Embedder
     if ("name" in option) return serverEmbedder(option);
     if (typeof option.folder === "string") return localEmbedder(option.folder);
   }
-  throw new Error('embeddings must be "local", { folder }, a name such as "openai:<id>", { name, baseURL } or a function.');
+  throw new Error(
+    'embeddings must be "local", { folder }, a name such as "openai:<id>", { name, baseURL } or a function.',
+  );
 }
 
 /** Vectors of length 1, or all zeros. Throws unless there is one for each text, all finite and of one size. */
@@ -53,7 +55,11 @@ export async function embedAll(embedder: Embedder, texts: string[], size?: numbe
 
 export function dot(a: Float32Array, b: Float32Array): number {
   // Four sums, so that no addition waits for the one before it.
-  let [w, x, y, z, i] = [0, 0, 0, 0, 0];
+  let w = 0,
+    x = 0,
+    y = 0,
+    z = 0,
+    i = 0;
   for (const end = a.length - 3; i < end; i += 4) {
     w += a[i] * b[i];
     x += a[i + 1] * b[i + 1];

@@ -1,3 +1,4 @@
+import type { RenderFunction } from "@observablehq/plot";
 import type { Entity, Fact } from "../../memory/facts.js";
 import type { Graph } from "../../memory/walk.js";
 import { CHARACTER_WIDTH, Chart, type ChartOptions, type Key, PALETTE } from "../chart.js";
@@ -21,7 +22,10 @@ export function memory(graph: Graph, style: ChartOptions = {}): Chart {
   const relations = graph.facts.filter(({ relation }) => relation);
   const entities = busiest(graph.entities, relations);
   const arrows = arrowsAmong(entities, relations);
-  const places = layOut(entities.length, arrows.map(({ from, to }) => [from, to]));
+  const places = layOut(
+    entities.length,
+    arrows.map(({ from, to }) => [from, to]),
+  );
   const allTypes = [...new Set(entities.map(({ type }) => type))].sort();
   const types = allTypes.length > MAX_TYPES ? [...allTypes.slice(0, MAX_TYPES - 1), OTHER] : allTypes;
   const nodes = entities.map(({ name, type }, i) => {
@@ -35,19 +39,26 @@ export function memory(graph: Graph, style: ChartOptions = {}): Chart {
     // Opposite arrows share a line, so each label moves towards its own head. A loop's goes beside its entity.
     const along = arrows.some(({ from, to }) => from === arrow.to && to === arrow.from) ? 0.7 : 0.5;
     const loop = arrow.from === arrow.to;
-    const [x, y] = [a.x + along * (b.x - a.x), a.y + along * (b.y - a.y) + (loop ? (nodes[arrow.from].below ? 0.05 : -0.05) : 0)];
-    return { ...arrow, x1: a.x, y1: a.y, x2: b.x, y2: b.y, x, y, label: `${loop ? "↻ " : ""}${shorten(arrow.types.join(", "), 24)}` };
+    const [x, y] = [
+      a.x + along * (b.x - a.x),
+      a.y + along * (b.y - a.y) + (loop ? (nodes[arrow.from].below ? 0.05 : -0.05) : 0),
+    ];
+    return {
+      ...arrow,
+      x1: a.x,
+      y1: a.y,
+      x2: b.x,
+      y2: b.y,
+      x,
+      y,
+      label: `${loop ? "↻ " : ""}${shorten(arrow.types.join(", "), 24)}`,
+    };
   });
 
   const Plot = loadPlot();
   const line = { x1: "x1", y1: "y1", x2: "x2", y2: "y2", inset: 10, headLength: 11, strokeWidth: 1.2 };
   const margin = 16 + (Math.max(0, ...nodes.map(({ name }) => name.length)) * CHARACTER_WIDTH) / 2;
   const labels = edges.length > MAX_LABELS ? [] : edges;
-  // Each text is drawn first as a thick outline in the paper's colour, which clears the lines behind it.
-  const texts = <T extends object>(data: T[], options: object) => [
-    Plot.text(data, { x: "x", y: "y", ...options, stroke: "#ffffff", strokeWidth: 5, fill: "none", className: "evosage-halo" }),
-    Plot.text(data, { x: "x", y: "y", ...options }),
-  ];
   const summary = joined(
     `${graph.entities.length.toLocaleString("en-US")} ${graph.entities.length === 1 ? "entity" : "entities"}`,
     count(relations.length, "relation"),
@@ -63,12 +74,25 @@ export function memory(graph: Graph, style: ChartOptions = {}): Chart {
     y: { axis: null, domain: [0, 1], inset: 18 },
     color: { domain: types, range: PALETTE },
     marks: [
-      Plot.arrow(edges.filter(({ ended }) => !ended), { ...line, strokeOpacity: 0.6 }),
-      Plot.arrow(edges.filter(({ ended }) => ended), { ...line, strokeOpacity: 0.45, strokeDasharray: "4,3" }),
-      texts(labels, { text: "label", fontSize: 11, fontStyle: "italic" }),
+      Plot.arrow(
+        edges.filter(({ ended }) => !ended),
+        { ...line, strokeOpacity: 0.6 },
+      ),
+      Plot.arrow(
+        edges.filter(({ ended }) => ended),
+        { ...line, strokeOpacity: 0.45, strokeDasharray: "4,3" },
+      ),
+      backing(labels.map(({ x, y, label }) => ({ x, y, dy: 0, width: label.length * 5.6 }))),
+      backing(
+        nodes.map(({ x, y, name, below }) => ({ x, y, dy: below ? 17 : -17, width: name.length * CHARACTER_WIDTH })),
+      ),
+      Plot.text(labels, { x: "x", y: "y", text: "label", fontSize: 11, fontStyle: "italic" }),
       Plot.dot(nodes, { x: "x", y: "y", r: 7, fill: "type" }),
       [true, false].map((below) =>
-        texts(nodes.filter((node) => node.below === below), { text: "name", fontWeight: 600, dy: below ? 17 : -17 }),
+        Plot.text(
+          nodes.filter((node) => node.below === below),
+          { x: "x", y: "y", text: "name", fontWeight: 600, dy: below ? 17 : -17 },
+        ),
       ),
     ],
   };
@@ -77,6 +101,20 @@ export function memory(graph: Graph, style: ChartOptions = {}): Chart {
     edges.some(({ ended }) => ended) && { label: ENDED, shape: "dashes" },
   ];
   return new Chart(chart, keys, summary).with(style);
+}
+
+/** A mark that clears the lines behind labels, with patches of the chart's paper. `dy` and `width` are in pixels. */
+function backing(patches: readonly { x: number; y: number; dy: number; width: number }[]): RenderFunction {
+  return (_index, scales, _values, _dimensions, { document }) => {
+    const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
+    const outlines = patches.map(
+      ({ x, y, dy, width }) => `M${scales.x!(x) - width / 2},${scales.y!(y) + dy - 7}h${width}v14h${-width}z`,
+    );
+    path.setAttribute("d", outlines.join(""));
+    path.setAttribute("class", "evosage-paper");
+    path.setAttribute("fill", "#ffffff");
+    return path;
+  };
 }
 
 function busiest(entities: readonly Entity[], relations: readonly Fact[]): Entity[] {

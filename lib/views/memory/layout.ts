@@ -14,7 +14,11 @@ export function layOut(size: number, edges: readonly (readonly [number, number])
   const { places } = tries.reduce((a, b) => (b.stress < a.stress - 1e-6 ? b : a));
   const mean = (of: (place: Place) => number): number => places.reduce((sum, place) => sum + of(place), 0) / size;
   const [cx, cy] = [mean(({ x }) => x), mean(({ y }) => y)];
-  const angle = Math.atan2(2 * mean(({ x, y }) => (x - cx) * (y - cy)), mean(({ x, y }) => (x - cx) ** 2 - (y - cy) ** 2)) / 2;
+  const angle =
+    Math.atan2(
+      2 * mean(({ x, y }) => (x - cx) * (y - cy)),
+      mean(({ x, y }) => (x - cx) ** 2 - (y - cy) ** 2),
+    ) / 2;
   const xs = toUnit(places.map(({ x, y }) => x * Math.cos(angle) + y * Math.sin(angle)));
   const ys = toUnit(places.map(({ x, y }) => y * Math.cos(angle) - x * Math.sin(angle)));
   return xs.map((x, i) => ({ x, y: ys[i] }));
