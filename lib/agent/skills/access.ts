@@ -16,6 +16,8 @@ export interface Access {
   readonly signal?: AbortSignal;
   /** The agent's name, for the records. */
   readonly caller?: string;
+  /** Tells the agent from those of other trees that share the library. */
+  readonly author?: string;
 }
 
 export const isWithin = (folder: string, path: string): boolean =>

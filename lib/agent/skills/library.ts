@@ -89,7 +89,7 @@ export class Library {
         renderFolder({ ...draft, examples }),
       );
     } catch (error) {
-      if (error instanceof AdmissionError) this.records.addRefusal({ draft, problems: error.problems });
+      if (error instanceof AdmissionError) this.records.addRefusal({ draft, problems: error.problems }, access.author);
       throw error;
     }
   }

@@ -60,7 +60,8 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
         ? await synthesise(library, draft, options, access, (prompt, more) => context.ask(prompt, more))
         : await library.addDraft(draft as ToolDraft, options, access);
     } catch (error) {
-      if (!(error instanceof AdmissionError) || !library.records.lastRefusal(draft.name)) throw error;
+      if (!(error instanceof AdmissionError) || !library.records.lastRefusal(draft.name, authorOf(context)))
+        throw error;
       throw new Error(`${error.message}\nThe draft is kept. Give repair_tool only what must change.`, { cause: error });
     }
     const { name, version, tool } = skill;
@@ -98,7 +99,7 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
     defineTool({
       name: "repair_tool",
       description:
-        "Makes the next version of a tool, from its last refused draft or else from its current version. Give only " +
+        "Makes the next version of a tool, from your last refused draft or else from its current version. Give only " +
         "what changes; examples are added. Without code, the code is rewritten from its recorded failures if it needs " +
         "to be. It must also pass the earlier versions' examples and the reported right answers.",
       parameters: z.strictObject({
@@ -110,7 +111,7 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
       repeatable: true,
       async run({ name, withdraw = [], from, ...changed }, context) {
         const { library } = await reach(context);
-        const refusal = from === undefined ? library.records.lastRefusal(name) : undefined;
+        const refusal = from === undefined ? library.records.lastRefusal(name, authorOf(context)) : undefined;
         const base = refusal?.draft ?? baseOf(library, name, from);
         const draft = { ...merge(base, changed, withdraw), name };
         const asIs = changed.code !== undefined || from !== undefined;
@@ -121,14 +122,19 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
           });
           if (outcome) return outcome;
         }
-        return submit(draft, { write: true, withdraw, problems: library.records.lastRefusal(name)?.problems }, context);
+        return submit(
+          draft,
+          { write: true, withdraw, problems: library.records.lastRefusal(name, authorOf(context))?.problems },
+          context,
+        );
       },
     }),
   ];
 }
 
-/** Tells a call from those of other trees that share the library. */
-const callOf = ({ stateDir, callId }: ToolContext): string => `${callId}@${hashOf(stateDir).slice(0, 8)}`;
+/** Tells an agent from those of other trees that share the library. */
+export const authorOf = ({ stateDir, agentId }: ToolContext): string => `${agentId}@${hashOf(stateDir).slice(0, 8)}`;
+const callOf = (context: ToolContext): string => `${context.callId} of ${authorOf(context)}`;
 
 function baseOf(library: Library, name: string, version?: number): ToolDraft {
   const skill = library.get(name, version);

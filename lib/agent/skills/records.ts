@@ -11,7 +11,7 @@ const FORMAT: Format = {
        PRIMARY KEY (name, version));
      CREATE TABLE current (name TEXT PRIMARY KEY, version INTEGER NOT NULL);
      CREATE TABLE refusals (id INTEGER PRIMARY KEY, name TEXT NOT NULL, after INTEGER NOT NULL, at INTEGER NOT NULL,
-       draft TEXT NOT NULL, problems TEXT NOT NULL);
+       author TEXT, draft TEXT NOT NULL, problems TEXT NOT NULL);
      CREATE TABLE calls (id INTEGER PRIMARY KEY, name TEXT NOT NULL, version INTEGER NOT NULL, at INTEGER NOT NULL,
        caller TEXT, seconds REAL NOT NULL, ok INTEGER NOT NULL, input TEXT NOT NULL);
      CREATE TABLE failures (id INTEGER PRIMARY KEY, name TEXT NOT NULL, version INTEGER NOT NULL, at INTEGER NOT NULL,
@@ -118,15 +118,20 @@ export class Records {
     else this.sql("REPLACE INTO current VALUES (?, ?)").run(name, version);
   }
 
-  addRefusal({ draft, problems }: Refusal): void {
-    const values = [draft.name, this.latest(draft.name), Date.now(), JSON.stringify(draft), JSON.stringify(problems)];
-    this.sql("INSERT INTO refusals VALUES (NULL, ?, ?, ?, ?, ?)").run(values);
+  addRefusal({ draft, problems }: Refusal, author: string | undefined): void {
+    const values = [draft.name, this.latest(draft.name), Date.now(), author ?? null];
+    this.sql("INSERT INTO refusals VALUES (NULL, ?, ?, ?, ?, ?, ?)").run(
+      values,
+      JSON.stringify(draft),
+      JSON.stringify(problems),
+    );
   }
 
-  /** The last draft that was refused since the latest version. */
-  lastRefusal(name: string): Refusal | undefined {
-    const query = "SELECT draft, problems FROM refusals WHERE name = ? AND after = ? ORDER BY id DESC LIMIT 1";
-    const [row] = this.all<Stored<Refusal, "draft" | "problems">>(query, name, this.latest(name));
+  /** The last draft of one author that was refused since the latest version. */
+  lastRefusal(name: string, author: string): Refusal | undefined {
+    const query =
+      "SELECT draft, problems FROM refusals WHERE name = ? AND after = ? AND author = ? ORDER BY id DESC LIMIT 1";
+    const [row] = this.all<Stored<Refusal, "draft" | "problems">>(query, name, this.latest(name), author);
     return row && { draft: JSON.parse(row.draft), problems: JSON.parse(row.problems) };
   }
 

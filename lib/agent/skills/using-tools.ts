@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool, runTool, specOf, type Tool } from "../tool.js";
 import { brief, clip } from "./json.js";
 import type { Library } from "./library.js";
-import type { Reach } from "./making-tools.js";
+import { authorOf, type Reach } from "./making-tools.js";
 import { search } from "./search.js";
 import type { Skill } from "./skill.js";
 import { describeFailure } from "./synthesis.js";
@@ -48,7 +48,7 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
         const { library } = await reach(context);
         const toolkit = builtIn(library, name);
         if (toolkit) return `${toolkit.instructions}\n\nInput: ${JSON.stringify(specOf(toolkit).parameters)}`;
-        const refusal = library.records.lastRefusal(name);
+        const refusal = library.records.lastRefusal(name, authorOf(context));
         const draft =
           refusal && `A draft was refused:\n${refusal.problems.join("\n")}\n\nIts code:\n${refusal.draft.code}`;
         if (draft && !library.records.version(name)) return draft;

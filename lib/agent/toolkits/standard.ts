@@ -5,7 +5,7 @@ import { type McpServer, mcpServers } from "../mcp/servers.js";
 import { mcpTools } from "../mcp/tools.js";
 import { isWithin } from "../skills/access.js";
 import { Library } from "../skills/library.js";
-import { makingTools, type Reach } from "../skills/making-tools.js";
+import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
 import { protectPython } from "../skills/python.js";
 import { usingTools } from "../skills/using-tools.js";
 import type { Toolset } from "../tool.js";
@@ -59,13 +59,16 @@ export function standardToolset(
     library.records.close();
     throw new Error(`The skills need a folder of their own, but ${library.dir} holds the workspace.`);
   }
-  const accessOf: AccessOf = ({ workspace, rights: { write, mounts, network }, isolation, signal, agentId }) =>
-    protectPython({
-      ...{ workspace, write, network, python, signal, caller: agentId },
+  const accessOf: AccessOf = (context) => {
+    const { workspace, rights, isolation, signal, agentId } = context;
+    return protectPython({
+      ...{ workspace, write: rights.write, network: rights.network, python, signal },
+      ...{ caller: agentId, author: authorOf(context) },
       // The library is read-only even inside the workspace, so admission is the only way into it.
-      mounts: [...mounts, { path: library.dir }],
+      mounts: [...rights.mounts, { path: library.dir }],
       isolation: isolation === "none" ? isolation : undefined,
     });
+  };
   let refreshed = false;
   const reach: Reach = async (context) => {
     const access = accessOf(context);

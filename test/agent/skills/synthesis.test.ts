@@ -58,6 +58,9 @@ describe("tool synthesis", () => {
       /should be 5/,
     );
     assert.match(await kit.use("repair_tool", { name: "double", examples: double.examples }), /version 1/);
+    const wrong = { name: "double", code: double.code, examples: [{ input: { n: 0 }, output: 1 }] };
+    await assert.rejects(kit.use("repair_tool", wrong, { agentId: "other" }), /should be 1/);
+    // The other agent's refused example does not come into this repair.
     await kit.use("repair_tool", { name: "double", code: SQUARE });
     assert.equal(await kit.call("double", { n: 3 }), "9");
     assert.match(await kit.use("repair_tool", { name: "double", from: 1 }), /version 3/);
