@@ -1,6 +1,6 @@
 // How long a search takes among 10,000 and 100,000 facts, with and without embeddings.
 //   npm run bench -- memory [--url bolt://…]
-// The facts are synthetic, with Zipf's law of word frequencies. Stored vectors are random, since an exact scan takes
+// The facts are synthetic, with Zipf's law of word frequencies. Stored vectors are random, since a full scan takes
 // the same time whatever they hold. Each query is embedded by the real local model, within the measured time.
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";

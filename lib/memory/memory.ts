@@ -82,8 +82,7 @@ export class Memory {
       const moment = toMoment(checked);
       const live = knowledge.live(moment);
       await this.#index.catchUp(knowledge.entries);
-      await this.#parts.vectors?.catchUp(knowledge);
-      const cosines = await this.#parts.vectors?.cosines(query, live);
+      const cosines = await this.#parts.vectors?.cosines(knowledge, query, live);
       const wanted = toPredicate(knowledge, checked);
       const ranked = rank(knowledge, this.#index, { text: query, limit, live, wanted, cosines });
       return within(ranked, tokens, ({ entry }) => entry.node.text)

@@ -134,7 +134,9 @@ function standardise(cosines: Float32Array): Float32Array {
   const deviation = Math.sqrt(squares / count - mean * mean);
   // A lone fact has no others to stand out from.
   if (!(deviation > 1e-3)) return cosines.map((cosine) => (cosine > 0 ? cosine : 0));
-  return cosines.map((cosine) => (cosine > mean ? (cosine - mean) / deviation : 0));
+  const above = new Float32Array(cosines.length);
+  for (let i = 0; i < cosines.length; i++) if (cosines[i] > mean) above[i] = (cosines[i] - mean) / deviation;
+  return above;
 }
 
 /** How well a time suits the dates in a query, if it has any. */

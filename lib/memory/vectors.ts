@@ -1,5 +1,6 @@
-import { dot, embedAll, type Embedder } from "../models/embedding.js";
+import { embedAll, type Embedder } from "../models/embedding.js";
 import type { Knowledge } from "./knowledge.js";
+import { Matrix } from "./matrix.js";
 import { type Node, pages, type Store, type Vector } from "./store.js";
 
 /** A model is known by its name and by its vector for this text, since a name can come to mean another model. */
@@ -19,7 +20,7 @@ const isSame = (a: Identity, b: Identity): boolean =>
 
 /** A project's embeddings under one model, and this process's copy of them. */
 export class Vectors {
-  #copy = { of: undefined as Knowledge | undefined, seq: 0, complete: 0, values: [] as Float32Array[] };
+  #copy?: { readonly of: Knowledge; readonly matrix: Matrix; seq: number; complete: number };
 
   private constructor(
     private readonly store: Store,
@@ -63,43 +64,44 @@ export class Vectors {
     if (vectors.length > 0) await this.store.addVectors(this.identity, vectors);
   }
 
-  /** Reads the new vectors, and makes those that are missing: others may have written without the model. */
-  async catchUp(knowledge: Knowledge): Promise<void> {
-    if (this.#copy.of !== knowledge) this.#copy = { of: knowledge, seq: 0, complete: 0, values: [] };
-    const copy = this.#copy;
-    if (copy.complete === knowledge.entries.length) return;
-    const keep = (vectors: readonly Vector[]): boolean =>
-      vectors.every(
-        ({ id, values }) => knowledge.byId.has(id) && (copy.values[knowledge.byId.get(id)!.position] = values),
-      );
-    copy.values.length = knowledge.entries.length;
-    for await (const page of pages((after, limit) => this.store.vectors(after, limit), copy.seq)) {
-      // A vector whose fact came after `knowledge` was read is read again next time.
-      if (!keep(page)) break;
-      copy.seq = page.at(-1)!.seq;
-    }
-    if ((await this.store.head()).embedding !== this.identity) {
-      throw new Error("The embedding model has changed: another process has embedded this memory anew. Open it again.");
-    }
-    const missing = knowledge.entries.slice(copy.complete).filter(({ position }) => !copy.values[position]);
-    for (let start = 0; start < missing.length; start += BATCH) {
-      const vectors = await this.embed(missing.slice(start, start + BATCH).map(({ node }) => node));
-      await this.save(vectors);
-      keep(vectors);
-    }
-    copy.complete = knowledge.entries.length;
-  }
-
-  /** By position: each live fact's cosine with the query, or NaN. The scan is exact. */
-  async cosines(query: string, live: Uint8Array): Promise<Float32Array> {
+  /** By position: each live fact's cosine with the query, or NaN. Every vector is looked at. */
+  async cosines(knowledge: Knowledge, query: string, live: Uint8Array): Promise<Float32Array> {
+    const matrix = await this.#catchUp(knowledge);
     const [vector] = await embedAll(this.embedder, [query], this.size);
-    const { values } = this.#copy;
-    const cosines = new Float32Array(live.length);
-    for (let i = 0; i < live.length; i++) cosines[i] = live[i] && values[i] ? dot(vector, values[i]) : NaN;
-    return cosines;
+    return matrix.cosines(vector, live);
   }
 
   async close(): Promise<void> {
     await this.embedder.close?.();
+  }
+
+  /** Reads the new vectors, and makes those that are missing: others may have written without the model. */
+  async #catchUp(knowledge: Knowledge): Promise<Matrix> {
+    if (this.#copy?.of !== knowledge) {
+      this.#copy = { of: knowledge, matrix: await Matrix.create(this.size), seq: 0, complete: 0 };
+    }
+    const copy = this.#copy;
+    const { entries, byId } = knowledge;
+    if (copy.complete === entries.length) return copy.matrix;
+    if ((await this.store.head()).embedding !== this.identity) {
+      throw new Error("The embedding model has changed: another process has embedded this memory anew. Open it again.");
+    }
+    let skipped = false;
+    for await (const page of pages((after, limit) => this.store.vectors(after, limit), copy.seq)) {
+      for (const { id, seq, values } of page) {
+        const entry = byId.get(id);
+        if (entry) copy.matrix.set(entry.position, values);
+        // A vector whose fact came after `knowledge` was read is read again next time.
+        if (!(skipped ||= !entry)) copy.seq = seq;
+      }
+    }
+    const missing = entries.slice(copy.complete).filter(({ position }) => !copy.matrix.has(position));
+    for (let start = 0; start < missing.length; start += BATCH) {
+      const vectors = await this.embed(missing.slice(start, start + BATCH).map(({ node }) => node));
+      await this.save(vectors);
+      for (const { id, values } of vectors) copy.matrix.set(byId.get(id)!.position, values);
+    }
+    copy.complete = entries.length;
+    return copy.matrix;
   }
 }

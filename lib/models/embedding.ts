@@ -53,22 +53,7 @@ export async function embedAll(embedder: Embedder, texts: string[], size?: numbe
   });
 }
 
-export function dot(a: Float32Array, b: Float32Array): number {
-  // Four sums, so that no addition waits for the one before it.
-  let w = 0,
-    x = 0,
-    y = 0,
-    z = 0,
-    i = 0;
-  for (const end = a.length - 3; i < end; i += 4) {
-    w += a[i] * b[i];
-    x += a[i + 1] * b[i + 1];
-    y += a[i + 2] * b[i + 2];
-    z += a[i + 3] * b[i + 3];
-  }
-  for (; i < a.length; i++) w += a[i] * b[i];
-  return w + x + y + z;
-}
+export const dot = (a: Float32Array, b: Float32Array): number => a.reduce((sum, value, i) => sum + value * b[i], 0);
 
 /** Servers refuse long inputs, so a long text is known by its start. */
 const MAX_CHARACTERS = 4000;

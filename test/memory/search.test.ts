@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { periodsIn } from "../../lib/memory/dates.js";
+import { Matrix } from "../../lib/memory/matrix.js";
 import { best } from "../../lib/memory/postings.js";
 import { byTopic, ids, onBothBackEnds, texts } from "./back-ends.js";
 
@@ -132,6 +133,23 @@ describe("parts of ranking", () => {
       assert.deepEqual(best(Float32Array.from(values), limit), sorted.slice(0, limit));
     };
     fc.assert(fc.property(fc.array(fc.nat(9), { size: "medium" }), fc.integer({ min: 1, max: 9 }), check), { seed: 1 });
+  });
+
+  it("scans vectors of any size as plain arithmetic does", async () => {
+    for (const size of [1, 9, 384, 3072]) {
+      const unit = (seed: number) => {
+        const values = Float32Array.from({ length: size }, (_, i) => Math.sin(seed * (i + 1)));
+        const length = Math.hypot(...values);
+        return values.map((value) => value / length);
+      };
+      const [matrix, query] = [await Matrix.create(size), unit(1)];
+      for (let i = 1; i < 40; i++) matrix.set(i, unit(i));
+      const [absent, ...cosines] = matrix.cosines(query, new Uint8Array(40).fill(1));
+      assert.equal(absent, NaN);
+      cosines.forEach((cosine, i) => {
+        assert.ok(Math.abs(cosine - unit(i + 1).reduce((sum, value, j) => sum + value * query[j], 0)) < 1e-4);
+      });
+    }
   });
 
   it("reads dates", () => {
