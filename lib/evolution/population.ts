@@ -18,6 +18,8 @@ export class Population {
   goal = "";
   hints: readonly string[] = [];
   lessons: string | null = null;
+  /** Lessons of earlier runs. */
+  recalled: readonly string[] = [];
   readonly islands: Island[] = [];
   front = new Front<Member>([]);
   readonly initial: Member[] = [];
@@ -62,6 +64,7 @@ export class Population {
     if (event.kind === "settings") this.#configure(event.settings);
     if (event.kind === "task") this.goal = event.task.goal;
     if (event.kind === "hints") this.hints = event.hints;
+    if (event.kind === "recalled") this.recalled = event.lessons;
     if (event.kind === "pin") event.ids.forEach((id) => this.pinned.set(id, this.#member(this.history.entry(id))));
     if (event.kind === "unpin") event.ids.forEach((id) => this.pinned.delete(id));
     if (event.kind === "generation") {
@@ -112,7 +115,7 @@ export class Population {
     if (brief.score === null || this.banned.has(brief.id)) return;
 
     const member = this.#member(brief);
-    if (brief.origin === "human") this.newcomers.push(member);
+    if (this.head.kind === "edit" || this.head.kind === "inject") this.newcomers.push(member);
     if (brief.duplicateOf !== null) return;
     if (brief.origin === "initial")
       this.initial.splice(this.initial.filter((each) => byRank(each, member) <= 0).length, 0, member);

@@ -95,7 +95,8 @@ export function checkEvents(events: readonly RunEvent[], claims: readonly Claim[
 
 function mayBring({ kind, generation }: RunEvent, { origin, parents, ...claim }: Claim): boolean {
   if (claim.generation !== generation) return false;
-  if (kind === "edit" || kind === "inject") return origin === "human" && parents.length === Number(kind === "edit");
+  if (kind === "inject") return origin === "human" && parents.length === 0;
+  if (kind === "edit") return (origin === "human" || origin === "agent") && parents.length === 1;
   if (kind === "simplify") return origin === "simplifier" && parents.length === 1;
   return kind === "generation" && origin !== "human" && (origin !== "initial" || generation === 0);
 }
@@ -113,7 +114,7 @@ export function checkProgram(
   if (claim.duplicateOf !== null && claims.get(claim.duplicateOf)?.hash !== claim.hash) {
     findings.push(finding(claim, "record", `a duplicate of ${claim.duplicateOf}`, "another program"));
   }
-  if (claim.origin !== "model" && claim.origin !== "mutator") return findings;
+  if (!["model", "mutator", "agent"].includes(claim.origin)) return findings;
   const stored = storedProgram(history, claims.get(claim.parents[0])?.hash);
   const [parent, child] = [stored && withoutCarried(history, stored), withoutCarried(history, files)];
   const fault = parent ? checkEdit(parent, child) : "it has no parent with a program";

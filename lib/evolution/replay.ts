@@ -59,7 +59,7 @@ export interface Inquiry {
   readonly winner?: Claim;
 }
 
-const ACTIONS = ["edit", "inject", "simplify", "pin", "unpin", "ban", "unban", "hints", "look"];
+const ACTIONS = ["edit", "inject", "simplify", "pin", "unpin", "ban", "unban", "hints", "recalled", "look"];
 
 const schema = z.strictObject({
   task: z.custom<Task>((task) => typeof (task as Task)?.try === "function", "expected a task").optional(),
@@ -175,7 +175,7 @@ async function checkCandidate(
   }
   examiner.differences.push(...checkProgram(history, claims, claim, files));
   if (claim.status === "near-duplicate" && claim.score === null) return null;
-  const mayBeScreened = claim.score === null && claim.origin !== "human";
+  const mayBeScreened = claim.score === null && claim.origin !== "human" && claim.operator !== "edit";
   const parent = mayBeScreened ? storedProgram(history, claims.get(claim.parents[0])?.hash) : undefined;
   const now = await (parent ? examiner.screen(files, parent) : examiner.score(files, "train"));
   // The score stands twice: with the candidate, and among the results that later duplicates repeat.

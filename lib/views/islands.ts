@@ -103,7 +103,8 @@ function livesOf(
   let life = 0;
   for (const point of points) {
     // A restart ends a generation, so it comes before the edits that carry that generation's number.
-    while (life < restarts.length && point.generation + (point.origin === "human" ? 1 : 0) > restarts[life]) life++;
+    const isBetween = point.origin === "human" || point.operator === "edit";
+    while (life < restarts.length && point.generation + Number(isBetween) > restarts[life]) life++;
     lives[life].born.push(point);
   }
   return lives.map(({ born, end }) => ({ records: recordsOf(born), end }));

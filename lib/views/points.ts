@@ -39,7 +39,8 @@ export function subjectOf(run: RunRecord, id: string | undefined, { generation }
   if (id === undefined) return run.best({ generation });
   const candidate = run.candidate(id);
   // A person's candidate carries the generation that it followed.
-  if (candidate.generation + (candidate.origin === "human" ? 1 : 0) > (generation ?? Infinity)) {
+  const isBetween = candidate.origin === "human" || candidate.operator === "edit";
+  if (candidate.generation + Number(isBetween) > (generation ?? Infinity)) {
     throw new Error(`${id} was made after generation ${generation}.`);
   }
   return candidate;

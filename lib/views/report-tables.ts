@@ -72,6 +72,7 @@ export function actionsOf(events: readonly RunEvent[], points: readonly Point[])
         ...hints.filter((hint) => !before.includes(hint)).map((note) => row("hint", { note })),
       ];
     }
+    if (event.kind === "recalled") return event.lessons.map((note) => row("recall", { note }));
     if (event.kind === "forked") return [row(event.rescored ? "fork, re-scored" : "fork", {})];
     if ("ids" in event) {
       const more = event.ids.length > MAX_IDS ? ` and ${count(event.ids.length - MAX_IDS, "other")}` : "";
@@ -79,7 +80,7 @@ export function actionsOf(events: readonly RunEvent[], points: readonly Point[])
     }
     if (event.kind === "generation") return [];
     return points.slice(events[i - 1]?.upto ?? 0, event.upto).map((point) =>
-      row(event.kind, {
+      row(point.origin === "agent" ? "edit by an agent" : event.kind, {
         candidate: point.parents.length > 0 ? `${point.parents[0]} → ${point.id}` : point.id,
         score: resultOf(point),
         gain: point.gain === null ? null : formatGain(point.gain),

@@ -76,7 +76,7 @@ export function chooseOperator(
 /** The prompt for one proposal. It reads no held-out result, and its only variety comes from `random`. */
 export function buildPrompt(input: PromptInput, operator: Operator, allowed = OPERATORS): Prompt {
   const { goal, entry, parent, random } = input;
-  const { boldness, hints, lessons, advice } = input.guidance;
+  const { boldness, hints, lessons, advice, recalled = [] } = input.guidance;
   const frame = skeleton(parent.files);
   // A small model that is shown the form of a block tends to copy it out, whatever was asked for.
   const takesBlocks = allowed.some((each) => each !== "rewrite");
@@ -99,6 +99,7 @@ export function buildPrompt(input: PromptInput, operator: Operator, allowed = OP
   const combines = operator === "crossover" && earlier.length > 0;
   const direction = random.pick(combines ? COMBINING : random.chance(boldness) ? BOLD : CAREFUL);
   const user = [
+    recalled.length > 0 && `# Lessons from earlier runs\n\n${recalled.map((lesson) => `- ${lesson}`).join("\n")}`,
     lessons && `# Lessons from this search so far\n\n${lessons}`,
     earlier.length > 0 &&
       `# Earlier programs\n\nFor ideas only${takesBlocks ? ": a SEARCH text cannot quote them" : ""}.`,
