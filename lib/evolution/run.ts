@@ -311,6 +311,11 @@ export class Run extends RunReader {
     return this.#act((workshop) => mark(workshop, kind, id, { note: noteText(note), descendants }));
   }
 
+  /** @internal */
+  act(change: (workshop: Workshop) => void): Promise<void> {
+    return this.#act(change);
+  }
+
   /** Makes a change between two generations. */
   async #act(change: (workshop: Workshop) => void): Promise<void> {
     const { workshop } = this;

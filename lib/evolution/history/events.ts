@@ -45,6 +45,8 @@ export type Happening =
   | { readonly kind: "budget"; readonly limits: BudgetLimits; readonly home: AccountHome | null }
   | { readonly kind: "generation"; readonly seconds: number; readonly reflection?: Brood["reflection"] }
   | { readonly kind: "hints"; readonly hints: readonly string[] }
+  /** Lessons of earlier runs, in full, so that the run never needs the memory again. They replace those before. */
+  | { readonly kind: "recalled"; readonly lessons: readonly string[]; readonly sources: readonly string[] }
   | { readonly kind: "look"; readonly id: string; readonly outcome: Outcome; readonly note: string | null }
   | { readonly kind: "edit" | "inject" | "simplify"; readonly note: string | null }
   | { readonly kind: "pin" | "unpin" | "ban" | "unban"; readonly ids: readonly string[]; readonly note: string | null };
