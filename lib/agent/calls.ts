@@ -105,7 +105,7 @@ function contextFor(tree: Tree, agent: AgentState, call: Call, signal: AbortSign
   let asked = 0;
   return {
     ...{ agentId: agent.id, callId: call.id, workspace: tree.workspaceOf(agent), rights: tree.rightsOf(agent) },
-    ...{ isolation: settings.isolation, signal, memory, stateDir },
+    ...{ isolation: settings.isolation, signal, memory, stateDir, budget: tree.equipment.budget },
     async ask(text, { system } = {}) {
       const key = `ask${++asked}`;
       if (!call.kept.has(key)) {

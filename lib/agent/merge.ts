@@ -96,7 +96,11 @@ async function test(entries: readonly Entry[], contest: Contest): Promise<Verdic
       }
     });
     notes.push(`${entry.name} ${fault ? `failed the test, which ${fault}` : "passed the test."}`);
-    if (!fault) passed.push({ name: entry.name, size: (await patchOf(entry, contest)).match(/^[+-]/gm)?.length ?? 0 });
+    if (!fault)
+      passed.push({
+        name: entry.name,
+        size: (await patchOf(entry, contest)).match(/^[+-](?!-- |\+\+ )/gm)?.length ?? 0,
+      });
   }
   return { winner: passed.sort((a, b) => a.size - b.size)[0]?.name, notes };
 }

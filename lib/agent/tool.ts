@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Memory } from "../memory/memory.js";
+import type { Budget } from "../models/budget.js";
 import type { ToolSpec } from "../models/model.js";
 
 /** A folder outside the workspace that an agent's tools may use. */
@@ -37,6 +38,8 @@ export interface ToolContext {
   readonly memory: Memory | undefined;
   /** The caller's own folder outside the workspace. It exists, and outlasts the process. */
   readonly stateDir: string;
+  /** @internal The tree's budget. Its clock runs throughout the call. */
+  readonly budget?: Budget;
   /** Asks the caller's model, within the budget. A repeated call gets the recorded answers, in the order asked. */
   ask(prompt: string, options?: { readonly system?: string }): Promise<string>;
   /**

@@ -109,7 +109,7 @@ describe("the agent loop", () => {
   it("can have its cell run again, and takes further tasks", async () => {
     const [dir, model, tool] = [scratch(), script({ main: [call("count"), "One.", "Two.", "Three."] }), counter()];
     const agents = [];
-    for (const _ of [1, 2]) {
+    for (let time = 0; time < 2; time++) {
       const agent = await open({ model, dir, tools: [tool] });
       assert.deepEqual([(await agent.run("First.")).text, (await agent.run("Second.")).text], ["One.", "Two."]);
       agents.push(agent);

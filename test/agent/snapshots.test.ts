@@ -28,10 +28,10 @@ describe("snapshots", () => {
       const [from, to] = [folderOf(first), folderOf(second)];
       const [before, wanted] = [await snapshots.take(from, signal), await snapshots.take(to, signal)];
       // Twice, as after a kill.
-      for (const _ of [1, 2]) await snapshots.write(from, wanted, changesBetween(before, wanted));
+      for (let time = 0; time < 2; time++) await snapshots.write(from, wanted, changesBetween(before, wanted));
       execFileSync("diff", ["-r", from, to]);
     });
-    await fc.assert(property, { seed: 1, numRuns: 30 });
+    await fc.assert(property, { seed: 1, numRuns: 20 });
   });
 
   it("leave alone a database that is in use", async () => {

@@ -10,7 +10,7 @@ describe("the notebook on agent topology, under Jupyter", function () {
   after(() => kernel?.close());
 
   it("passes its own assertions and draws its four charts, twice in one kernel", async () => {
-    for (const _ of [1, 2]) {
+    for (let time = 0; time < 2; time++) {
       const results = [];
       for (const cell of codeCells("13-agent-topology.ipynb")) results.push(await kernel.run(cell));
       const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);

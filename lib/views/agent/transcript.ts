@@ -34,6 +34,8 @@ function partsOf(event: AgentEvent, calls: CallRecord[]): Html[] {
       const said = message.text ? [paragraph(`${event.agent}: ${message.text}`)] : [];
       return [...said, ...calls.splice(0, message.toolCalls?.length ?? 0).map((call) => callView(call, false))];
     }
+    case "decision":
+      return [paragraph(joined(`The user ${event.approved ? "approved" : "refused"} ${event.call}`, event.text))];
     case "summary":
       return [section("The context started afresh", [verbatim(event.text)], { open: false, brief: true })];
     case "switch":
