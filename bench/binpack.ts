@@ -23,11 +23,16 @@ const or3 = values.or3 && tasks.binpack({ instances: JSON.parse(readFileSync(val
 
 /** The excess in per cent on the training instances, the held-out ones and OR3. A failure counts as the worst. */
 async function excesses(code: string): Promise<number[]> {
-  const outcomes = [await task.try(code), await task.try(code, { heldOut: true }), ...(or3 ? [await or3.try(code)] : [])];
+  const outcomes = [
+    await task.try(code),
+    await task.try(code, { heldOut: true }),
+    ...(or3 ? [await or3.try(code)] : []),
+  ];
   return outcomes.map(({ score }) => -(score ?? -Infinity));
 }
 
-const print = (name: string, row: number[]): void => console.log(`| ${name} | ${row.map((x) => x.toFixed(2)).join(" | ")} |`);
+const print = (name: string, row: number[]): void =>
+  console.log(`| ${name} | ${row.map((x) => x.toFixed(2)).join(" | ")} |`);
 
 const root = values.dir ?? mkdtempSync(join(tmpdir(), "evosage-binpack-"));
 try {
@@ -41,7 +46,10 @@ try {
     await run.close();
     print(`seed ${seed}`, rows.at(-1)!);
   }
-  print("median", rows[0].map((_, k) => median(rows.map((row) => row[k]))));
+  print(
+    "median",
+    rows[0].map((_, k) => median(rows.map((row) => row[k]))),
+  );
 } finally {
   if (!values.dir) rmSync(root, { recursive: true, force: true });
 }

@@ -46,7 +46,15 @@ function supplyOf(source: string): Supply {
 
 function describe({ name, problem, origin }: Published, dir: string) {
   const path = existsSync(pathOf({ name }, dir)) ? pathOf({ name }, dir) : null;
-  return { name, problem, path, source: addressOf(origin), sha256: origin.sha256, credit: origin.credit, licences: LICENCES };
+  return {
+    name,
+    problem,
+    path,
+    source: addressOf(origin),
+    sha256: origin.sha256,
+    credit: origin.credit,
+    licences: LICENCES,
+  };
 }
 
 type Row = ReturnType<typeof describe> & { readonly value?: number | null; readonly error?: string };

@@ -27,7 +27,8 @@ const schema = z.strictObject({
 /** The task of improving a heuristic for online bin packing. The score is minus the excess of bins, in per cent. */
 export function binpack(options: BinpackOptions = {}): Task {
   const { family, initial, ...own } = parseOptions(schema, options, "tasks.binpack");
-  const seeded = (part: string): unknown => JSON.parse(packageFile(`datasets/binpack-${family}-${part}.json`)).instances;
+  const seeded = (part: string): unknown =>
+    JSON.parse(packageFile(`datasets/binpack-${family}-${part}.json`)).instances;
   const training = readInstances(own.instances ?? seeded("train"));
   const kept = own.heldOut ?? (own.instances ? undefined : seeded("held-out"));
   const heldOut = kept === undefined ? undefined : readInstances(kept);
@@ -70,7 +71,8 @@ function readInstances(instances: unknown): readonly BinInstance[] {
   }
 }
 
-const digest = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
+const digest = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 
 function packAll(instances: readonly BinInstance[]): Evaluator {
   const sent = instances.map(({ capacity, items }) => ({ capacity, items: Int32Array.from(items) }));

@@ -90,7 +90,8 @@ export function kissing(options: KissingOptions = {}): Task {
       setup: { dimension },
       accept({ points }) {
         list(points[0], "points[0]", dimension, dimension);
-        if (points.flat().some((x) => typeof x === "bigint")) throw new Invalid("coordinates must be numbers, not bigints");
+        if (points.flat().some((x) => typeof x === "bigint"))
+          throw new Invalid("coordinates must be numbers, not bigints");
       },
     },
     given,

@@ -18,7 +18,11 @@ export interface MatmulOptions extends SearchOptions {
 const RINGS = {
   integers: { unit: 1, complex: false, words: "whole numbers" },
   halves: { unit: 0.5, complex: false, words: "multiples of 1/2" },
-  "complex-halves": { unit: 0.5, complex: true, words: "multiples of 1/2, with imaginary parts in uImag, vImag, wImag" },
+  "complex-halves": {
+    unit: 0.5,
+    complex: true,
+    words: "multiples of 1/2, with imaginary parts in uImag, vImag, wImag",
+  },
   mod2: { unit: 1, complex: false, words: "whole numbers, mod 2" },
 };
 

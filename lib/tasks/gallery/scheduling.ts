@@ -56,7 +56,12 @@ function workload(part: string): Workload {
   let time = 0;
   const jobs = Array.from({ length: JOBS }, () => {
     const [a, b, c, d] = random.pick(KINDS);
-    return [Math.floor((time += exponential(MEAN_GAP))), 1 + Math.floor(exponential(MEAN_DURATION)), between(a, b), between(c, d)];
+    return [
+      Math.floor((time += exponential(MEAN_GAP))),
+      1 + Math.floor(exponential(MEAN_DURATION)),
+      between(a, b),
+      between(c, d),
+    ];
   });
   return { machines: Array.from({ length: MACHINES }, () => [CAPACITY, CAPACITY]), jobs };
 }

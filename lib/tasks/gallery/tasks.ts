@@ -6,4 +6,15 @@ import { scheduling } from "./scheduling.js";
 import { autocorr, erdos } from "./step-functions.js";
 
 /** No option of these names a file or anything else outside the sandbox, so a history may restore any of them. */
-export const galleryTasks = { circles, matmul, binpack, capset, kissing, heilbronn, autocorr, erdos, sorting, scheduling };
+export const galleryTasks = {
+  circles,
+  matmul,
+  binpack,
+  capset,
+  kissing,
+  heilbronn,
+  autocorr,
+  erdos,
+  sorting,
+  scheduling,
+};

@@ -30,7 +30,11 @@ export function drawConstruction(verification: Verification, construction: objec
   const { keys = [], ...picture } = PICTURES[problem as ProblemName](construction as never);
   const digits = (number: number): number => Number(number.toPrecision(8));
   const subtitle = valid
-    ? joined(`${measure}: ${digits(value!)}`, !exact && "in floating point only", best && `best known ${digits(best.value)}`)
+    ? joined(
+        `${measure}: ${digits(value!)}`,
+        !exact && "in floating point only",
+        best && `best known ${digits(best.value)}`,
+      )
     : `Invalid: ${reason}`;
   return new Chart({ ...picture, subtitle }, keys, subtitle).with(style);
 }

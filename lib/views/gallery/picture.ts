@@ -20,5 +20,8 @@ export function square(left: number, bottom: number, side: number): ChartOptions
 
 /** A legend of squares, and the colours that go with it. */
 export function swatches(labels: readonly string[], range: readonly string[]): Pick<Picture, "keys" | "color"> {
-  return { keys: labels.map((label) => ({ label, shape: "square" })), color: { type: "ordinal", domain: labels, range } };
+  return {
+    keys: labels.map((label) => ({ label, shape: "square" })),
+    color: { type: "ordinal", domain: labels, range },
+  };
 }

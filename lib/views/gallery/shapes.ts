@@ -31,7 +31,10 @@ export function circles({ circles }: Circles): Picture {
 }
 
 /** `hull` and `smallest` are indices of points. */
-export function triangles({ points, hull, smallest }: Points & Record<"hull" | "smallest", number[]>, convex: boolean): Picture {
+export function triangles(
+  { points, hull, smallest }: Points & Record<"hull" | "smallest", number[]>,
+  convex: boolean,
+): Picture {
   const Plot = loadPlot();
   const at = (indices: readonly number[]): (readonly number[])[] => indices.map((i) => points[i]);
   const container = convex ? at(hull) : [0, 1, 0.5].map((x) => [x, x === 0.5 ? Math.sqrt(3) / 2 : 0]);
@@ -64,7 +67,11 @@ export function angles({ points }: Kissing): Picture {
   return {
     title: `${count(points.length, "sphere")} around one, in ${count(points[0].length, "dimension")}`,
     height: 320,
-    x: { label: "Angle between two spheres, in degrees (60 is touching)", domain: [0, 181], ticks: [0, 60, 90, 120, 180] },
+    x: {
+      label: "Angle between two spheres, in degrees (60 is touching)",
+      domain: [0, 181],
+      ticks: [0, 60, 90, 120, 180],
+    },
     y: { label: "Pairs", grid: true },
     marks: [
       Plot.ruleX([60], { strokeDasharray: "4 3", strokeOpacity: 0.5 }),

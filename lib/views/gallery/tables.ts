@@ -14,7 +14,11 @@ export function factors(decomposition: Decomposition): Picture {
   const Plot = loadPlot();
   const { n, m, p, modulus } = decomposition;
   const rank = decomposition.u[0].length;
-  const parts = [["u", "A", m], ["v", "B", p], ["w", "C", n]] as const;
+  const parts = [
+    ["u", "A", m],
+    ["v", "B", p],
+    ["w", "C", n],
+  ] as const;
   const rows = parts.flatMap(([name, letter, width]) =>
     decomposition[name].map((real, row) => {
       const index = [Math.floor(row / width) + 1, (row % width) + 1];
@@ -37,7 +41,12 @@ export function factors(decomposition: Decomposition): Picture {
     width: Math.max(600, Math.min(900, 100 + 14 * rank)),
     height: 130 + rowHeight * rows.length,
     ...swatches(["positive", "negative", ...(complex ? ["complex"] : [])], [BLUE, ORANGE, PURPLE]),
-    x: { type: "band", label: "Multiplication", domain: columns, ticks: columns.filter((r) => r % Math.ceil(rank / 16) === 0) },
+    x: {
+      type: "band",
+      label: "Multiplication",
+      domain: columns,
+      ticks: columns.filter((r) => r % Math.ceil(rank / 16) === 0),
+    },
     y: { type: "band", label: null, domain: rows.map(({ label }) => label), tickSize: 0 },
     marks: [
       Plot.cell(cells, { ...place, fill: "kind" }),
@@ -77,7 +86,10 @@ export function steps({ heights }: Steps, title: string): Picture {
     height: 320,
     x: { label: "Step" },
     y: { label: "Height", grid: true },
-    marks: [Plot.rect(columns, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: BLUE, shapeRendering: "crispEdges" }), Plot.ruleY([0])],
+    marks: [
+      Plot.rect(columns, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: BLUE, shapeRendering: "crispEdges" }),
+      Plot.ruleY([0]),
+    ],
   };
 }
 

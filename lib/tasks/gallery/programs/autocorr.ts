@@ -2,7 +2,11 @@ import type { Budget } from "./budget.js";
 import { cost, type StepFunction, type Variant } from "./convolution.js";
 
 /** Threshold accepting: change one height, and keep the change unless it costs more than a shrinking allowance. */
-export function search({ n, variant }: { n: number; variant: Variant }, start: StepFunction | null, budget: Budget): StepFunction {
+export function search(
+  { n, variant }: { n: number; variant: Variant },
+  start: StepFunction | null,
+  budget: Budget,
+): StepFunction {
   const floor = variant === "c1" || variant === "c2" ? 0 : -Infinity;
   const heights = start ? Float64Array.from(start.heights) : new Float64Array(n).fill(1);
   let current = cost(variant, heights);

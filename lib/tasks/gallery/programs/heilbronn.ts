@@ -6,7 +6,11 @@ interface Arrangement {
 }
 
 /** Simulated annealing, one point at a time. */
-export function search({ n, convex }: { n: number; convex: boolean }, start: Arrangement | null, budget: Budget): Arrangement {
+export function search(
+  { n, convex }: { n: number; convex: boolean },
+  start: Arrangement | null,
+  budget: Budget,
+): Arrangement {
   const place = (x: number, y: number): number[] => (convex ? [x, y] : intoTriangle(x, y));
   let points = start?.points ?? Array.from({ length: n }, () => place(budget.random(), budget.random()));
   let share = smallestShare(points, convex);

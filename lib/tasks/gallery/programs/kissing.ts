@@ -5,7 +5,11 @@ interface Configuration {
 }
 
 /** Tries whole-number vectors of one length. One that clashes with few enough of the others takes their place. */
-export function search({ dimension }: { dimension: number }, start: Configuration | null, budget: Budget): Configuration {
+export function search(
+  { dimension }: { dimension: number },
+  start: Configuration | null,
+  budget: Budget,
+): Configuration {
   // EVOLVE-BLOCK-START
   const norm = dimension < 6 ? Math.min(2, dimension) : 4;
   let points = start?.points ?? [];

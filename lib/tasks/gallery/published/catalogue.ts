@@ -94,14 +94,19 @@ function mayCircles(n: number, cell: number, target: string): Published {
 function laterCircles(n: number, cell: number): Published {
   return entry(`circles_n${n}_nov2025`, "circles", LATER_CIRCLES, (file) => {
     const radii = assigned(file, cell, `radii_${n}`) as number[];
-    return { n, circles: (assigned(file, cell, `centers_${n}`) as number[][]).map((centre, i) => [...centre, radii[i]]) };
+    return {
+      n,
+      circles: (assigned(file, cell, `centers_${n}`) as number[][]).map((centre, i) => [...centre, radii[i]]),
+    };
   });
 }
 
 function instances(key: string): Extract {
   return (file) => {
     const byName = assigned(file, 2, `datasets['${key}']`) as Map<string, Map<string, Literal>>;
-    return { instances: [...byName.values()].map((each) => ({ capacity: each.get("capacity"), items: each.get("items") })) };
+    return {
+      instances: [...byName.values()].map((each) => ({ capacity: each.get("capacity"), items: each.get("items") })),
+    };
   };
 }
 
@@ -130,7 +135,11 @@ export const CATALOGUE: readonly Published[] = [
   })),
   entry("capset_n8_512", "capset", CAP_SET, (file) => ({
     n: 8,
-    vectors: file.toString().trim().split("\n").map((line) => parseLiteral(line)),
+    vectors: file
+      .toString()
+      .trim()
+      .split("\n")
+      .map((line) => parseLiteral(line)),
   })),
   entry("heilbronn_triangle_n11", "heilbronn-triangle", RESULTS, field("points", 100, "found_points")),
   entry("heilbronn_convex_n13", "heilbronn-convex", RESULTS, field("points", 106, "construction_1")),

@@ -7,7 +7,11 @@ export function readNpz(archive: Buffer, name: string): number[][][] {
   const file = unzip(archive, `${name}.npy`);
   const start = 10 + file.readUInt16LE(8);
   const header = /'descr': '<i([48])', 'fortran_order': False, 'shape': \((\d+), (\d+), (\d+)\)/;
-  const [width, ...shape] = header.exec(file.toString("latin1", 10, start))?.slice(1).map(Number) ?? [];
+  const [width, ...shape] =
+    header
+      .exec(file.toString("latin1", 10, start))
+      ?.slice(1)
+      .map(Number) ?? [];
   if (!width) throw new Error(`${name} is not a three-dimensional array of whole numbers`);
   let at = start - width;
   const next = (): number => (width === 4 ? file.readInt32LE((at += 4)) : Number(file.readBigInt64LE((at += 8))));

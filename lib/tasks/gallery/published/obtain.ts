@@ -88,6 +88,8 @@ async function download(address: string): Promise<Buffer> {
     return Buffer.concat(chunks);
   } catch (error) {
     const { message } = ((error as Error).cause ?? error) as Error;
-    throw new Error(`Cannot download ${address} (${message}). With a local copy, use --from <folder>.`, { cause: error });
+    throw new Error(`Cannot download ${address} (${message}). With a local copy, use --from <folder>.`, {
+      cause: error,
+    });
   }
 }

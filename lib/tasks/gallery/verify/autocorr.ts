@@ -46,13 +46,21 @@ function autocorrelation(
 
 const peak = (c: readonly bigint[], n: bigint): number => ratio(2n * n * abs(max(c)), sum(c));
 
-export const autocorrC1 = autocorrelation("c1", { direction: "min", measure: "upper bound on C1", signed: false }, peak);
+export const autocorrC1 = autocorrelation(
+  "c1",
+  { direction: "min", measure: "upper bound on C1", signed: false },
+  peak,
+);
 
 /** The convolution of step functions is piecewise linear, so its square has an exact integral. */
-export const autocorrC2 = autocorrelation("c2", { direction: "max", measure: "lower bound on C2", signed: false }, (c) => {
-  const pieces = [...c, 0n].map((b, k) => (k > 0 ? c[k - 1] * (c[k - 1] + b) : 0n) + b * b);
-  return ratio(sum(pieces), 3n * sum(c) * max(c));
-});
+export const autocorrC2 = autocorrelation(
+  "c2",
+  { direction: "max", measure: "lower bound on C2", signed: false },
+  (c) => {
+    const pieces = [...c, 0n].map((b, k) => (k > 0 ? c[k - 1] * (c[k - 1] + b) : 0n) + b * b);
+    return ratio(sum(pieces), 3n * sum(c) * max(c));
+  },
+);
 
 export const autocorrC3 = autocorrelation("c3", { direction: "min", measure: "upper bound on C3", signed: true }, peak);
 

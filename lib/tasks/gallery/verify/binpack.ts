@@ -31,7 +31,13 @@ export const binpack: Problem<BinPacking> = {
     };
   },
   check({ instances }) {
-    if (instances.some(({ bins }) => bins)) return { value: excess(instances, instances.map(({ bins }) => bins)) };
+    if (instances.some(({ bins }) => bins))
+      return {
+        value: excess(
+          instances,
+          instances.map(({ bins }) => bins),
+        ),
+      };
     const value = excess(instances, instances.map(bestFit));
     return { value, remark: "these are instances with no packing (bins), so the value is that of best fit" };
   },
@@ -48,7 +54,10 @@ function readInstance(fields: Fields, name: string): BinInstance {
 }
 
 /** The bins used over ceil(total size / capacity), each summed over the instances, in per cent. */
-export function excess(instances: readonly BinInstance[], packings: readonly (ArrayLike<number> | undefined)[]): number {
+export function excess(
+  instances: readonly BinInstance[],
+  packings: readonly (ArrayLike<number> | undefined)[],
+): number {
   let [used, bound] = [0, 0];
   for (const [k, { capacity, items }] of instances.entries()) {
     const bins = packings[k];

@@ -17,7 +17,12 @@ export const circles: Problem<Circles> = {
   list: "circles",
   claims: ["sum", "sumradii", "sumofradii", "reportedsum"],
   read(fields) {
-    const rows = table(fields.circles ?? joinRadii(fields), "circles", { least: 1, most: MAX_CIRCLES, width: 3 }, finite);
+    const rows = table(
+      fields.circles ?? joinRadii(fields),
+      "circles",
+      { least: 1, most: MAX_CIRCLES, width: 3 },
+      finite,
+    );
     agree(fields, "n", rows.length);
     return { circles: rows };
   },

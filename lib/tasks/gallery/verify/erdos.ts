@@ -29,7 +29,8 @@ export const erdos: Problem<Steps> = {
     const miss = ratio(abs(surplus), 2n * one).toExponential(1);
     return {
       value: ratio(2n * max(overlaps), n * unit * unit),
-      repair: surplus === 0n ? undefined : `with the heights rescaled, as their sum misses ${heights.length / 2} by ${miss}`,
+      repair:
+        surplus === 0n ? undefined : `with the heights rescaled, as their sum misses ${heights.length / 2} by ${miss}`,
       best: STEP_FUNCTIONS.erdos,
     };
   },

@@ -36,7 +36,8 @@ export const bitLength = (value: bigint): number => 4 * abs(value).toString(16).
 export function ratio(numerator: bigint, denominator: bigint): number {
   if (numerator < 0n) return -ratio(-numerator, denominator);
   const shift = 70 + bitLength(denominator) - bitLength(numerator);
-  const [top, bottom] = shift > 0 ? [numerator << BigInt(shift), denominator] : [numerator, denominator << BigInt(-shift)];
+  const [top, bottom] =
+    shift > 0 ? [numerator << BigInt(shift), denominator] : [numerator, denominator << BigInt(-shift)];
   // The last bit records a remainder, so that a tie is not made by cutting it off.
   const quotient = (top / bottom) | (top % bottom === 0n ? 0n : 1n);
   return Number(quotient) * 2 ** -(shift >> 1) * 2 ** -(shift - (shift >> 1));

@@ -39,7 +39,8 @@ export const heilbronnTriangle: Problem<Points> = {
     }
     const side = one + 4n * margin;
     const value = Math.sqrt(ratio(4n * smallest(exact).twiceArea ** 2n, 3n * side ** 4n));
-    const repair = margin > 0n ? `in a triangle whose side is longer by ${ratio(4n * margin, one).toExponential(1)}` : undefined;
+    const repair =
+      margin > 0n ? `in a triangle whose side is longer by ${ratio(4n * margin, one).toExponential(1)}` : undefined;
     return { value, repair, best: HEILBRONN_TRIANGLE[points.length] };
   },
 };

@@ -40,7 +40,10 @@ export const matmul: Problem<Decomposition> = {
     const factors = [n * m, m * p, p * n].flatMap((rows, k) =>
       [NAMES[k], `${NAMES[k]}Imag`]
         .filter((name) => fields[name.toLowerCase()] !== undefined)
-        .map((name) => [name, table(fields[name.toLowerCase()], name, { least: rows, most: rows, width: rank }, finite)]),
+        .map((name) => [
+          name,
+          table(fields[name.toLowerCase()], name, { least: rows, most: rows, width: rank }, finite),
+        ]),
     );
     const ring = fields.modulus == null ? {} : { modulus: whole(fields.modulus, "modulus", 2, 2 ** 31) };
     return { n, m, p, ...ring, ...Object.fromEntries(factors) };
@@ -60,7 +63,8 @@ export const matmul: Problem<Decomposition> = {
       const rounded = got === `${wanted}` ? " only after rounding" : `, not ${wanted}`;
       faults.push(`entry [${a}][${b}][${c}] of the tensor is ${got}${rounded}${modulus ? ` (mod ${modulus})` : ""}`);
     }
-    if (wrong > 0) throw new Invalid(`${faults[0]}; ${wrong} of its ${re.length} entries ${wrong > 1 ? "are" : "is"} wrong`);
+    if (wrong > 0)
+      throw new Invalid(`${faults[0]}; ${wrong} of its ${re.length} entries ${wrong > 1 ? "are" : "is"} wrong`);
     const remark = modulus === undefined ? undefined : `checked mod ${modulus} only`;
     return { value: u[0].length, remark, best: bestRank([n, m, p], modulus) };
   },

@@ -56,8 +56,16 @@ export function problemsNamed(name: unknown): ProblemName[] {
 
 /** The variant that a text such as a file's name mentions, if it mentions just one. */
 export function variantIn(text: string, variants: readonly ProblemName[]): ProblemName | undefined {
-  const words = text.toLowerCase().replace(/autocorr(?:elation)?[\s_-]?c?(?=\d)/, " c").split(/[^a-z0-9]+/);
-  const mentioned = variants.filter((name) => name.split("-").slice(1).every((word) => words.includes(word)));
+  const words = text
+    .toLowerCase()
+    .replace(/autocorr(?:elation)?[\s_-]?c?(?=\d)/, " c")
+    .split(/[^a-z0-9]+/);
+  const mentioned = variants.filter((name) =>
+    name
+      .split("-")
+      .slice(1)
+      .every((word) => words.includes(word)),
+  );
   const longest = mentioned.filter((name) => !mentioned.some((other) => other.startsWith(`${name}-`)));
   return longest.length === 1 ? longest[0] : undefined;
 }

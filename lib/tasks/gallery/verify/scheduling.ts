@@ -24,12 +24,19 @@ export const scheduling: Problem<Schedule> = {
     const machines = table(fields.machines, "machines", { least: 1, most: MAX_MACHINES, width: 2 }, amount);
     const jobs = table(fields.jobs, "jobs", { least: 1, most: MAX_JOBS, width: 4 }, amount);
     const placements = list(fields.placements, "placements", jobs.length, jobs.length);
-    return { machines, jobs, placements: placements.map((x, i) => whole(x, `placements[${i}]`, -1, machines.length - 1)) };
+    return {
+      machines,
+      jobs,
+      placements: placements.map((x, i) => whole(x, `placements[${i}]`, -1, machines.length - 1)),
+    };
   },
   /** Work is the mean of two shares: of the cpu time asked for, and of the memory time. */
   check({ machines, jobs, placements }) {
     const running = machines.map((): (readonly number[])[] => []);
-    const [asked, run] = [[0, 0], [0, 0]];
+    const [asked, run] = [
+      [0, 0],
+      [0, 0],
+    ];
     for (const [i, job] of jobs.entries()) {
       const [arrival, duration, ...needs] = job;
       if (i > 0 && arrival < jobs[i - 1][0]) throw new Invalid(`job ${i} arrives before job ${i - 1}`);
@@ -41,7 +48,8 @@ export const scheduling: Problem<Schedule> = {
       if (running[at].length > 1000) throw new Invalid(`machine ${at} runs over 1000 jobs at once, the limit`);
       for (const [k, name] of ["cpu", "memory"].entries()) {
         const used = running[at].reduce((total, other) => total + other[2 + k], 0);
-        if (used > machines[at][k]) throw new Invalid(`job ${i} brings machine ${at} to ${used} ${name}, over its ${machines[at][k]}`);
+        if (used > machines[at][k])
+          throw new Invalid(`job ${i} brings machine ${at} to ${used} ${name}, over its ${machines[at][k]}`);
         run[k] += duration * needs[k];
       }
     }

@@ -32,11 +32,24 @@ export function verify(problem: string, construction: unknown): Verification {
 }
 
 /** @internal Also gives the construction in its standard layout, if it has one. `label` may name the variant. */
-export function examine(name: string, given: unknown, label = ""): { verification: Verification; construction?: object } {
+export function examine(
+  name: string,
+  given: unknown,
+  label = "",
+): { verification: Verification; construction?: object } {
   const key = identify(name, given, label);
   const problem: Problem = PROBLEMS[key];
   const { measure, direction } = problem;
-  const failed = { problem: key, valid: false, value: null, measure, direction, exact: false, reason: null, best: null };
+  const failed = {
+    problem: key,
+    valid: false,
+    value: null,
+    measure,
+    direction,
+    exact: false,
+    reason: null,
+    best: null,
+  };
   let construction: object | undefined;
   try {
     const fields = fieldsOf(problem, given);
@@ -61,7 +74,9 @@ function checkClaims({ claims = [], direction, measure }: Problem, fields: Field
     const claim = finite(fields[name], "the stated value");
     const lead = direction === "max" ? claim - value : value - claim;
     if (lead <= CLAIM_TOLERANCE * Math.abs(value)) continue;
-    throw new Invalid(`the result is overstated by ${lead.toExponential(1)}: ${claim} is stated, but it is ${value} (${measure})`);
+    throw new Invalid(
+      `the result is overstated by ${lead.toExponential(1)}: ${claim} is stated, but it is ${value} (${measure})`,
+    );
   }
 }
 
