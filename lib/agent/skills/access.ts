@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { dirname } from "node:path";
 import type { Mount, OsIsolation } from "../../sandbox/os/profile.js";
+import { isWithin } from "../rights.js";
 import type { ToolProfile } from "./skill.js";
 
 /** What a caller may hand on to a tool. Paths are real, past any link. */
@@ -19,9 +20,6 @@ export interface Access {
   /** Tells the agent from those of other trees that share the library. */
   readonly author?: string;
 }
-
-export const isWithin = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 /** Everything that a caller may see. */
 export function granted({ workspace, write, mounts }: Access): Mount[] {

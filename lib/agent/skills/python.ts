@@ -1,7 +1,8 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { findPython, type Runtime } from "../../sandbox/os/python.js";
-import { type Access, granted, isWithin, mountOf } from "./access.js";
+import { isWithin } from "../rights.js";
+import { type Access, granted, mountOf } from "./access.js";
 
 const homeOf = ({ executable }: Runtime): string => realpathSync(dirname(dirname(executable)));
 

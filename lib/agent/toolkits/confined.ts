@@ -14,7 +14,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { type Access, granted, isWithin, mountOf } from "../skills/access.js";
+import { isWithin } from "../rights.js";
+import { type Access, granted, mountOf } from "../skills/access.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const BY_DESCRIPTOR = existsSync("/proc/self/fd");

@@ -244,5 +244,8 @@ describe("the skill library", () => {
     const body = `console.log(await skills.call("double", { n: 4 }), await skills.call("tally", 1).catch(String))`;
     assert.match(await elsewhere(skills.dir, body, { PATH: folder() }), /^8 .*apt install bubblewrap/);
     assert.deepEqual(skills.failures("tally"), []);
+    const unwalled = await openSkills(skills.dir, { isolation: "none" });
+    assert.deepEqual([await unwalled.call("tally", 3), await unwalled.call("double", { n: 1 })], [3, 2]);
+    unwalled.close();
   });
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { openSkills } from "../../../lib/agent/skills/open.js";
 import { equip, folder } from "./support.js";
 
@@ -95,7 +96,8 @@ describe("the file tools", () => {
     await kit.use("shell", { command: `mkdir real; echo plain > real/file; ln -s ${outside} link` });
     await kit.use("shell", { command: `python3 -c "${swap}"`, seconds: 0 });
     const seen = { plain: 0, refused: 0 };
-    while (seen.plain < 30 || seen.refused < 30) {
+    for (const end = Date.now() + 50_000; seen.plain < 30 || seen.refused < 30; await setImmediate()) {
+      assert.ok(Date.now() < end, "the job never showed both the folder and the link");
       const text = await kit.use("view_file", { path: "d/file" }).catch((error) => error.message);
       assert.doesNotMatch(text, /swordfish/);
       seen.plain += Number(text.includes("plain"));
