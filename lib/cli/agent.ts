@@ -20,7 +20,7 @@ interface Flags extends Omit<AgentOptions, "model" | "memory"> {
   readonly json?: boolean;
 }
 
-const list = (text: string): string[] => text.split(",").flatMap((part) => part.trim() || []);
+export const list = (text: string): string[] => text.split(",").flatMap((part) => part.trim() || []);
 
 export function addAgent(program: Command): void {
   program
@@ -97,7 +97,7 @@ async function converse(agent: Agent, task?: string): Promise<AgentResult> {
   return result;
 }
 
-function modelOf({
+export function modelOf({
   script,
   model = process.env.EVOSAGE_MODEL,
   baseUrl,

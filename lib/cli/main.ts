@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { Interrupted } from "../base/interrupt.js";
+import { addAgentEval } from "./agent-eval.js";
 import { addAgent } from "./agent.js";
 import { addDatasets } from "./datasets.js";
 import { addDoctor } from "./doctor.js";
@@ -17,7 +18,7 @@ import { addWorker } from "./worker.js";
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("evosage").description(description).version(version);
 const runs = [addRun, addWorker, addExport, addReport, addReplay];
-for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addLab, addDoctor]) add(program);
+for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addAgentEval, addLab, addDoctor]) add(program);
 
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
