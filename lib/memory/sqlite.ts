@@ -29,6 +29,19 @@ const NODES = `SELECT seq, id, kind, text, fields,
   (SELECT json_group_array(json_object('type', type, 'to', target)) FROM links WHERE node = seq) AS links FROM nodes`;
 const LIST = "(SELECT value FROM json_each(?))";
 
+function open(path: string): Database {
+  mkdirSync(dirname(path), { recursive: true });
+  for (const deadline = Date.now() + 30_000; ;) {
+    try {
+      return openDatabase(path, FORMAT);
+    } catch (error) {
+      // When two processes create a file at once, SQLite turns one away without waiting.
+      const { code } = (error as Error).cause as { code?: string };
+      if (!code?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+    }
+  }
+}
+
 /** A project in a SQLite file, which any number of processes may have open. */
 export class SqliteStore implements Store {
   readonly #database: Database;
@@ -38,8 +51,7 @@ export class SqliteStore implements Store {
     path: string,
     readonly project: string,
   ) {
-    mkdirSync(dirname(path), { recursive: true });
-    this.#database = openDatabase(path, FORMAT);
+    this.#database = open(path);
     this.#database.pragma("foreign_keys = ON");
     this.#prepared = statements(this.#database);
     // A process may have been killed in the middle of an erasure.

@@ -19,9 +19,11 @@ async function writer(options, name: string, count: number) {
 }
 
 onBothBackEnds("durability", (place) => {
-  it("loses nothing when two processes write at once while a third reads", async () => {
+  it("loses nothing when two processes create a memory and write at once, while a third reads", async () => {
+    if (place.options.path) place.options = { path: `${place.options.path}.new` };
     const writers = await Promise.all(["left", "right"].map((name) => writer(place.options, name, 25)));
     for (const { child } of writers) child.send("go");
+    place.memory = await place.open();
     let done = false;
     const ended = Promise.all(writers.map(({ ended }) => ended)).finally(() => (done = true));
     for (; !done; await sleep(100)) await place.memory.search("wrote");
