@@ -38,13 +38,13 @@ function weightsOf(model: string): string {
 }
 
 /** Serves a model on loopback, one request at a time, until `stop` is called or this process ends. */
-export async function serve(model: string, threads: number): Promise<{ url: string; stop(): void }> {
+export async function serve(model: string, threads: number, context = 2048): Promise<{ url: string; stop(): void }> {
   mkdirSync(join(cache, "models"), { recursive: true });
   const [program, weights] = [llamaServer(), weightsOf(model)];
   const port = await freePort();
   const logPath = join(cache, "llama-server.log");
   const log = openSync(logPath, "w");
-  const options = { model: weights, host: "127.0.0.1", port, threads, "ctx-size": 2048, parallel: 1 };
+  const options = { model: weights, host: "127.0.0.1", port, threads, "ctx-size": context, parallel: 1 };
   const flags = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
   if (weights !== model) flags.push("--chat-template-file", fileURLToPath(new URL("smollm2.jinja", import.meta.url)));
   const server = spawn(program, [...flags, "--jinja"], {

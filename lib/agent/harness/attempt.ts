@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Memory, openMemory } from "../../memory/memory.js";
@@ -11,7 +11,7 @@ import { createAgent } from "../create.js";
 import type { AgentStatus } from "../events.js";
 import type { AgentOptions } from "../options.js";
 import { paragraphs } from "../text.js";
-import { Site } from "./site.js";
+import { discard, Site } from "./site.js";
 import type { LoadedTask } from "./tasks.js";
 
 /** Small tasks need no more, and one agent that goes astray must not use up what is meant for all. */
@@ -90,7 +90,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
   } finally {
     account?.close();
     if (memory) await memory.close();
-    if (options.dir === undefined) rmSync(dir, { recursive: true, force: true });
+    if (options.dir === undefined) discard(dir);
   }
 }
 

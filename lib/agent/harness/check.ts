@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { interruptible } from "../../base/interrupt.js";
-import { Site } from "./site.js";
+import { discard, Site } from "./site.js";
 import { type LoadedTask, loadTasks, type TaskChoice } from "./tasks.js";
 
 export interface TaskCheck {
@@ -13,7 +13,10 @@ export interface TaskCheck {
 }
 
 /** Tries tasks without a model. Default: the built-in ones. */
-export function checkAgentTasks(tasks?: TaskChoice, { python }: { readonly python?: string } = {}): Promise<TaskCheck[]> {
+export function checkAgentTasks(
+  tasks?: TaskChoice,
+  { python }: { readonly python?: string } = {},
+): Promise<TaskCheck[]> {
   return interruptible(async (signal) => {
     const rows: TaskCheck[] = [];
     for (const task of loadTasks(tasks)) {
@@ -25,7 +28,7 @@ export function checkAgentTasks(tasks?: TaskChoice, { python }: { readonly pytho
         });
         rows.push({ task: task.name, sound: !reason, reason });
       } finally {
-        rmSync(dir, { recursive: true, force: true });
+        discard(dir);
       }
     }
     return rows;

@@ -48,7 +48,8 @@ export async function evaluateAgent(options: EvaluationOptions): Promise<AgentEv
   const slots = slotsOf(loadTasks(plan.tasks), plan);
   const dir = resolve(plan.dir);
   if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new Error(`${dir} is a file. Give a folder as dir.`);
-  if (!plan.budget && !existsSync(join(dir, "results.db"))) {
+  const isNew = !existsSync(join(dir, "results.db"));
+  if (isNew && !plan.budget) {
     throw new Error(`An evaluation needs a budget for its ${slots.length} attempts, such as budget: { usd: 5 }.`);
   }
   mkdirSync(dir, { recursive: true });
@@ -59,10 +60,12 @@ export async function evaluateAgent(options: EvaluationOptions): Promise<AgentEv
     account = new Account(join(dir, "budget.db"));
     const budget = new Budget(account);
     const limits = plan.budget ?? budget.limits;
-    account.setLimits(limits);
+    for (const model of all) budget.admit(model, limits);
+    // The limits come first, since a folder with results is taken to have them.
+    if (isNew) account.setLimits(limits);
     results = new Results(join(dir, "results.db"));
-    for (const model of all) budget.admit(model);
     keepSetup(results, plan, all, budget);
+    account.setLimits(limits);
     return await work(slots, { ...plan, dir }, { budget, results, isPriced: all.every(({ price }) => price) });
   } finally {
     results?.close();
@@ -92,7 +95,9 @@ function keepSetup(results: Results, { agent }: Plan, models: readonly Model[], 
   const stored = results.setup();
   const hasBegun = budget.spent.tokens > 0 || [...results.attempts().values()].some(({ passed }) => passed !== null);
   if (!stored || !hasBegun) return results.setSetup(setup);
-  const changed = Object.keys({ ...stored, ...setup }).filter((key) => canonical(stored[key]) !== canonical(setup[key]));
+  const changed = Object.keys({ ...stored, ...setup }).filter(
+    (key) => canonical(stored[key]) !== canonical(setup[key]),
+  );
   if (changed.length === 0) return;
   throw new Error(
     `The evaluation in dir, of ${stored.model}, was begun with another value of ${changed.join(", ")}. ` +
@@ -111,15 +116,16 @@ async function work(
   const controller = new AbortController();
   let stop: Attempt | undefined;
   let silent = 0;
+  const isSpent = (): boolean => stop?.status === "budget";
 
   const attempt = async (slot: Slot, signal: AbortSignal): Promise<void> => {
-    if (signal.aborted || stop?.status === "budget" || silent >= MAX_SILENT) return;
+    if (signal.aborted || isSpent() || silent >= MAX_SILENT) return;
     const own = { agent: { ...agent, ...VARIANTS[slot.variant] }, dir: join(dir, "attempts", slot.key) };
     const outcome = await attemptTask(slot.task, { model, budget, signal, ...own });
     results.record(slot.key, outcome);
     known.set(slot.key, outcome);
     silent = outcome.status === "failed" ? silent + 1 : 0;
-    if (outcome.passed === null && stop?.status !== "budget") stop = outcome;
+    if (outcome.passed === null && !isSpent()) stop = outcome;
     onAttempt?.(rowOf(slot, outcome, isPriced));
   };
   // Attempts that a provider rejects every time come last, so that they hold up no others.
@@ -132,7 +138,7 @@ async function work(
 
   const attempts = slots.flatMap((slot) => (known.has(slot.key) ? [rowOf(slot, known.get(slot.key)!, isPriced)] : []));
   return {
-    status: !stop ? "done" : stop.status === "budget" ? "budget" : "failed",
+    status: !stop ? "done" : isSpent() ? "budget" : "failed",
     reason: stop?.reason ?? "",
     remaining: slots.filter(isOpen).length,
     spent: budget.spent,

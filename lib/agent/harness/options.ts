@@ -59,7 +59,8 @@ export type Plan = Omit<z.output<typeof schema>, "model" | "agent"> & { model: M
 
 export function checkEvaluation(options: EvaluationOptions): Plan {
   const { model = process.env.EVOSAGE_MODEL, variants, ...rest } = parseOptions(schema, options, "evaluateAgent");
-  if (!model) throw new Error('An evaluation needs a model: give one, as in model: "openai:<id>", or set EVOSAGE_MODEL.');
+  if (!model)
+    throw new Error('An evaluation needs a model: give one, as in model: "openai:<id>", or set EVOSAGE_MODEL.');
   checkOptions(rest.agent);
   return { ...rest, model, variants: [...new Set(variants)] };
 }

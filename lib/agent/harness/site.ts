@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type CommandResult, runCommand } from "../../sandbox/os/command.js";
@@ -108,11 +109,7 @@ export class Site {
       }
       return { passed: true, reason: "" };
     } finally {
-      try {
-        rmSync(scratch, { recursive: true, force: true });
-      } catch {
-        // The agent's code may have locked a folder of the copy, which changes no verdict.
-      }
+      discard(scratch);
     }
   }
 
@@ -122,6 +119,16 @@ export class Site {
     const profile = profileOf({ workspace, write: true, mounts, network: false, python }, { limits: LIMITS });
     const env = { ...profile.env, PATH: [...mounts.map(({ path }) => path), profile.env!.PATH].join(":") };
     return runCommand(["bash", "-c", script, "bash", ...words], { ...profile, env }, { signal });
+  }
+}
+
+/** Removes a folder in which an agent's code has run. What cannot be removed changes no verdict, so it is left. */
+export function discard(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    spawnSync("chmod", ["-R", "u+rwX", folder]);
+    spawnSync("rm", ["-rf", folder]);
   }
 }
 

@@ -8,6 +8,7 @@ import { messageOf } from "../text.js";
 
 const VERSION = 1;
 const MAX_MEGABYTES = 4;
+const MAX_NESTING = 100;
 /** Linux takes no longer argument than 128 KB. */
 const MAX_SCRIPT_BYTES = 120_000;
 const BUILT_IN = fileURLToPath(new URL("../../../datasets/agent-tasks.yaml", import.meta.url));
@@ -46,6 +47,8 @@ export type LoadedTask = AgentTask & { readonly source?: string };
 export type TaskChoice = string | readonly (string | AgentTask)[];
 
 const isPlainPath = (path: string): boolean => path.split("/").every((part) => !/^\.{0,2}$|\0/.test(part));
+const isInFile = (path: string, files: object): boolean =>
+  [...path.slice(0, 4096).matchAll(/\//g)].some(({ index }) => Object.hasOwn(files, path.slice(0, index)));
 const script = z.string().refine((text) => Buffer.byteLength(text) <= MAX_SCRIPT_BYTES, "is over the limit of 120 KB");
 const filled = (what: string) => z.string().regex(/\S/, `expected ${what} that is not blank`);
 
@@ -54,6 +57,7 @@ const assignment = z.strictObject({
   files: z
     .record(z.string(), z.string())
     .refine((files) => Object.keys(files).every(isPlainPath), "expected relative paths, without . or ..")
+    .refine((files) => Object.keys(files).every((path) => !isInFile(path, files)), "one path is a file and a folder")
     .optional(),
   setup: script.optional(),
 });
@@ -95,7 +99,12 @@ export function loadTasks(choice: TaskChoice = BUILT_IN): LoadedTask[] {
 
 function readTasks(source: string): LoadedTask[] {
   const text = readTextFile(source, MAX_MEGABYTES);
-  const { parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
+  const { Lexer, parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
+  let depth = 0;
+  for (const token of new Lexer().lex(text)) {
+    depth += token === "[" || token === "{" ? 1 : token === "]" || token === "}" ? -1 : 0;
+    if (depth > MAX_NESTING) throw new Error(`${source} has brackets nested more than ${MAX_NESTING} deep.`);
+  }
   let data: { version?: unknown } | null;
   try {
     // Every value stays text, so an output of 1.50 is not read as 1.5.
