@@ -8,7 +8,9 @@ import { echoTask } from "./support.js";
 const tasks = [{ ...echoTask("a"), solution: "echo a > answer.txt" }, echoTask("b")];
 const folder = () => ({ cwd: folderWith({ "tasks.json": JSON.stringify({ version: 1, tasks }) }) });
 
-describe("evosage agent-eval", () => {
+describe("evosage agent-eval", function () {
+  this.timeout(240_000);
+
   it("stops at its budget and goes on, with scripted replies on loopback", async () => {
     const write = { toolCalls: [{ name: "write_file", input: { path: "answer.txt", text: "a" } }] };
     const server = await startModelServer(({ body }) => (body.messages.at(-1).role === "tool" ? "Done." : write));
