@@ -68,7 +68,7 @@ export async function importFrom(store: Store, path: string): Promise<number> {
     .filter(({ text }) => text);
   const header = parseJson(first?.text) as Record<string, unknown> | undefined;
   if (header?.format !== HEADER.format) throw new Error(`${path} is not an exported memory.`);
-  if (header.version !== HEADER.version) {
+  if (Number(header.version) !== HEADER.version) {
     throw new Error(
       `${path} has format version ${header.version} and this evosage reads ${HEADER.version}, so upgrade evosage.`,
     );
