@@ -17,7 +17,9 @@ export function search(
   while (budget.next()) {
     const point = new Array<number>(dimension).fill(0);
     const size = norm === 4 && budget.random() < 0.02 ? 2 : 1;
-    while (dot(point, point) < norm) point[budget.pick(dimension)] = budget.pick(2) === 0 ? size : -size;
+    for (let draw = 0; draw < 100 && dot(point, point) < norm; draw++) {
+      point[budget.pick(dimension)] = budget.pick(2) === 0 ? size : -size;
+    }
     const kept = points.filter((other) => 2 * dot(point, other) <= norm);
     const loss = points.length - kept.length - 1;
     if (budget.random() < Math.exp(-loss / (0.2 * (1 - budget.progress)))) points = [...kept, point];

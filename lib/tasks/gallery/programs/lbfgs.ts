@@ -19,7 +19,7 @@ export function minimise(f: Smooth, x: Float64Array, iterations = 200): number {
       past.weight = dot(past.move, direction) / past.curvature;
       add(direction, direction, -past.weight, past.change);
     }
-    for (let i = 0; i < x.length; i++) direction[i] *= scale;
+    for (let i = 0, n = x.length; i < n; i++) direction[i] *= scale;
     for (let k = oldest; k < stored; k++) {
       const past = memory[k % MEMORY];
       add(direction, direction, past.weight - dot(past.change, direction) / past.curvature, past.move);
@@ -48,10 +48,10 @@ export function minimise(f: Smooth, x: Float64Array, iterations = 200): number {
 
 function dot(a: Float64Array, b: Float64Array): number {
   let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  for (let i = 0, n = a.length; i < n; i++) sum += a[i] * b[i];
   return sum;
 }
 
 function add(result: Float64Array, a: Float64Array, times: number, b: Float64Array): void {
-  for (let i = 0; i < a.length; i++) result[i] = a[i] + times * b[i];
+  for (let i = 0, n = a.length; i < n; i++) result[i] = a[i] + times * b[i];
 }

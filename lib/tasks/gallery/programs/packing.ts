@@ -11,7 +11,8 @@ const MARGIN = 1e-15;
  * Overlapping circles shrink, and then each in turn grows until it touches something.
  */
 export function fit(c: Float64Array): number {
-  for (let i = 0; i < c.length; i += 3) {
+  const { length } = c;
+  for (let i = 0; i < length; i += 3) {
     c[i] = Math.min(1, Math.max(0, c[i]));
     c[i + 1] = Math.min(1, Math.max(0, c[i + 1]));
     c[i + 2] = Math.max(0, Math.min(c[i + 2], toWall(c, i)));
@@ -23,9 +24,9 @@ export function fit(c: Float64Array): number {
     }
   }
   let sum = 0;
-  for (let i = 0; i < c.length; i += 3) {
+  for (let i = 0; i < length; i += 3) {
     let room = toWall(c, i);
-    for (let j = 0; j < c.length; j += 3) if (j !== i) room = Math.min(room, distance(c, i, j) - c[j + 2]);
+    for (let j = 0; j < length; j += 3) if (j !== i) room = Math.min(room, distance(c, i, j) - c[j + 2]);
     sum += c[i + 2] = Math.max(0, room - MARGIN);
   }
   return sum;

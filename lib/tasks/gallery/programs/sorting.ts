@@ -40,7 +40,7 @@ function isSorted(bits: number, n: number): boolean {
 function apply(patterns: Int32Array, [a, b]: number[], n: number, seen: Uint8Array): Int32Array {
   const result = new Int32Array(patterns.length);
   let count = 0;
-  for (let i = 0; i < patterns.length; i++) {
+  for (let i = 0, end = patterns.length; i < end; i++) {
     const bits = patterns[i] ^ (((patterns[i] >> a) & ~(patterns[i] >> b) & 1) * ((1 << a) | (1 << b)));
     if (!seen[bits] && !isSorted(bits, n)) seen[(result[count++] = bits)] = 1;
   }
@@ -50,9 +50,10 @@ function apply(patterns: Int32Array, [a, b]: number[], n: number, seen: Uint8Arr
 
 /** Two wires that are out of order in an unsorted pattern. */
 function inversion(bits: number, n: number, budget: Budget): number[] {
-  for (;;) {
+  for (let draw = 0; draw < 100_000; draw++) {
     const a = budget.pick(n);
     const b = budget.pick(n);
     if (a < b && (bits >> a) & ~(bits >> b) & 1) return [a, b];
   }
+  throw new Error(`the pattern ${bits} has no wires out of order`);
 }

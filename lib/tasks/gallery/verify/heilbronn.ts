@@ -22,7 +22,7 @@ function read(fields: Fields): Points {
 /** In the triangle (0, 0), (1, 0), (1/2, √3/2). */
 export const heilbronnTriangle: Problem<Points> = {
   direction: "max",
-  measure: "smallest triangle, as a share of the container",
+  measure: "smallest area / container",
   list: "points",
   claims: ["minarea"],
   read,
@@ -47,7 +47,7 @@ export const heilbronnTriangle: Problem<Points> = {
 
 export const heilbronnConvex: Problem<Points> = {
   ...heilbronnTriangle,
-  measure: "smallest triangle, as a share of the convex hull",
+  measure: "smallest area / convex hull",
   check({ points }) {
     const { exact } = toExact(points);
     const corners = hull(exact).map((i) => exact[i]);
