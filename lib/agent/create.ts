@@ -9,18 +9,14 @@ import { resolveModel } from "../models/resolve.js";
 import { acquireLock, LockedError } from "../store/lock.js";
 import { Account } from "./account.js";
 import { Agent } from "./agent.js";
-import { ensembleTools } from "./ensemble.js";
+import { equip } from "./equip.js";
 import { type AgentDefinition, MAIN } from "./events.js";
-import { historyTools } from "./history-tools.js";
 import { Journal } from "./journal.js";
-import { MEMORY_AGENT, memoryTools } from "./memory-tools.js";
+import { MEMORY_AGENT } from "./memory-tools.js";
 import { type AgentOptions, checkOptions, type Settings } from "./options.js";
 import { isWithin, realMounts } from "./rights.js";
-import { snapshotTools } from "./snapshot-tools.js";
-import { Snapshots } from "./snapshots.js";
-import { defineTool, specOf, type Tool } from "./tool.js";
 import { standardToolset } from "./toolkits/standard.js";
-import { checkDefinition, createTool, switchTool, topologyTools } from "./topology.js";
+import { checkDefinition } from "./topology.js";
 import { type Models, Tree } from "./tree.js";
 
 /** The agents that this process has open, by folder. */
@@ -83,34 +79,11 @@ async function openTree(
 
   const known = settings.memory === false ? undefined : memory;
   const tree = new Tree({ settings, dir, workspace, models, budget, journal, toolset, memory: known });
-  for (const tool of toolsFor(tree)) {
-    if (tree.tools.has(defineTool(tool).name)) throw new Error(`There are two tools called ${tool.name}.`);
-    tree.tools.set(specOf(tool).name, tool);
-  }
-  const unknown = Array.isArray(settings.confirm) && settings.confirm.filter((name) => !tree.tools.has(name));
-  if (unknown && unknown.length > 0) {
-    throw new Error(`confirm: there is no tool ${unknown.join(", ")}, only: ${[...tree.tools.keys()].join(", ")}.`);
-  }
+  equip(tree);
   await define(tree);
   account.begin(relative(dir, workspace));
   if (!shared) account.setLimits(limits);
   return tree;
-}
-
-function toolsFor(tree: Tree): Tool[] {
-  const { settings, toolset, memory, models, dir } = tree.equipment;
-  const snapshots = new Snapshots(join(dir, "snapshots"));
-  return [
-    ...toolset.tools,
-    ...historyTools(tree),
-    ...snapshotTools(snapshots),
-    ...(memory ? memoryTools(memory) : []),
-    ...(settings.subAgents ? [createTool(tree)] : []),
-    ...(settings.subAgents || settings.agents.length > 0 || settings.memoryAgent ? topologyTools(tree) : []),
-    ...(settings.ensembles ? ensembleTools(tree, snapshots) : []),
-    ...(models.allowed.length > 1 ? [switchTool(tree)] : []),
-    ...settings.tools,
-  ];
 }
 
 /** Records the agents that the options define, where they are new or have changed. */
@@ -127,6 +100,9 @@ async function define(tree: Tree): Promise<void> {
   if (twice) throw new Error(`agents: there are two called ${twice.name}.`);
   if (children.length >= maxAgents || (children.length > 0 && maxDepth === 0)) {
     throw new Error("agents: maxAgents or maxDepth leaves no room for them.");
+  }
+  if (children.length > 0 && !tree.tools.has("call_agent")) {
+    throw new Error("builtInTools needs call_agent, or the main agent could not use its sub-agents.");
   }
   await put({ name: MAIN, instruction });
   for (const child of children) checkDefinition(tree, tree.state.main, child);

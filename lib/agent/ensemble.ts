@@ -1,5 +1,4 @@
 // Several agents try one task side by side, each in its own copy of the workspace, and the best one's files are kept.
-import { posix } from "node:path";
 import { z } from "zod";
 import { keep, SHELL, Waiting } from "./calls.js";
 import { choose, type Entry } from "./merge.js";
@@ -126,22 +125,14 @@ async function entryOf(
   member: AgentState,
   base: Snapshot,
   { protect }: EnsembleCall,
-  { callId, signal }: ToolContext,
+  context: ToolContext,
 ): Promise<Entry> {
   const { status, text: answer } = member.tasks[0].ending!;
   if (status !== "done") return { name: member.id, status, answer, files: base, changes: [] };
-  const files = await snapshots.once(`${callId}+${member.id}`, tree.workspaceOf(member), signal);
-  const guarded = protect.map((path) => posix.join("/", path, "/"));
-  // Turning a folder above into a file or a link would replace what is protected too.
-  const isGuarded = (path: string): boolean =>
-    guarded.some((one) => `/${path}/`.startsWith(one) || (one.startsWith(`/${path}/`) && files.get(path) !== "folder"));
-  return {
-    name: member.id,
-    status,
-    answer,
-    files,
-    changes: changesBetween(base, files).filter((path) => !isGuarded(path)),
-  };
+  const files = await snapshots.once(`${context.callId}+${member.id}`, tree.workspaceOf(member), context.signal);
+  // In a copy, what the caller may only read is as writable as the rest.
+  const spared = [...protect, ...tree.equipment.toolset.readOnlyFor(context)];
+  return { name: member.id, status, answer, files, changes: changesBetween(base, files, spared) };
 }
 
 /** All of the changes or none: one that another agent or a person has made meanwhile is never overwritten. */

@@ -35,6 +35,8 @@ export interface AgentOptions extends StandardOptions {
   readonly instruction?: string;
   /** Tools of your own. They run in this process, outside the sandbox. */
   readonly tools?: readonly Tool[];
+  /** The names of the built-in tools to offer, besides `read_result` and `search_history`. Default: all. */
+  readonly builtInTools?: readonly string[];
   /** Sub-agents that the main agent has from the start. */
   readonly agents?: readonly AgentDefinition[];
   /** Whether agents may create agents. Default true. */
@@ -102,6 +104,7 @@ const schema = z.strictObject({
   budget: z.custom<BudgetLimits | Budget>().optional(),
   instruction: z.string().default(""),
   tools: z.array(z.custom<Tool>()).default([]),
+  builtInTools: z.array(z.string()).optional(),
   agents: z.array(definition).default([]),
   subAgents: z.boolean().default(true),
   ensembles: z.boolean().default(true),

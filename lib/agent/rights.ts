@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import type { AgentDefinition } from "./events.js";
 import type { Mount, Rights } from "./tool.js";
@@ -12,6 +12,11 @@ export function isWithin(folder: string, path: string): boolean {
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
+/** A SQLite file in use, such as a memory or a run's lock. Even reading it would drop this process's locks on it. */
+export function isLiveDatabase(path: string): boolean {
+  return [`${path.replace(/-(wal|shm)$/, "")}-shm`, `${path}.holder`].some((sign) => existsSync(sign));
+}
+
 export function realMounts(mounts: readonly Mount[]): Mount[] {
   return mounts.map(({ path, write = false }) => {
     try {
@@ -23,11 +28,14 @@ export function realMounts(mounts: readonly Mount[]): Mount[] {
 }
 
 /** What a child has of its parent's rights. It is worked out at each use, so a right that is withdrawn is gone. */
-export function narrow(parent: Rights, child: AgentDefinition): Rights {
+export function narrow(parent: Rights, child: AgentDefinition, workspace: string): Rights {
   const write = parent.write && child.write !== false;
+  const reach = [workspace, ...(child.mounts ?? []).map(({ path }) => path)];
+  // Without it, a read-only part of a folder that the child has would be as writable as the rest.
+  const isFence = ({ path, write }: Mount): boolean => !write && reach.some((folder) => isWithin(folder, path));
   // A child gets whole mounts only: a folder within one could be swapped for a link that leads elsewhere.
   const mounts = parent.mounts.flatMap((mount) => {
-    const asked = child.mounts ? child.mounts.find(({ path }) => path === mount.path) : mount;
+    const asked = child.mounts && !isFence(mount) ? child.mounts.find(({ path }) => path === mount.path) : mount;
     return asked ? [{ path: mount.path, write: Boolean(mount.write && asked.write && child.write !== false) }] : [];
   });
   return {

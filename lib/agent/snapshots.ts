@@ -2,8 +2,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import { constants, existsSync } from "node:fs";
 import * as fs from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
-import { isWithin } from "./rights.js";
+import { dirname, join, posix, relative } from "node:path";
+import { isLiveDatabase, isWithin } from "./rights.js";
 
 const MAX_ENTRIES = 100_000;
 const MAX_MEGABYTES = 1024;
@@ -15,11 +15,18 @@ export type Snapshot = ReadonlyMap<string, string>;
 /** A repository's own files can hold commands that run later, outside the sandbox, so they are never written back. */
 const isRepository = (path: string): boolean => path.toLowerCase().split("/").includes(".git");
 
-/** The paths that differ, a folder before its content. What is `other` in `to` cannot be made, so it is no change. */
-export function changesBetween(from: Snapshot, to: Snapshot): string[] {
+/**
+ * The paths that differ, a folder before its content, apart from those in `spared`. What is `other` in `to` cannot be
+ * made, so it is no change.
+ */
+export function changesBetween(from: Snapshot, to: Snapshot, spared: readonly string[] = []): string[] {
+  const guarded = spared.map((path) => posix.join("/", path, "/"));
+  // Turning a folder above into a file or a link would replace what is spared too.
+  const isSpared = (path: string): boolean =>
+    guarded.some((one) => `/${path}/`.startsWith(one) || (one.startsWith(`/${path}/`) && to.get(path) !== "folder"));
   return [...new Set([...from.keys(), ...to.keys()])]
     .filter((path) => from.get(path) !== to.get(path) && to.get(path) !== "other" && !isRepository(path))
-    .filter((path) => from.get(path) !== "other" || to.has(path))
+    .filter((path) => (from.get(path) !== "other" || to.has(path)) && !isSpared(path))
     .sort();
 }
 
@@ -35,7 +42,7 @@ export class Snapshots {
         signal.throwIfAborted();
         const path = folder ? `${folder}/${name}` : name;
         const stats = await fs.lstat(join(root, path));
-        if (name === ".evosage" || isOpenDatabase(join(root, path))) {
+        if (name === ".evosage" || isLiveDatabase(join(root, path))) {
           entries.set(path, "other");
           continue;
         }
@@ -107,7 +114,7 @@ export class Snapshots {
   }
 
   async #make(root: string, path: string, entry: string): Promise<void> {
-    if (entry === "other" || isOpenDatabase(join(root, path))) return;
+    if (entry === "other" || isLiveDatabase(join(root, path))) return;
     await checkPlain(root, path);
     const place = join(root, path);
     const isFolder = (await fs.lstat(place).catch(() => undefined))?.isDirectory();
@@ -117,11 +124,6 @@ export class Snapshots {
     await fs.rm(place, { force: true });
     await (entry === "folder" ? fs.mkdir(place) : fs.symlink(entry.slice("link ".length), place));
   }
-}
-
-/** A SQLite file in use, such as a memory or a run's lock. Even reading it would drop the locks that this process has on it. */
-function isOpenDatabase(path: string): boolean {
-  return existsSync(`${path.replace(/-(wal|shm)$/, "")}-shm`) || existsSync(`${path}.holder`);
 }
 
 /** The target is resolved, because a chain of links that each look harmless can lead out. */

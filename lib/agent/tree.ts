@@ -8,7 +8,8 @@ import type { Settings } from "./options.js";
 import { narrow } from "./rights.js";
 import { type AgentState, State } from "./state.js";
 import { messageOf } from "./text.js";
-import type { Rights, Tool, Toolset } from "./tool.js";
+import type { Rights, Tool } from "./tool.js";
+import type { StandardToolset } from "./toolkits/standard.js";
 
 export interface Models {
   readonly main: Model;
@@ -26,7 +27,7 @@ export interface Equipment {
   readonly budget: Budget;
   readonly journal: Journal;
   readonly memory: Memory | undefined;
-  readonly toolset: Toolset;
+  readonly toolset: StandardToolset;
 }
 
 /** Something in progress, which can be stopped and awaited. */
@@ -88,7 +89,7 @@ export class Tree {
   rightsOf(agent: AgentState): Rights {
     const { write, network, mounts } = this.equipment.settings;
     const given = agent.parent
-      ? narrow(this.rightsOf(agent.parent), agent.definition)
+      ? narrow(this.rightsOf(agent.parent), agent.definition, this.workspaceOf(agent))
       : { write, network, mounts, tools: [...this.tools.keys()] };
     return { ...given, tools: [...new Set([...given.tools, ...(this.added.get(agent)?.keys() ?? [])])] };
   }

@@ -249,6 +249,18 @@ describe("the agent loop", () => {
     }
   });
 
+  it("offers the whole tree only the built-in tools that are named", async () => {
+    const create = call("create_agent", { name: "kid", instruction: "", tools: ["write_file"] });
+    const model = script({ main: [together(write("a"), create), "Done."] });
+    const agent = await open({ model, builtInTools: ["view_file", "create_agent"], tools: [counter()] });
+    assert.deepEqual(
+      agent.context().tools!.map(({ name }) => name),
+      ["view_file", "read_result", "search_history", "create_agent", "count"],
+    );
+    await agent.run("Go.");
+    assert.deepEqual([existsSync(join(agent.workspace, "a")), agent.agents().length], [false, 1]);
+  });
+
   it("refuses bad options by name", async () => {
     const [model, workspace] = [script({}), folderWith({ file: "" })];
     const faults: [object, RegExp][] = [
@@ -259,6 +271,8 @@ describe("the agent loop", () => {
       [{ workspace, dir: join(workspace, "state") }, /dir must be outside/],
       [{ model: { ...model, price: undefined }, budget: { usd: 1 } }, /price of scripted is unknown/],
       [{ confirm: ["shel"] }, /no tool shel,/],
+      [{ builtInTools: ["shel"] }, /builtInTools: there is no tool shel,/],
+      [{ builtInTools: [], agents: [{ name: "a", instruction: "" }] }, /needs call_agent/],
       [{ tools: [{ ...counter(), name: "shell" }] }, /two tools called shell/],
       [{ agents: [{ name: "a", instruction: "", network: true }] }, /parent lacks: the network/],
       [{ memory: false, memoryAgent: true }, /needs a memory/],

@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { isWithin } from "../rights.js";
+import { isLiveDatabase, isWithin } from "../rights.js";
 import { type Access, granted, mountOf } from "../skills/access.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
@@ -144,9 +144,4 @@ function linkTarget(path: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Closing a file ends all of this process's locks on it, and SQLite's data is safe only while they hold. */
-function isLiveDatabase(path: string): boolean {
-  return [`${path.replace(/-(wal|shm)$/, "")}-shm`, `${path}.holder`].some((sign) => existsSync(sign));
 }

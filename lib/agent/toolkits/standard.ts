@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { z } from "zod";
 import { findPython } from "../../sandbox/os/python.js";
 import { type McpServer, mcpServers } from "../mcp/servers.js";
@@ -8,7 +8,7 @@ import { Library } from "../skills/library.js";
 import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
 import { protectPython } from "../skills/python.js";
 import { usingTools } from "../skills/using-tools.js";
-import type { Toolset } from "../tool.js";
+import type { ToolContext, Toolset } from "../tool.js";
 import { staticAnalysis } from "./analysis/static-analysis.js";
 import { coverage } from "./coverage.js";
 import { gdb, pdb } from "./debuggers.js";
@@ -48,10 +48,15 @@ export const standardOptions = z.object({
   python: folder.optional(),
 });
 
+export interface StandardToolset extends Toolset {
+  /** The paths in the caller's workspace that it may only read: mounts, the library, a Python environment. */
+  readOnlyFor(context: ToolContext): string[];
+}
+
 /** Files, the shell, the skill library with its toolkits, and MCP, for one tree of agents whose folder is `dir`. */
 export function standardToolset(
   options: StandardOptions & { readonly dir: string; readonly workspace: string; readonly isolation?: string },
-): Toolset {
+): StandardToolset {
   const { skills = join(options.dir, "skills"), synthesis = true, toolkits = true, mcp = {}, python } = options;
   if (python) findPython(python);
   const library = new Library(typeof skills === "string" ? skills : skills.dir);
@@ -90,6 +95,10 @@ export function standardToolset(
       ...servers.tools,
     ],
     restore: servers.restore,
+    readOnlyFor: (context) =>
+      accessOf(context)
+        .mounts.filter(({ path, write }) => !write && isWithin(context.workspace, path))
+        .map(({ path }) => relative(context.workspace, path)),
     async close() {
       await Promise.all([shell.close(), servers.close()]);
       library.records.close();

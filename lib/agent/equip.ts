@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { ensembleTools } from "./ensemble.js";
+import { historyTools } from "./history-tools.js";
+import { memoryTools } from "./memory-tools.js";
+import { snapshotTools } from "./snapshot-tools.js";
+import { Snapshots } from "./snapshots.js";
+import { defineTool, specOf, type Tool } from "./tool.js";
+import { createTool, switchTool, topologyTools } from "./topology.js";
+import type { Tree } from "./tree.js";
+
+/** A shortened result and a summary send the model to the first two. Only an ensemble's members see the last. */
+const ALWAYS = ["read_result", "search_history", "post_to_board"];
+
+/** Gives the main agent its tools, which are the most that any agent of the tree starts with. */
+export function equip(tree: Tree): void {
+  const { builtInTools: wanted, tools: own, confirm } = tree.equipment.settings;
+  const builtIns = builtInsFor(tree);
+  const all = [...builtIns, ...own.map(defineTool)];
+  const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) < index);
+  if (twice) throw new Error(`There are two tools called ${twice.name}.`);
+  checkNames("builtInTools", wanted ?? [], builtIns);
+  checkNames("confirm", Array.isArray(confirm) ? confirm : [], all);
+  const chosen = builtIns.filter(({ name }) => !wanted || wanted.includes(name) || ALWAYS.includes(name));
+  for (const tool of [...chosen, ...own]) tree.tools.set(specOf(tool).name, tool);
+}
+
+function checkNames(option: string, given: readonly string[], tools: readonly Tool[]): void {
+  const names = tools.map(({ name }) => name);
+  const unknown = given.filter((name) => !names.includes(name));
+  if (unknown.length === 0) return;
+  throw new Error(`${option}: there is no tool ${unknown.join(", ")}, only: ${names.join(", ")}.`);
+}
+
+function builtInsFor(tree: Tree): Tool[] {
+  const { settings, toolset, memory, models, dir } = tree.equipment;
+  const snapshots = new Snapshots(join(dir, "snapshots"));
+  return [
+    ...toolset.tools,
+    ...historyTools(tree),
+    ...snapshotTools(snapshots, toolset),
+    ...(memory ? memoryTools(memory) : []),
+    ...(settings.subAgents ? [createTool(tree)] : []),
+    ...(settings.subAgents || settings.agents.length > 0 || settings.memoryAgent ? topologyTools(tree) : []),
+    ...(settings.ensembles ? ensembleTools(tree, snapshots) : []),
+    ...(models.allowed.length > 1 ? [switchTool(tree)] : []),
+  ];
+}
