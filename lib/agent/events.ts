@@ -51,8 +51,8 @@ export type Happening =
   | { kind: "task"; text: string; from: string; call?: string; notify?: boolean }
   /** A `quiet` message waits for the next turn, and does not cause one. */
   | { kind: "message"; text: string; from: string; call?: string; quiet?: boolean }
-  /** The model is about to be asked, and waiting messages enter the context. */
-  | { kind: "turn" }
+  /** The model is about to be asked, and waiting messages enter the context. `frame` hashes its prompt and tools. */
+  | { kind: "turn"; frame?: string }
   | { kind: "reply"; model: string; reply: ModelReply; cost: Cost }
   | { kind: "retry"; text: string }
   | { kind: "decision"; call: string; approved: boolean; text?: string }

@@ -3,16 +3,18 @@ import { BudgetExhausted } from "../models/budget.js";
 import { ModelError } from "../models/model.js";
 import { askModel } from "./ask.js";
 import { canRun, runCall } from "./calls.js";
-import { compact, isTooLong } from "./compaction.js";
+import { canShorten, compact, needsFreshStart } from "./compaction.js";
 import { end, Halt } from "./ending.js";
 import type { Ending } from "./events.js";
-import { requestFor } from "./prompt.js";
+import { frameOf, requestFor } from "./prompt.js";
 import { troubleOf } from "./recovery.js";
 import { type AgentState, hasNews, isWorking } from "./state.js";
 import { messageOf } from "./text.js";
 import type { Tree } from "./tree.js";
 
 type Move = (signal: AbortSignal) => Promise<void>;
+
+const NO_ROOM = "the task and the tools alone are too long for it: see builtInTools, or give it a larger context";
 
 /**
  * Moves every agent on, side by side, until none can move. With `once`, only those whose turn it is now get a turn,
@@ -77,7 +79,7 @@ function nextMove(tree: Tree, agent: AgentState, mayAsk: (agent: AgentState) => 
 
 async function takeTurn(tree: Tree, agent: AgentState, signal: AbortSignal): Promise<void> {
   const ask = async (): Promise<void> => {
-    await tree.record(agent, { kind: "turn" });
+    await tree.record(agent, { kind: "turn", frame: frameOf(tree, agent) });
     const label = `${agent.id}.${agent.turns + 1}`;
     await tree.record(agent, {
       kind: "reply",
@@ -85,10 +87,10 @@ async function takeTurn(tree: Tree, agent: AgentState, signal: AbortSignal): Pro
     });
   };
   try {
-    const isHandedOver = agent.author !== undefined && agent.author !== tree.modelOf(agent).name;
-    if (isHandedOver || isTooLong(tree, agent)) await compact(tree, agent, signal);
+    if (needsFreshStart(tree, agent)) await compact(tree, agent, signal);
     await ask().catch(async (error: unknown) => {
       if (!(error instanceof ModelError && error.kind === "too-long")) throw error;
+      if (!canShorten(agent)) throw new Error(`${error.message} (${NO_ROOM})`, { cause: error });
       await compact(tree, agent, signal, { overflowed: true });
       await ask();
     });

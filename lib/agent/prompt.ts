@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { ModelRequest } from "../models/model.js";
 import type { AgentState } from "./state.js";
 import { paragraphs } from "./text.js";
@@ -44,4 +45,13 @@ export function requestFor(tree: Tree, agent: AgentState): ModelRequest {
     memory && `What you know so far:\n${memory}`,
   );
   return { system, messages: [...agent.messages], tools: tools.map(specOf) };
+}
+
+/** A hash of what precedes an agent's messages, which a reopening or an added tool can change. */
+export function frameOf(tree: Tree, agent: AgentState): string {
+  const { system, tools } = requestFor(tree, agent);
+  return createHash("sha256")
+    .update(JSON.stringify([system, tools]))
+    .digest("hex")
+    .slice(0, 16);
 }

@@ -49,6 +49,8 @@ export interface AgentState {
   reply?: ModelReply;
   /** The model whose turns the context holds. */
   author?: string;
+  /** The hash of the system prompt and the tools at its last turn. */
+  frame?: string;
   turns: number;
   readonly spent: { usd: number; tokens: number; calls: number };
   readonly added: { readonly call: string; readonly names: readonly string[]; readonly recipe: unknown }[];
@@ -96,6 +98,7 @@ export class State {
         return isPerson ? freshStart(agent) : undefined;
       }
       case "turn":
+        agent.frame = event.frame;
         agent.messages.push(...agent.inbox.splice(0).map(({ text }) => ({ role: "user", text }) as const));
         return void (agent.reply = undefined);
       case "reply":

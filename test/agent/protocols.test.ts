@@ -1,7 +1,8 @@
 // Whole trees through the real SDKs, against a loopback server with scripted replies.
 import assert from "node:assert/strict";
 import { call, folderWith, opener, read, resultOf, statuses, together } from "../support/agents.js";
-import { type ModelServer, type Received, startModelServer } from "../support/model-server.js";
+import { type ModelServer, type Received, type Reply, startModelServer } from "../support/model-server.js";
+import { scratch } from "../support/scratch.js";
 
 const sh = (command) => call("shell", { command });
 
@@ -94,6 +95,46 @@ for (const protocol of ["responses", "anthropic", "chat"]) {
       assert.match(turns[3].text, /Count in thousands[^]*I counted[^]*You called shell[^]*3300/);
       assert.doesNotMatch(turns[3].text, /1150/);
       assert.match(resultOf(agent, "main.4.1"), /1149\n1150/);
+    });
+
+    it("goes on after a refusal, a dropped reply and a cancelled call", async () => {
+      const broken = { name: "shell", input: '{"command": "l' };
+      const replies = [
+        { toolCalls: sh("true").calls, ending: "refused" },
+        { toolCalls: [...sh("true").calls, broken] },
+        { toolCalls: together(call("list_files"), sh("true")).calls },
+        { text: "Done." },
+      ];
+      server = await startModelServer(replies.map((reply) => ({ thinking: "Hmm.", ...reply })) as Reply[]);
+      const agent = await open({ model: model(), confirm: ["shell"] });
+      assert.equal((await agent.run("One.")).status, "refused");
+      assert.equal((await agent.run("Two.")).status, "needs-approval");
+      await agent.cancel();
+      assert.equal((await agent.run("Three.")).status, "done");
+      const { calls, signed } = partsOf(server.requests.at(-1)!);
+      assert.deepEqual([calls.length, signed], [2, 1]);
+    });
+
+    it("resumes after an interrupt, and sends no bound thinking block after other tools or instructions", async () => {
+      await serve({ main: [call("list_files"), together(call("halt"), call("list_files")), sh("true"), "Done."] });
+      const halt = { name: "halt", description: "", parameters: {}, run: () => void process.emit("SIGINT") };
+      const options = { model: model(), dir: scratch(), tools: [halt] };
+      const listeners = process.listeners("SIGINT");
+      process.removeAllListeners("SIGINT");
+      try {
+        await assert.rejects((await open(options)).run("Go."), { name: "Interrupted" });
+      } finally {
+        for (const listener of listeners) process.on("SIGINT", listener);
+      }
+      const again = await open(options);
+      await again.step();
+      await again.step();
+      assert.equal((await (await open({ ...options, tools: [] })).run()).status, "done");
+      assert.deepEqual(
+        server.requests.map((request) => partsOf(request).signed),
+        [0, 1, 2, protocol === "anthropic" ? 0 : 3],
+      );
+      assert.match(server.requests.at(-1)!.text, /Go\.[^]*The folder is empty/);
     });
 
     it("compacts when the server finds the context too long", async () => {

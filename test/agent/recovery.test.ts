@@ -95,6 +95,17 @@ describe("long results and recovery", () => {
     assert.equal(said(inner.requests["main.1"]), "Go.");
   });
 
+  it("keeps the task whole when it is the tools that a model has no room for", async () => {
+    const [dir, task] = [scratch(), "Mend the parser in parse.c, and leave its tests as they are."];
+    const small = { name: "m", complete: () => Promise.reject(new ModelError("too-long", "No room.")) };
+    const { status, text, spent } = await (await open({ model: small, dir })).run(task);
+    assert.deepEqual([status, spent.calls], ["failed", 1]);
+    assert.match(text, /^No room.*builtInTools/);
+    const model = script({ main: ["Done."] }, "m");
+    await (await open({ model, dir })).run(task);
+    assert.equal(said(model.requests["main.1"]), task);
+  });
+
   it("goes back to a snapshot, and can undo that too", async () => {
     const workspace = folderWith({ a: "good", b: "there" });
     const restore = (name) => call("restore_workspace", { name });
