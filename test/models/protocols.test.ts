@@ -73,6 +73,7 @@ describe("the protocols, against a scripted loopback server", () => {
           [{ text: "Hi", toolCalls, ending: "cut-off" }, "cut-off"],
           [{ toolCalls, ending: "refused" }, "refused"],
           [{ toolCalls: [toolCalls[0], { name: "add", input: '{"a": 12' }] }, "malformed"],
+          [{ toolCalls: [{ name: "add", input: `{"a":${"[".repeat(200)}${"]".repeat(200)}}` }] }, "malformed"],
           [{ toolCalls, stopReason: "schema_enforcement_failed" }, protocol === "responses" ? "cut-off" : "malformed"],
         ];
         for (const [scripted, outcome] of cases) {

@@ -1,6 +1,9 @@
 import type { Endpoint } from "../endpoint.js";
 import type { AssistantMessage, ModelReply, ModelRequest, ToolCall, Usage } from "../model.js";
 
+/** Of a call's arguments. Storing or copying much deeper data overflows the stack. */
+const MAX_NESTING = 200;
+
 /** One attempt, as a protocol sees it. */
 export interface Exchange {
   readonly endpoint: Endpoint;
@@ -35,13 +38,25 @@ export function toReply({ name, protocol }: Endpoint, turn: Turn): ModelReply {
   if (turn.calls.length === 0) return { outcome: "complete", message, usage };
   const toolCalls: ToolCall[] = [];
   for (const call of turn.calls) {
+    const malformed = (fault: string): ModelReply => ({
+      ...{ outcome: "malformed", detail: `the arguments for ${call.name} are ${fault}` },
+      ...{ message: { role: "assistant", text: turn.text }, usage },
+    });
+    let input: unknown;
     try {
-      toolCalls.push({ id: call.id, name: call.name, input: JSON.parse(call.json.trim() || "{}") });
+      input = JSON.parse(call.json.trim() || "{}");
     } catch {
-      return { outcome: "malformed", detail: `the arguments for ${call.name} are not JSON`, message, usage };
+      return malformed("not JSON");
     }
+    if (isDeeper(input, MAX_NESTING)) return malformed(`nested more than ${MAX_NESTING} levels deep`);
+    toolCalls.push({ id: call.id, name: call.name, input });
   }
   return { outcome: "tool-calls", message: { ...message, toolCalls }, usage };
+}
+
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((part) => isDeeper(part, levels - 1));
 }
 
 /** The provider's own form of an earlier turn, if this same model wrote it. */
