@@ -4,15 +4,12 @@ import type { AgentEvent } from "../agent/events.js";
 import { Interrupted } from "../base/interrupt.js";
 import { type Agent, type AgentOptions, type AgentResult, createAgent, scriptedModel } from "../index.js";
 import { openMemory } from "../memory/memory.js";
-import type { Price } from "../models/model.js";
+import type { ModelOption } from "../models/resolve.js";
+import { readTextFile } from "../models/text-file.js";
 import { printable, shorten } from "../views/text.js";
-import { parseBudget, parsePrice, wholeNumber } from "./arguments.js";
+import { type ModelFlags, modelOf as namedModel, parseBudget, parsePrice, wholeNumber } from "./arguments.js";
 
-interface Flags extends Omit<AgentOptions, "model" | "memory"> {
-  readonly model?: string;
-  readonly baseUrl?: string;
-  readonly apiKeyEnv?: string;
-  readonly price?: Price;
+interface Flags extends Omit<AgentOptions, "model" | "memory">, ModelFlags {
   readonly script?: string;
   readonly memory?: string | false;
   readonly approve?: string;
@@ -41,6 +38,9 @@ export function addAgent(program: Command): void {
     .option("--memory <file>", "a memory to use and add to (default: one in --dir)")
     .option("--memory-agent", "add the memory agent")
     .option("--skills <folder>", "a library of tools to use and add to (default: one in --dir)")
+    .option("--built-in-tools <names>", "the tools to offer, with commas between (default: all)", list)
+    .option("--mcp <file>", "a JSON file of the MCP servers that agents may attach", readServers)
+    .option("--python <path>", "the interpreter or virtual environment for commands and tools (default python3)")
     .option("--confirm <tools>", "ask before these tools run, with commas between", list)
     .option("--approve <id>", "first approve this waiting call")
     .option("--refuse <id>", "first refuse this waiting call")
@@ -60,7 +60,7 @@ export function addAgent(program: Command): void {
 async function runAgent(task: string | undefined, flags: Flags): Promise<void> {
   const { baseUrl, apiKeyEnv, price, script, approve, refuse, json, ...options } = flags;
   if (task === undefined && flags.dir === undefined) throw new Error("Give a task, or the --dir of one to go on with.");
-  const model = modelOf(flags);
+  const model = script === undefined ? modelOf(flags) : scriptedModel(script);
   const memory = typeof flags.memory === "string" ? await openMemory({ path: flags.memory }) : flags.memory;
   let agent: Agent | undefined;
   try {
@@ -97,21 +97,23 @@ async function converse(agent: Agent, task?: string): Promise<AgentResult> {
   return result;
 }
 
-export function modelOf({
-  script,
-  model = process.env.EVOSAGE_MODEL,
-  baseUrl,
-  apiKeyEnv,
-  price,
-}: Flags): AgentOptions["model"] {
-  if (script !== undefined) return scriptedModel(script);
+/** An agent's model, which unlike a run's cannot be left out. */
+export function modelOf(flags: ModelFlags): ModelOption {
+  const model = namedModel(flags) ?? process.env.EVOSAGE_MODEL;
   if (!model) throw new Error("An agent needs a model: give --model, such as openai:<id>, or set EVOSAGE_MODEL.");
-  if (apiKeyEnv !== undefined && !(baseUrl && process.env[apiKeyEnv])) {
-    throw new Error("--api-key-env goes with --base-url, and names a variable that is set.");
+  return model;
+}
+
+/** Servers by name, or under `mcpServers` as other programs list them. */
+function readServers(file: string): AgentOptions["mcp"] {
+  const text = readTextFile(file, 1);
+  try {
+    const servers = JSON.parse(text);
+    return servers?.mcpServers ?? servers;
+  } catch {
+    // The parser's message quotes the text, which may hold a key.
+    throw new Error(`${file} is not JSON.`);
   }
-  return baseUrl || price
-    ? { name: model, baseURL: baseUrl, apiKey: apiKeyEnv && process.env[apiKeyEnv], price }
-    : model;
 }
 
 function reportProgress(event: AgentEvent): void {

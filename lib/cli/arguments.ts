@@ -1,4 +1,6 @@
 import { InvalidArgumentError } from "commander";
+import type { Price } from "../models/model.js";
+import type { ModelOption } from "../models/resolve.js";
 
 /** A parser of whole numbers from `min` up, for commander. */
 export function wholeNumber(min: number): (text: string) => number {
@@ -17,8 +19,32 @@ export function parseBudget(text: string): Record<string, number> {
   return Object.fromEntries(pairs.map((pair) => [pair![1].toLowerCase(), Number(pair![2])]));
 }
 
-export function parsePrice(text: string): { input: number; output: number } {
+export function parsePrice(text: string): Price {
   const [, input, output] = /^\s*([\d.]+)\s*,\s*([\d.]+)\s*$/.exec(text)?.map(Number) ?? [];
   if (input >= 0 && output >= 0) return { input, output };
   throw new InvalidArgumentError("Expected the prices of input and of output, such as 2,10.");
+}
+
+/** The options by which a command is given a model. */
+export interface ModelFlags {
+  readonly model?: string;
+  readonly baseUrl?: string;
+  readonly apiKeyEnv?: string;
+  readonly price?: Price;
+}
+
+/** The model that the options name, if any. */
+export function modelOf({ model, baseUrl, apiKeyEnv, price }: ModelFlags): ModelOption | undefined {
+  if (apiKeyEnv !== undefined && baseUrl === undefined) throw new Error("--api-key-env goes with --base-url.");
+  if (baseUrl === undefined && price === undefined) return model;
+  const name = model ?? process.env.EVOSAGE_MODEL;
+  if (!name) throw new Error(`${price ? "--price" : "--base-url"} needs --model.`);
+  return { name, baseURL: baseUrl, apiKey: keyIn(apiKeyEnv), price };
+}
+
+/** The key in the variable that `--api-key-env` names. */
+export function keyIn(variable: string | undefined): string | undefined {
+  if (variable === undefined) return undefined;
+  if (!process.env[variable]) throw new Error("The variable named by --api-key-env is not set.");
+  return process.env[variable];
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { call, eventually, folderWith, processesWith, read, together } from "../support/agents.js";
 import { evosage, launch } from "../support/cli.js";
@@ -106,6 +107,29 @@ describe("evosage agent", function () {
     child.kill("SIGINT");
     assert.equal((await once(child, "exit"))[0], 130);
     await eventually(() => processesWith(sleeper).length === 0, "no process");
+  });
+
+  it("attaches a server from --mcp, with only the tools of --built-in-tools", async () => {
+    const reference = createRequire(import.meta.url).resolve("@modelcontextprotocol/server-everything/dist/index.js");
+    const servers = { mcpServers: { ref: { command: "node", args: [reference, "stdio"], tools: ["get-sum"] } } };
+    const cwd = folderWith({ "mcp.json": `\uFEFF${JSON.stringify(servers)}\r\n`, "bad.json": '{ "key": swordfish }' });
+    const server = await startModelServer([
+      { toolCalls: call("attach_mcp", { server: "ref" }).calls },
+      { toolCalls: call("ref__get-sum", { a: 2, b: 40 }).calls },
+      "Added.",
+    ]);
+    const args = ["agent", "Go.", "--model", "m", "--base-url", server.url, "--dir", scratch()];
+    const { stdout } = await evosage([...args, "--mcp", "mcp.json", "--built-in-tools", "attach_mcp"], { cwd }).finally(
+      server.close,
+    );
+    const { text, body } = server.requests.at(-1)!;
+    assert.equal(stdout, "Added.\n");
+    assert.match(text, /40 is 42/);
+    assert.equal(
+      body.tools.map((tool) => tool.function.name).join(),
+      "attach_mcp,read_result,search_history,ref__get-sum",
+    );
+    assert.equal((await evosage([...args, "--mcp", "bad.json"], { cwd })).stderr, "evosage: bad.json is not JSON.\n");
   });
 
   it("says in one line that it needs a model", async () => {
