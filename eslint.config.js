@@ -38,8 +38,15 @@ export default typescript.config(
     rules: { "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }] },
   },
   { files: ["lib/**/*.ts", "bench/**/*.ts"], rules: { "@typescript-eslint/explicit-module-boundary-types": "error" } },
-  { files: ["test/**"], languageOptions: { globals: globals.mocha }, rules: { "@typescript-eslint/no-explicit-any": "off" } },
+  {
+    files: ["test/**"],
+    languageOptions: { globals: globals.mocha },
+    rules: { "@typescript-eslint/no-explicit-any": "off" },
+  },
   // A rule names every input, used or not, so that evolution finds it in scope.
-  { files: ["lib/solver/rules/**"], rules: { "@typescript-eslint/no-unused-vars": ["error", { args: "none" }] } },
+  {
+    files: ["lib/solver/rules/**", "lib/tasks/gallery/programs/**"],
+    rules: { "@typescript-eslint/no-unused-vars": ["error", { args: "none" }] },
+  },
   floors,
 );
