@@ -1,5 +1,5 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { canImport, executeNotebook, workFolder, writePage } from "../notebook/execute.js";
 import { type Jupyter, labArguments, PACKAGE_ROOT, runPython, setUpJupyter } from "../notebook/jupyter.js";
@@ -16,7 +16,7 @@ export function addLab(program: Command): void {
   program
     .command("lab")
     .description("open a notebook in JupyterLab, which is installed in this folder if there is none")
-    .argument("[notebook]", "the notebook (default: the first of those that are copied to ./notebooks)")
+    .argument("[notebook]", "the notebook (default: the first lesson of the course that is copied to ./notebooks)")
     .option("--headless", "execute the notebook and write it as an HTML page")
     .option("--out <folder>", "where --headless writes", "out")
     .option("--json", "with --headless, print the paths as JSON")
@@ -34,7 +34,7 @@ async function lab(given: string | undefined, options: LabOptions): Promise<void
     throw new Error("Cells could not import evosage from this folder. Install it here with npm first.");
   }
   const shipped = given === undefined ? copyNotebooks(project) : [];
-  const notebook = resolve(given ?? shipped[0].path);
+  const notebook = resolve(given ?? shipped.find(({ path }) => basename(path).startsWith("01-"))!.path);
   if (!options.headless && relative(project, notebook).startsWith("../")) {
     throw new Error(`${given} is outside this folder, which is all that JupyterLab would show.`);
   }
