@@ -1,6 +1,6 @@
 // npm test: set up, type-check, lint, then mocha with any arguments. The last line counts what passed and failed.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { build, install, root, run } from "./setup.js";
 
@@ -27,7 +27,9 @@ const mocha = [
   "--extension=test.ts",
   "--recursive",
 ];
-const succeeded = run(process.execPath, [...mocha, ...(namesFiles ? [] : ["test/**/*.test.ts"]), ...args], {
+// Many tests wait for a server or a kernel, so one file more than there are cores keeps them busy.
+const everything = ["--parallel", `--jobs=${Math.min(availableParallelism() + 1, 6)}`, "test/**/*.test.ts"];
+const succeeded = run(process.execPath, [...mocha, ...(namesFiles ? [] : everything), ...args], {
   stdio: "inherit",
   env: { ...process.env, EVOSAGE_TEST_COUNTS: countsFile },
 });

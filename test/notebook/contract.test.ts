@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { descendants, eventually, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
 
 const CONTRACT = String.raw`
-import { evolve, openRun, defineTask, tasks, rules, plot, show } from "evosage";
+import { evolve, openRun, defineTask, tasks, rules, plot, show, openMemory } from "evosage";
 
 const run = await evolve(tasks.cfr(), { dir: "runs/cfr", seed: 1, batch: 20 });
 await run.until({ generation: 5 });
@@ -29,6 +29,11 @@ const task = defineTask({
 const mine = await evolve(task, { dir: "runs/square" });
 const child = await mine.edit(mine.candidates()[0].id, code => code.replace("1.5", "x"), { note: "by hand" });
 await mine.close();
+
+const memory = await openMemory({ path: "memory.db" });
+const id = await memory.remember({ text: "DCFR wins on Leduc.", speaker: "run 1", thread: "cfr", at: new Date() });
+const found = await memory.search("What wins on Leduc?", { limit: 10 });
+await memory.close();
 `;
 
 describe("the library in cells, under Jupyter", function () {
@@ -47,6 +52,7 @@ describe("the library in cells, under Jupyter", function () {
     assert.deepEqual([first.y, first.rows, first.branch], [9, 102, 4]);
     await kernel.run(CONTRACT);
     assert.deepEqual(await value(state), { ...first, branch: 5 });
+    assert.ok(await value(`found.some((hit) => hit.id === id && hit.text === "DCFR wins on Leduc." && hit.score > 0)`));
     await kernel.run("await run.close(); await branch.close();");
   });
 
