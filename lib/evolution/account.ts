@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
-import { Budget, type BudgetLimits } from "../models/budget.js";
-import { NOTHING } from "../models/spend.js";
+import { Budget, type BudgetLimits, type Ledger } from "../models/budget.js";
+import { NOTHING, type Spend } from "../models/spend.js";
 import type { AccountHome, Happening } from "./history/events.js";
 import { History } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
@@ -15,6 +15,22 @@ export interface Account {
   close(): void;
 }
 
+/** A budget whose account is kept by something other than a run, such as an agent. */
+export class Loan extends Budget {
+  /** @param timed False if the lender's own clock runs meanwhile, so that no second is counted twice. */
+  constructor(
+    ledger: Ledger,
+    readonly timed: boolean,
+  ) {
+    super(ledger);
+  }
+
+  /** @internal */
+  override startClock(onEnd: (error: unknown) => void): () => void {
+    return this.timed ? super.startClock(onEnd) : () => {};
+  }
+}
+
 /** Where the account that `source` draws on is, as seen from `history`. */
 export function homeOf(source: History, history: History): AccountHome {
   const home = source.last("budget")?.home;
@@ -23,6 +39,7 @@ export function homeOf(source: History, history: History): AccountHome {
 
 /** Opens the account that a run has, or another run's if its budget is given. Limits that are given replace their own kind. */
 export function openAccount(history: History, given?: Budget | BudgetLimits): Account {
+  if (given instanceof Loan) return borrow(history, given);
   const stored = history.last("budget")?.home ?? null;
   let home = given instanceof Budget ? homeToJoin(history, given, stored) : stored;
   let other = home && home.run !== history.runId ? findHome(history, home) : undefined;
@@ -44,6 +61,36 @@ export function openAccount(history: History, given?: Budget | BudgetLimits): Ac
       return { kind: "budget", limits, home: other ? home : null };
     },
     close: () => other?.close(),
+  };
+}
+
+/** The history gets a copy of the lender's account, to go on with if it is reopened without the loan. */
+function borrow(history: History, { ledger: lender, timed }: Loan): Account {
+  const own = new HistoryLedger(history);
+  const copy = (): void => {
+    const [total, copied] = [lender.total(), own.total()];
+    const gaps = (Object.keys(NOTHING) as (keyof Spend)[]).map((unit) => [unit, total[unit] - copied[unit]]);
+    own.add(Object.fromEntries(gaps), lender.limits());
+  };
+  const ledger: Ledger = {
+    id: lender.id,
+    limits: () => lender.limits(),
+    total: () => lender.total(),
+    exclusively: (work) => lender.exclusively(work),
+    add(amount) {
+      lender.add(amount);
+      copy();
+    },
+  };
+  const limits = lender.limits();
+  return {
+    budget: new Loan(ledger, timed),
+    limits,
+    commit() {
+      copy();
+      return { kind: "budget", limits, home: null };
+    },
+    close() {},
   };
 }
 

@@ -32,6 +32,7 @@ export async function makeChild(
       ...assignment,
       ask: conversation.ask.bind(conversation),
       reject: conversation.reject.bind(conversation),
+      evaluate: (files) => nursery.scorer.score(withCarried(nursery.history, files, plan.best), "train", signal),
       signal,
     })
     .catch((error): Proposal => {

@@ -34,9 +34,9 @@ export class Conversation {
     private readonly signal: AbortSignal,
   ) {}
 
-  async ask(model: Model, request: ModelRequest): Promise<ModelReply> {
+  async ask(model: Model, request: ModelRequest, turn?: string): Promise<ModelReply> {
     const { history, limit } = this.switchboard;
-    const key = this.#keyOf(model, request);
+    const key = this.#keyOf(model, turn ?? request);
     const earlier = history.exchanges.attempts(this.place.generation, this.place.slot, key);
     this.exchanges.push(...earlier.map(({ seq }) => seq));
     const recorded = earlier.at(-1)?.reply;
@@ -67,7 +67,7 @@ export class Conversation {
   }
 
   /** Asking the same thing twice in one slot is two requests, with two replies. */
-  #keyOf(model: Model, request: ModelRequest): string {
+  #keyOf(model: Model, request: ModelRequest | string): string {
     const content = digest([model.name, request]);
     const repeats = this.#asked.get(content) ?? 0;
     this.#asked.set(content, repeats + 1);

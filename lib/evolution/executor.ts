@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { BudgetExhausted } from "../models/budget.js";
+import { ModelError } from "../models/model.js";
 import { type Files, type Isolation, type Program, ProgramError } from "../sandbox/program.js";
 import { ForeignSandbox } from "../sandbox/foreign/sandbox.js";
 import { Sandbox } from "../sandbox/sandbox.js";
@@ -78,8 +79,9 @@ async function evaluateOnce(run: Runner, use: Use, signal: AbortSignal): Promise
     if (error instanceof ProgramError) return failure(error.status, error.message.slice(0, MAX_TEXT));
     // Anything that neither the program nor its evaluator threw is the sandbox's fault, and no verdict.
     if (!thrown.has(error)) throw error;
-    // Nor is the evaluator's own trouble with a file, a socket or a budget.
-    if (error instanceof BudgetExhausted || (error instanceof Error && "syscall" in error)) throw error;
+    // Nor is the evaluator's own trouble with a file, a socket, a budget or a model.
+    if (error instanceof BudgetExhausted || error instanceof ModelError) throw error;
+    if (error instanceof Error && "syscall" in error) throw error;
     return failure("error", `the evaluator threw ${String(error)}`.slice(0, MAX_TEXT));
   }
 }

@@ -36,6 +36,7 @@ export interface Plan {
   readonly goal: string;
   readonly hints: readonly string[];
   readonly lessons: string | null;
+  readonly recalled: readonly string[];
   readonly rejectSimilar: boolean;
   readonly slots: readonly Slot[];
   /** What a model is to reflect on, in a generation that has a reflection. */
@@ -47,7 +48,7 @@ export interface Plan {
 
 /** Chooses the parents of a generation. The same population always gives the same plan. */
 export function planGeneration(population: Population, generation: number, selection: Selection): Plan {
-  const { settings, experience, head, goal, hints, lessons } = population;
+  const { settings, experience, head, goal, hints, lessons, recalled } = population;
   const { seed, batch, proposers, objectives, reflectEvery, rejectSimilar } = settings;
   const all = population.elites();
   const shared = {
@@ -86,7 +87,7 @@ export function planGeneration(population: Population, generation: number, selec
   const reflects = reflectEvery > 0 && generation % reflectEvery === 0;
   const best = population.best!.id;
   const review = reflects ? { changes: experience.changes(), advice } : undefined;
-  return { seed, generation, upto: head.upto, best, goal, hints, lessons, rejectSimilar, slots, review };
+  return { seed, generation, upto: head.upto, best, goal, hints, lessons, recalled, rejectSimilar, slots, review };
 }
 
 /** The parents of the first slots. Every newcomer gets one, even if that enlarges the generation. */

@@ -1,6 +1,6 @@
 import type { Model, ModelReply, ModelRequest } from "../models/model.js";
 import type { Files } from "../sandbox/program.js";
-import type { Candidate } from "./candidate.js";
+import type { Candidate, Outcome } from "./candidate.js";
 import type { Random } from "./random.js";
 
 /** How often a kind of change was tried, and what its children gained, in units of a typical gain. Older tries count less. */
@@ -17,6 +17,8 @@ export interface Guidance {
   readonly hints: readonly string[];
   /** What a model last concluded from the run. */
   readonly lessons: string | null;
+  /** Lessons of earlier runs. */
+  readonly recalled?: readonly string[];
   /** This slot's meta-prompt, which may be empty. */
   readonly advice: string;
 }
@@ -41,8 +43,13 @@ export interface ProposalRequest {
   readonly guidance: Guidance;
   /** Whether the run already holds this program, or a near-duplicate that it would reject. */
   isKnown(files: Files): boolean;
-  /** Asks a model, with retries. The exchange is recorded, and a recorded reply is never requested again. */
-  ask(model: Model, request: ModelRequest): Promise<ModelReply>;
+  /**
+   * Asks a model, with retries. The exchange is recorded, and a recorded reply is never requested again. `turn` tells
+   * the request from the slot's others in place of its content, where that can vary, as a command's output does.
+   */
+  ask(model: Model, request: ModelRequest, turn?: string): Promise<ModelReply>;
+  /** Scores a program on the training cases, without making it a candidate. */
+  evaluate(files: Files): Promise<Outcome>;
   /** Records why the last reply could not be used. */
   reject(reason: string): void;
   readonly signal: AbortSignal;
@@ -55,6 +62,11 @@ export type Proposal = {
   readonly donors?: readonly string[];
   readonly note?: string;
 } & ({ readonly files: Files } | { readonly status: string; readonly reason: string });
+
+/** A model that proposes in a way of its own, not by answering the run's prompts. */
+export interface ProposingModel extends Model {
+  readonly proposer: Proposer;
+}
 
 /** Makes a child from a parent. A proposal that fails has a status and a reason; an exception stops the run. */
 export interface Proposer {

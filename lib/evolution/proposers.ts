@@ -7,7 +7,7 @@ import { type Arm, TUNER } from "./ensemble.js";
 import { mutator } from "./mutator/mutator.js";
 import { modelProposer } from "./prompting/proposer.js";
 import { isUnfinished } from "./prompting/reply.js";
-import type { Proposer } from "./proposer.js";
+import type { Proposer, ProposingModel } from "./proposer.js";
 import { type EnsembleMember, type EvolveOptions, isMember } from "./settings.js";
 
 /** Who proposes, advises and judges in a run. */
@@ -30,7 +30,8 @@ export function teamOf(options: EvolveOptions): Team {
   const proposers = members.map((member): Proposer => {
     if (member.model === "mutator") return mutator();
     if (member.model === TUNER) return { ...mutator({ levels: ["constants"] }), name: TUNER };
-    return modelProposer(modelOf(member.model), prompt);
+    const writer: Model & Partial<ProposingModel> = modelOf(member.model);
+    return writer.proposer ?? modelProposer(writer, prompt);
   });
   const weighted = members.some(({ weight }) => weight !== undefined);
   const arms = members.map(({ weight = 1, top = null }, i) => ({

@@ -8,7 +8,7 @@ import { Random } from "./random.js";
 import { hashFiles } from "./source.js";
 
 /** The part of a proposer's request that follows from the plan alone. */
-export type Assignment = Omit<ProposalRequest, "ask" | "reject" | "signal">;
+export type Assignment = Omit<ProposalRequest, "ask" | "reject" | "evaluate" | "signal">;
 
 /** Loads candidates for proposers, once each. Held-out results are withheld, so that none can be steered by them. */
 export function loader(history: History): (id: string) => Candidate {
@@ -23,7 +23,7 @@ export function loader(history: History): (id: string) => Candidate {
 }
 
 export function assignmentOf(history: History, plan: Plan, slot: number, load = loader(history)): Assignment {
-  const { goal, generation, hints, lessons, upto } = plan;
+  const { goal, generation, hints, lessons, recalled, upto } = plan;
   const { parent, inspirations, stall, operators, boldness, advice } = plan.slots[slot];
   return {
     goal,
@@ -35,7 +35,7 @@ export function assignmentOf(history: History, plan: Plan, slot: number, load = 
     random: new Random(plan.seed, generation, slot),
     stall,
     operators,
-    guidance: { boldness, hints, lessons, advice },
+    guidance: { boldness, hints, lessons, recalled, advice },
     isKnown(proposed) {
       const files = withCarried(history, proposed, plan.best);
       return plan.rejectSimilar

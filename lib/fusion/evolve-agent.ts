@@ -1,0 +1,144 @@
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
+import { z } from "zod";
+import { Account } from "../agent/account.js";
+import { type AgentSetup, type Attempt, attemptTask } from "../agent/harness/attempt.js";
+import { type LoadedTask, loadTasks, type TaskChoice } from "../agent/harness/tasks.js";
+import { checkOptions as checkAgent, definition } from "../agent/options.js";
+import { parseOptions } from "../base/options.js";
+import { Loan } from "../evolution/account.js";
+import { evolve } from "../evolution/evolve.js";
+import type { Run } from "../evolution/run.js";
+import { checkOptions, type EvolveOptions } from "../evolution/settings.js";
+import { digest } from "../evolution/source.js";
+import { defineTask, type Evaluator } from "../evolution/task.js";
+import { Budget, BudgetExhausted, type Ledger } from "../models/budget.js";
+import { ModelError } from "../models/model.js";
+import { type ModelOption, resolveModel } from "../models/resolve.js";
+import { type Program, ProgramError } from "../sandbox/program.js";
+
+/** The `budget` pays for the proposals and for every agent that is measured. `model` defaults to the agent's. */
+export interface EvolveAgentOptions extends Omit<EvolveOptions, "redis"> {
+  /** What evolution may not change. Part of the task's identity. */
+  readonly agent: { readonly model: ModelOption } & Pick<AgentSetup, "maxTurns" | "toolkits" | "python">;
+  /** As for an evaluation of agents. Selection sees only those with `split: "train"`. Default: the built-in set. */
+  readonly tasks?: TaskChoice;
+  /** A module that exports `design()`. Default: one agent, with a one-line instruction. */
+  readonly initial?: string;
+}
+
+const INITIAL = `// An agent's design, as plain data: instruction is added to the main agent's system prompt; agents are up to 6
+// sub-agents that it has from the start, each { name, description, instruction, tools?, write? }; subAgents and
+// ensembles say whether it may create further agents, and try approaches side by side.
+export function design() {
+  // EVOLVE-BLOCK-START
+  const instruction = "Do the task.";
+  const agents = [];
+  return { instruction, agents, subAgents: false, ensembles: false };
+  // EVOLVE-BLOCK-END
+}
+`;
+
+const GOAL =
+  "Design an agent that does more small programming and data tasks right, in a folder, with file tools and a shell. " +
+  "The design will be judged on other tasks than those in the feedback, so keep it general.";
+
+// A design has no say on models, mounts, the network or the budget.
+const instruction = z.string().max(10_000);
+const member = definition.pick({ name: true, tools: true, write: true });
+const designSchema = z.strictObject({
+  instruction,
+  agents: z
+    .array(member.extend({ instruction, description: z.string().max(1000).optional() }))
+    .max(6)
+    .default([]),
+  subAgents: z.boolean().default(false),
+  ensembles: z.boolean().default(false),
+});
+
+const passed = z.unknown().optional();
+const schema = z.looseObject({
+  agent: z.strictObject({
+    model: z.custom<ModelOption>((value) => value !== undefined),
+    ...{ maxTurns: passed, toolkits: passed, python: passed },
+  }),
+  initial: z.string().optional(),
+});
+
+/** Starts or reopens a run whose programs are designs of an agent. Scoring the first design spends at once. */
+export async function evolveAgent(options: EvolveAgentOptions): Promise<Run> {
+  parseOptions(schema, options, "evolveAgent");
+  const { agent, tasks: choice, initial = INITIAL, ...search } = options;
+  const { dir } = checkOptions(search, "evolveAgent");
+  checkAgent(agent);
+  const { model: named, ...setup } = agent;
+  const model = resolveModel(named);
+  const tasks = loadTasks(choice);
+  const [training, heldOut] = ["train", "held-out"].map((split) => tasks.filter((task) => task.split === split));
+  if (training.length === 0) throw new Error('evolveAgent: no task has split: "train".');
+  const budget = new Loan(ledgerOf(search), true);
+  budget.admit(model);
+
+  // An attempt is kept by its design, so that neither an interrupt nor a second program of that design pays again.
+  const turns = new Map<string, LimitFunction>();
+  const identity = { model: model.name, ...setup, tasks: digest(tasks.map(({ source, ...task }) => task)) };
+  const attempts = resolve(dir, "attempts");
+  const scoreOn =
+    (split: readonly LoadedTask[]): Evaluator =>
+    async (program, { signal }) => {
+      const design = await designOf(program);
+      const key = digest([identity, design]).slice(0, 16);
+      const inTurn = turns.get(key) ?? turns.set(key, pLimit(1)).get(key)!;
+      const results: Attempt[] = [];
+      for (const task of split) {
+        const given = { model, budget, signal, agent: { ...setup, ...design }, dir: join(attempts, key, task.name) };
+        results.push(finished(await inTurn(() => attemptTask(task, given))));
+      }
+      const failures = results.flatMap(({ passed, reason }, i) => (passed ? [] : [`${split[i].name}: ${reason}`]));
+      const mean = (unit: "tokens" | "calls"): number =>
+        results.reduce((sum, { spent }) => sum + spent[unit], 0) / split.length;
+      return {
+        score: (split.length - failures.length) / split.length,
+        metrics: { tokens: mean("tokens"), calls: mean("calls") },
+        feedback: failures.join("\n") || "It did every task.",
+        artifact: design,
+      };
+    };
+  const task = defineTask({
+    ...{ name: "agent-design", goal: GOAL, initial, options: identity, noisy: true },
+    evaluate: scoreOn(training),
+    heldOut: heldOut.length > 0 ? scoreOn(heldOut) : undefined,
+    search: { islands: 1 },
+  });
+  return evolve(task, { ...search, budget, model: search.model ?? (search.ensemble ? undefined : model) });
+}
+
+/** The first design is scored before there is a history to hold the account, so that has a file of its own. */
+function ledgerOf({ dir, budget }: Pick<EvolveOptions, "dir" | "budget">): Ledger {
+  if (budget instanceof Budget) return budget.ledger;
+  mkdirSync(dir, { recursive: true });
+  // Forks use the task after the run has closed, so the file stays open for as long as the task is held.
+  const account = new Account(resolve(dir, "budget.db"));
+  if (budget)
+    account.setLimits(
+      Object.keys(budget).length === 0 ? {} : { ...account.limits(), ...JSON.parse(JSON.stringify(budget)) },
+    );
+  return account;
+}
+
+async function designOf(program: Program): Promise<z.output<typeof designSchema>> {
+  const data = await program.call("design");
+  try {
+    return parseOptions(designSchema, data, "The design");
+  } catch (error) {
+    throw new ProgramError("invalid", (error as Error).message);
+  }
+}
+
+/** An agent that was stopped through no fault of its design has no score. These two errors stop the run instead. */
+function finished(attempt: Attempt): Attempt {
+  if (attempt.passed !== null) return attempt;
+  if (attempt.status === "budget") throw new BudgetExhausted(attempt.reason);
+  throw new ModelError("unreachable", `An agent under evaluation got no reply: ${attempt.reason}`);
+}

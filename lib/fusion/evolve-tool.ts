@@ -1,0 +1,161 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { AdmissionError, keyOf } from "../agent/skills/admission.js";
+import { checkInput } from "../agent/skills/checks.js";
+import { isPure } from "../agent/skills/execute.js";
+import { canonical } from "../agent/skills/json.js";
+import { Library } from "../agent/skills/library.js";
+import type { Skills } from "../agent/skills/open.js";
+import { OWN } from "../agent/skills/shelf.js";
+import { exampleSchema, type Skill, type SkillTool, type ToolExample } from "../agent/skills/skill.js";
+import { interruptible } from "../base/interrupt.js";
+import { parseOptions } from "../base/options.js";
+import { evolve } from "../evolution/evolve.js";
+import type { Run } from "../evolution/run.js";
+import type { RunOptions } from "../evolution/settings.js";
+import { digest, hashFiles } from "../evolution/source.js";
+import type { Task } from "../evolution/task.js";
+import type { Files } from "../sandbox/program.js";
+import { checkSkills } from "./arguments.js";
+import { originOf } from "./evolved-tool.js";
+import { type Contest, contestOf, recordLook } from "./promotion.js";
+import { reachingCode, toolTask, withProgram } from "./tool-task.js";
+
+export interface EvolveToolOptions extends Omit<RunOptions, "redis"> {
+  /** The folder for runs. Each version, set of cases and seed has its own run in it. */
+  readonly dir: string;
+  /** Cases that decide on promotion, and that the run never sees: 6 to 5,000. Those that it trains on are left out. */
+  readonly heldOut: readonly ToolExample[];
+  /** The run ends after this many generations, or when every training case is right. Default 30. */
+  readonly generations?: number;
+  /** For a Python tool: an interpreter, or the folder of a virtual environment. Default `python3`. */
+  readonly python?: string;
+}
+
+export interface ToolEvolution {
+  readonly promoted: boolean;
+  /** Why, in a sentence. */
+  readonly reason: string;
+  /** The version that is current now. */
+  readonly version: number;
+  /** The run's folder, for `openRun`. */
+  readonly dir: string;
+  /** Null if no challenger got as far as the held-out cases. */
+  readonly heldOut: Contest | null;
+}
+
+/** With fewer, even a clean sweep could be luck. */
+const MIN_HELD_OUT = 6;
+
+const schema = z.looseObject({
+  dir: z.string().min(1),
+  heldOut: z.array(exampleSchema).max(5000),
+  generations: z.int().min(0).default(30),
+  python: z.string().optional(),
+});
+
+/** Evolves a tool against its examples and corrected failures, and promotes the best program if it wins on `heldOut`. */
+export async function evolveTool(skills: Skills, name: string, options: EvolveToolOptions): Promise<ToolEvolution> {
+  checkSkills(skills, "evolveTool");
+  const { dir, heldOut, generations, python, ...search } = parseOptions(schema, options, "evolveTool");
+  const skill = skills.get(name);
+  const obstacle = whyNotEvolvable(skill);
+  if (obstacle) throw new Error(`${name} cannot be evolved: ${obstacle}.`);
+  const [tool, draft] = [skill.tool!, skills.draft(name)];
+  const training = reachingCode(tool, requiredCases(skills, name, tool));
+  const unseen = unseenCases(tool, heldOut, training);
+  const task = toolTask(draft, tool, training, python);
+  const folder = join(
+    dir,
+    `${name}-v${skill.version}-${digest([task.initial, training]).slice(0, 8)}-seed${options.seed ?? 1}`,
+  );
+
+  const run = await evolve(task, { ...(search as RunOptions), dir: folder });
+  const result = (reason: string, contest: Contest | null = null, promoted = false): ToolEvolution => {
+    return { promoted, reason, version: skills.get(name).version, dir: folder, heldOut: contest };
+  };
+  try {
+    if (run.best({ generation: 0 }).score === 1) return result(`It passes all ${training.length} known cases already.`);
+    await run.until({ generation: generations, score: 1 });
+    // The challenger is chosen on the training cases alone, and is the only one that is looked at.
+    const { id, files, score, metrics } = run.best();
+    if (score !== 1) return result(`The best program still fails ${metrics.wrong} of ${training.length} known cases.`);
+
+    const keys = unseen.map(({ input }) => digest(canonical(input)));
+    const sides = [task.initial[0], files];
+    const look = recordLook(
+      join(skills.dir, OWN, "looks.db"),
+      name,
+      digest([sides.map(hashFiles), unseen.map(canonical).sort()]),
+      keys,
+    );
+    const singles = unseen.map((example) => toolTask(draft, tool, [example], python));
+    const contest = contestOf(await marks(run, singles, sides[0]), await marks(run, singles, sides[1]), look);
+    const summary = describe(contest);
+    if (contest.p > contest.threshold) return result(`${summary} That is no clear win.`, contest);
+    if (skills.get(name).version !== skill.version) return result("Another version became current meanwhile.", contest);
+    try {
+      const origin = { ...originOf(run, id), replaces: skill.version, heldOut: contest };
+      const { version } = await skills.add(withProgram(draft, task, files), { origin });
+      if (skills.get(name).version === version) return result(summary, contest, true);
+      return result(`It is version ${version}, which has been set aside since. skills.use brings it back.`, contest);
+    } catch (error) {
+      if (error instanceof AdmissionError) return result(error.message, contest);
+      throw error;
+    }
+  } finally {
+    await run.close();
+  }
+}
+
+export function whyNotEvolvable({ tool }: Skill): string | undefined {
+  if (!tool) return "it is instructions alone";
+  if (tool.language === "shell") return "it is a shell script";
+  return isPure(tool.profile) ? undefined : "it has a workspace, mounts, network or state";
+}
+
+/** What admission will ask of the next version: the examples, and the failures that have a right answer. */
+function requiredCases(skills: Skills, name: string, { profile }: SkillTool): ToolExample[] {
+  const library = new Library(skills.dir);
+  try {
+    return library.required(name, { examples: [], profile });
+  } finally {
+    library.records.close();
+  }
+}
+
+/** Each input once, as a repeated one is no more evidence. */
+function unseenCases(
+  tool: SkillTool,
+  heldOut: readonly ToolExample[],
+  training: readonly ToolExample[],
+): ToolExample[] {
+  for (const [i, { input, error }] of heldOut.entries()) {
+    const misfit = error === undefined && checkInput(tool, input);
+    if (misfit) throw new Error(`evolveTool: heldOut.${i}: ${misfit}`);
+  }
+  const byInput = new Map(reachingCode(tool, heldOut).map((example) => [keyOf({ input: example.input }), example]));
+  for (const { input } of training) byInput.delete(keyOf({ input }));
+  if (byInput.size >= MIN_HELD_OUT) return [...byInput.values()];
+  throw new Error(
+    `evolveTool: heldOut needs at least ${MIN_HELD_OUT} different inputs that are not among the tool's examples and ` +
+      `failures, but has ${byInput.size}.`,
+  );
+}
+
+/** Whether a program is right on each case. Each has a task of its own, so that it runs afresh, as a tool's call does. */
+function marks({ workshop }: Run, singles: readonly Task[], files: Files): Promise<boolean[]> {
+  return interruptible((signal) =>
+    Promise.all(
+      singles.map(async (task) => (await workshop.executor.evaluate(task, files, "train", signal)).score === 1),
+    ),
+  );
+}
+
+function describe({ cases, before, after, wins, losses, p, look, threshold }: Contest): string {
+  const [chance, bar] = [p, threshold].map((value) => Number(value.toPrecision(2)));
+  return (
+    `Of ${cases} held-out cases it has ${after} right, against ${before}: ${wins} won and ${losses} lost ` +
+    `(p = ${chance}; look ${look} needs ${bar} or less).`
+  );
+}
