@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { which } from "../sandbox/os/which.js";
 
 const PACKAGES = ["jupyterlab>=4.2,<5", "nbconvert>=7.16,<8"];
 const HAS_JUPYTER = `from importlib.metadata import version
@@ -10,15 +11,6 @@ const HAS_VENV = "import sys, venv, ensurepip; assert sys.version_info >= (3, 9)
 export const PYTHON_HINT =
   "Install Python 3.9 or later with its venv module (Debian and Ubuntu: sudo apt install python3-venv; " +
   "macOS: brew install python), or micromamba.";
-
-/** The full path of a program on the PATH. */
-export function which(name: string): string | undefined {
-  return (process.env.PATH ?? "")
-    .split(delimiter)
-    .filter(Boolean)
-    .map((folder) => resolve(folder, name))
-    .find((path) => existsSync(path) && statSync(path).isFile());
-}
 
 const basePython = (): string => process.env.EVOSAGE_PYTHON || "python3";
 const succeeds = (python: string, code: string): boolean => spawnSync(python, ["-c", code]).status === 0;

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { workFolder } from "../../lib/notebook/execute.js";
 import { PACKAGE_ROOT, setUpJupyter } from "../../lib/notebook/jupyter.js";
-import { which } from "../../lib/notebook/python.js";
+import { which } from "../../lib/sandbox/os/which.js";
 import { eventually } from "./jupyter.js";
 import { scratch } from "./scratch.js";
 

@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { parseHTML } from "linkedom";
 import { chromium } from "playwright-core";
 import { openRun } from "../../lib/evolution/evolve.js";
-import { which } from "../../lib/notebook/python.js";
+import { which } from "../../lib/sandbox/os/which.js";
 import { pathHider } from "../../lib/views/report-paths.js";
 import { report } from "../../lib/views/report.js";
 import { forged, steeredRun } from "../support/forge.js";

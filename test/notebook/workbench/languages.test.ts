@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { evolve } from "../../../lib/evolution/evolve.js";
 import { defineTask } from "../../../lib/evolution/task.js";
-import { which } from "../../../lib/notebook/python.js";
+import { which } from "../../../lib/sandbox/os/which.js";
 import { needs } from "../../sandbox/os/needs.js";
 import { eventually } from "../../support/jupyter.js";
 import { scratch } from "../../support/scratch.js";
