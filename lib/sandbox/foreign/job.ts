@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Ending } from "../os/command.js";
-import type { OsIsolation, Profile } from "../os/profile.js";
+import { type OsIsolation, type Profile, userMounts } from "../os/profile.js";
 import type { Runtime } from "../os/python.js";
 import { type Commands, DEFAULT_LIMITS, type Limits, ProgramError, type Source } from "../program.js";
 
@@ -45,7 +45,7 @@ export function profileOf({ job, isolation }: Session, folder: string, runtime?:
   return {
     isolation,
     cwd: folder,
-    mounts: [...(runtime?.mounts ?? []), ...[...(job.mounts ?? []), folder].map((path) => ({ path }))],
+    mounts: [...(runtime?.mounts ?? []), ...userMounts(job.mounts ?? [], isolation), { path: folder }],
     env: { ...runtime?.env, ...job.env },
     limits: { activeSeconds: seconds, memoryMB, processes },
   };

@@ -158,8 +158,10 @@ def stacked(items: list) -> Any:
 
 def send(header: dict, text: bytes = b"", data: bytes = b"") -> None:
     for stream in (sys.__stdout__, sys.__stderr__):
-        if not stream.closed:
+        try:
             stream.flush()
+        except ValueError:
+            pass  # The program has closed it, or detached it to choose an encoding.
     head = json.dumps(header).encode()
     replies.write(b"".join([struct.pack("<I", len(head) + len(text) + len(data) + 2), head, b"\n", text, b"\n", data]))
     replies.flush()
@@ -222,12 +224,14 @@ def failure(error: BaseException, loading: bool) -> dict:
     if isinstance(error, ProgramError):
         return {"status": error.status, "reason": str(error)}
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(ROOT + "/")]
-    *context, last = traceback.format_exception_only(type(error), error)
+    # The place of a syntax error comes before the message, indented, and any notes come after it.
+    context = traceback.format_exception_only(type(error), error)
+    message = context.pop(next(i for i, line in enumerate(context) if not line.startswith(" ")))
     unparsed = loading and isinstance(error, SyntaxError)
     place: Optional[Any] = error if unparsed else frames[-1] if frames else None
     where = f" ({place.filename}:{place.lineno})" if place else ""
     trace = ["Traceback (most recent call last):\n", *traceback.format_list(frames[-12:])] if frames else []
-    reason = "".join([last.rstrip()[:2000], where, "\n", *trace, *context]).replace(ROOT + "/", "").rstrip()
+    reason = "".join([message.rstrip()[:2000], where, "\n", *trace, *context]).replace(ROOT + "/", "").rstrip()
     status = "syntax" if unparsed else "memory" if isinstance(error, MemoryError) else "error"
     return {"status": status, "reason": reason[:10_000]}
 

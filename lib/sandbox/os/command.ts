@@ -63,7 +63,7 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   const { pid } = child;
   if (pid) watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, cells } satisfies Watched);
 
-  if (pid && limits.activeSeconds < Infinity) reportIdleTime(child, cells);
+  if (pid) reportIdleTime(child, cells);
 
   const kill = () => {
     if (pid && !cells[CELL.ended]) killTree(pid, measureTree(pid, 4096).pids);
@@ -120,9 +120,10 @@ export async function readAll(stream: Readable): Promise<Buffer> {
   return Buffer.concat(await stream.toArray());
 }
 
+/** Without these reports no sleep counts towards `activeSeconds`, which a caller may read though it has set no limit. */
 function reportIdleTime(child: ChildProcess, cells: Int32Array): void {
   const start = performance.eventLoopUtilization();
-  const timer = setInterval(() => (cells[CELL.idle] = performance.eventLoopUtilization(start).idle), POLL_MS);
+  const timer = setInterval(() => (cells[CELL.idle] = performance.eventLoopUtilization(start).idle), POLL_MS).unref();
   child.on("exit", () => clearInterval(timer));
 }
 

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { Isolation } from "../program.js";
 
@@ -108,6 +108,17 @@ export function fileBlocks({ fileMB }: CommandLimits): string {
 export function environment(profile: Profile, temporary: string): Record<string, string> {
   const LANG = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
   return { PATH: SYSTEM_PATH, HOME: temporary, TMPDIR: temporary, LANG, ...profile.env };
+}
+
+/**
+ * Read-only mounts for paths that a user named, which may be links. Bubblewrap cannot mount upon a link that it
+ * already shows, such as /usr/local/cuda, so there it shows what the link leads to.
+ */
+export function userMounts(paths: readonly string[], isolation: OsIsolation): Mount[] {
+  const isShown = (path: string): boolean => ["/usr", ...paths].some((other) => path.startsWith(`${other}/`));
+  return paths.map((path) => ({
+    path: isolation === "bubblewrap" && isShown(path) && existsSync(path) ? realpathSync(path) : path,
+  }));
 }
 
 /** Parents before what is inside them, so that the more exact mount wins; among equals, the later one does. */

@@ -29,6 +29,8 @@ const ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 const PYTHON_ENV = {
   ...Object.fromEntries(ONE_THREAD.map((name) => [name, "1"])),
   ...{ PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", PYTHONUTF8: "1", MPLBACKEND: "Agg" },
+  // A sandbox has no list of users, and getpass.getuser(), which packages call to name their caches, would raise.
+  LOGNAME: "evosage",
 };
 
 /** Every sandbox has these already. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { HISTORY_FILE } from "../../evolution/history/format.js";
 import { digest } from "../../evolution/source.js";
 
@@ -31,15 +31,23 @@ export interface Item {
 
 export const isWithin = (folder: string, path: string): boolean => (path + sep).startsWith(join(folder, sep));
 
-/** The files that make up the task in a folder, in order. */
-export function listContents(dir: string, ignore: readonly string[], mounts: readonly string[]): Item[] {
+export interface Contents {
+  readonly items: readonly Item[];
+  /** An evaluator may write to one that holds no file, such as `logs`. They are no part of the task's identity. */
+  readonly folders: readonly string[];
+}
+
+/** What makes up the task in a folder, in order. */
+export function listContents(dir: string, ignore: readonly string[], mounts: readonly string[]): Contents {
   const items: Item[] = [];
+  const folders: string[] = [];
   let bytes = 0;
   const refuse = (limit: string): never => {
     throw new Error(`${dir} holds more than ${limit}. Leave data out with ignore, and show it with mounts.`);
   };
   const visit = (folder: string, prefix: string, depth: number): void => {
     if (depth > MAX_DEPTH) refuse(`${MAX_DEPTH} levels of folders`);
+    if (folders.push(prefix) > MAX_FILES) refuse(`${MAX_FILES} folders`);
     for (const name of fs.readdirSync(folder).sort()) {
       const path = prefix + name;
       if (LEFT_OUT.test(name) || !fs.existsSync(join(folder, name))) continue;
@@ -51,14 +59,15 @@ export function listContents(dir: string, ignore: readonly string[], mounts: rea
         throw new Error(`${join(dir, path)} is a link out of the folder. Name its target in mounts, or it in ignore.`);
       } else if (stats.isDirectory()) {
         if (!isWithin(source, folder) && !isApart(source)) visit(source, `${path}/`, depth + 1);
-      } else if (stats.isFile() && !name.startsWith(HISTORY_FILE) && name !== "writer.lock") {
+      } else if (stats.isFile() && !name.startsWith(HISTORY_FILE) && !name.startsWith("writer.lock")) {
         if ((bytes += stats.size) > MAX_MEGABYTES * 2 ** 20) refuse(`${MAX_MEGABYTES} MB`);
         if (items.push({ path, source, hash: "" }) > MAX_FILES) refuse(`${MAX_FILES} files`);
       }
     }
   };
   visit(dir, "", 0);
-  return items.map((item) => (item.hash === undefined ? item : { ...item, hash: hashOf(item.source) }));
+  const hashed = items.map((item) => (item.hash === undefined ? item : { ...item, hash: hashOf(item.source) }));
+  return { items: hashed, folders };
 }
 
 /** In a pattern, `*` stands for any part of one name. */
@@ -74,17 +83,17 @@ function hashOf(path: string): string {
 const snapshots = new Map<string, string>();
 
 /** A copy of the files, kept until the process ends, so that an edit during a run cannot change its evaluator. */
-export function snapshot(items: readonly Item[]): string {
-  const key = digest(items.map(({ path, hash, source }) => [path, hash ?? source]));
+export function snapshot({ items, folders }: Contents): string {
+  const key = digest([folders, items.map(({ path, hash, source }) => [path, hash ?? source])]);
   if (snapshots.has(key) && fs.existsSync(snapshots.get(key)!)) return snapshots.get(key)!;
   if (snapshots.size === 0) {
     process.on("exit", () => snapshots.forEach((copy) => fs.rmSync(copy, { recursive: true, force: true })));
   }
   const copy = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "evosage-folder-")));
   snapshots.set(key, copy);
+  for (const folder of folders) fs.mkdirSync(join(copy, folder), { recursive: true });
   for (const { path, source, hash } of items) {
     const target = join(copy, path);
-    fs.mkdirSync(dirname(target), { recursive: true });
     if (hash === undefined) fs.symlinkSync(source, target);
     else {
       fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);

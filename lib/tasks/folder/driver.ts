@@ -1,9 +1,11 @@
+import { cpus } from "node:os";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import type { EvaluationContext } from "../../evolution/task.js";
 import { Killed } from "../../sandbox/foreign/job.js";
 import { type RunningCommand, startCommand } from "../../sandbox/os/command.js";
 import { osIsolation } from "../../sandbox/os/levels.js";
+import { userMounts } from "../../sandbox/os/profile.js";
 import { runtimeAt } from "../../sandbox/os/python.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { isRecord, parsePythonJson } from "./json.js";
@@ -16,6 +18,9 @@ const OUTPUT_KB = 65_536;
 /** How much of the end of standard error explains a crash, in characters. */
 const TAIL = 2000;
 const POLL_MS = 50;
+/** A pool has a process for each core, and an evaluator may not have been told of any limit. */
+const PROCESSES = 128 + 2 * cpus().length;
+const INSTALL_HINT = "If the task needs it, install it, and name that environment with --python or the option python.";
 
 export interface DriverSetup {
   /** The copy of the task's folder, and the evaluator's path within it. */
@@ -58,9 +63,9 @@ export class Driver {
       const { executable, mounts, env } = runtimeAt(isolation, setup.python);
       const PYTHONPATH = [`${PYTHON_FOLDER}/shims`, setup.env?.PYTHONPATH ?? []].flat().join(":");
       const profile = {
-        mounts: [...mounts, ...[PYTHON_FOLDER, folder, ...setup.mounts].map((path) => ({ path }))],
+        mounts: [...mounts, { path: PYTHON_FOLDER }, { path: folder }, ...userMounts(setup.mounts, isolation)],
         env: { ...env, ...setup.env, PYTHONPATH },
-        limits: { memoryMB: setup.memoryMB, outputKB: OUTPUT_KB },
+        limits: { memoryMB: setup.memoryMB, outputKB: OUTPUT_KB, processes: PROCESSES },
         isolation,
       };
       command = startCommand([executable, `${PYTHON_FOLDER}/driver.py`], profile, signal);
@@ -69,6 +74,7 @@ export class Driver {
       return await use((driver = starting));
     } catch (error) {
       signal.throwIfAborted();
+      if (error instanceof ProgramError && /No module named/.test(error.message)) error.message += `\n${INSTALL_HINT}`;
       if (driver || error instanceof Killed) throw error;
       // No program has run yet. An error with `syscall` stops the run, where another would count against the program.
       throw Object.assign(new Error(`The evaluator could not be started: ${(error as Error).message}`), {

@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
-import { join, posix, relative, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, posix, relative, resolve } from "node:path";
 import { readTextFile } from "../../models/text-file.js";
 import { Config, readYaml, text } from "./config.js";
-import type { Item } from "./contents.js";
+import { isWithin, type Item } from "./contents.js";
 import { combine, readScript } from "./shinka.js";
 
 const EVALUATORS = [/^evaluator\.py$/i, /^evaluate\.py$/i];
@@ -34,8 +34,12 @@ export interface Layout {
 export function locate(dir: string, items: readonly Item[], choices: Choices): Layout {
   const paths = items.map(({ path }) => path);
   /** A path that the user gave is looked for in the folder first, and then from the working directory. */
-  const within = (given: string): string =>
-    relative(dir, existsSync(resolve(dir, given)) ? resolve(dir, given) : resolve(given));
+  const within = (given: string): string => {
+    const path = [resolve(dir, given), resolve(given)].find(existsSync);
+    if (!path) return given;
+    // `dir` is a real path, and the user's may reach it through a link.
+    return relative(dir, isWithin(dir, path) ? path : join(realpathSync(dirname(path)), basename(path)));
+  };
   const member = (role: string, path: string): string => {
     if (paths.includes(posix.normalize(path))) return posix.normalize(path);
     throw new Error(`The ${role} ${path} is not among the files of ${dir}.`);

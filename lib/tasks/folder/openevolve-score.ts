@@ -16,11 +16,7 @@ const mean = (values: readonly number[]): number => values.reduce((sum, value) =
 
 /** Calls `evaluate`; or, given thresholds, the stages for as long as the program passes them. */
 export async function runStages(driver: Driver, thresholds: readonly number[] | null): Promise<Result> {
-  const functions = await driver.ask<string[]>("load").catch((error) => {
-    if (!(error instanceof ProgramError) || !error.message.startsWith("ModuleNotFoundError")) throw error;
-    const hint = "Install it, and name that interpreter or virtual environment with --python or the option python.";
-    throw new ProgramError("error", `${error.message}\n${hint}`);
-  });
+  const functions = await driver.ask<string[]>("load");
   if (!thresholds || !functions.includes(STAGES[0])) {
     if (!functions.includes("evaluate")) throw new ProgramError("error", "the evaluator has no function evaluate");
     return driver.ask("call", "evaluate");

@@ -1,5 +1,5 @@
-import { realpathSync, statSync } from "node:fs";
-import { basename, extname, join, posix } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, extname, join, posix, resolve } from "node:path";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { digest } from "../../evolution/source.js";
@@ -73,8 +73,12 @@ export function fromFolder(dir: string, options: FolderOptions = {}): FolderTask
     throw new Error(`Expected a task's folder, and there is none at ${String(dir)}.`);
   }
   const root = realpathSync(dir);
-  const mounts = given.mounts.map((mount) => realpathSync(mount));
-  const items = listContents(root, given.ignore, mounts);
+  const missing = given.mounts.find((mount) => !existsSync(mount));
+  if (missing) throw new Error(`fromFolder: mounts names ${missing}, which does not exist.`);
+  // An evaluator names a mount as its user does, and a link in the folder leads to where it really is.
+  const mounts = given.mounts.flatMap((mount) => [resolve(mount), realpathSync(mount)]);
+  const contents = listContents(root, given.ignore, mounts);
+  const { items } = contents;
   const layout = locate(root, items, { ...given, python });
   const { format, evaluator, program, config } = layout;
 
@@ -88,7 +92,7 @@ export function fromFolder(dir: string, options: FolderOptions = {}): FolderTask
   const suffix = extname(program).toLowerCase();
   const seconds = given.seconds ?? reading.seconds;
   const name = reading.stem + suffix;
-  const setup = { folder: snapshot(items), evaluator, name, python, mounts, env, seconds, memoryMB };
+  const setup = { folder: snapshot(contents), evaluator, name, python, mounts, env, seconds, memoryMB };
 
   // Of the settings, only those that bear on a score count, so that a prompt can be edited between sessions.
   const hashed = items.filter((item) => !settingsFiles.has(item.path));

@@ -67,7 +67,8 @@ export function kernel(given: KernelOptions = {}): Task {
     baselines: { textbook: withBlock(loops("j", "k")), "row by row": withBlock(loops("k", "j")) },
     options,
     noisy: true,
-    limits: { seconds: 10 + runs * (size / 256) ** 3, outputKB: (4 * size * size) / 1024 + 64, processes: 1 },
+    // The processes are an allowance of threads, enough for one on each core of a large machine.
+    limits: { seconds: 10 + runs * (size / 256) ** 3, outputKB: (4 * size * size) / 1024 + 64, processes: 16 },
   });
 }
 

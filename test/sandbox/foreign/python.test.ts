@@ -84,6 +84,10 @@ def f(): return (np.eye(2).T[::-1], np.array([np.nan, np.inf]), np.array([1, 2**
   it("may print and read its input without harming the channel", async () => {
     const code = "import os, sys\nprint('x')\ndef f():\n    os.write(1, b'\\0\\0\\0\\0')\n    return sys.stdin.read()";
     assert.equal(await call(code), "");
+    assert.equal(
+      await call("import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\ndef f(): return 1"),
+      1,
+    );
   });
 
   it("draws the same random numbers each time, with BLAS on one thread", async () => {
@@ -104,6 +108,8 @@ def f(): return [random.random(), np.random.rand(), hash("a") % 1000, os.environ
     assert.doesNotMatch(reason, /evosage-program|<string>/);
     assert.match(await fail("x = 1\ndef f(:"), /^syntax: SyntaxError: .* \(main\.py:2\)/);
     assert.match(await fail("import no_such_package"), /^error: ModuleNotFoundError[^]*the task's `python`/);
+    const noted = "def f():\n    error = ValueError('cause')\n    error.__notes__ = ['aside']\n    raise error";
+    assert.match(await fail(noted), /^error: ValueError: cause/);
     assert.equal(await fail("g = 1"), "error: the program has no function f");
     assert.match(await fail("import sys\ndef f(): sys.exit(3)"), /^error: SystemExit: 3/);
     assert.match(await fail("def f(): return f"), /^invalid: .* it holds a function, which is not plain data/);

@@ -143,6 +143,36 @@ def evaluate(path):
     assert.equal((await seed(files, { evaluator: "sub/score.py" })).score, -1);
   });
 
+  it("keeps folders that hold no file, out of the identity, and gives the evaluator a user's name", async () => {
+    const evaluator = `import getpass
+def evaluate(path):
+    with open("logs/eval.log", "a") as log:
+        return {"combined_score": log.write(getpass.getuser())}`;
+    const files = { ...SQUARE, "evaluator.py": evaluator };
+    const task = tasks.fromFolder(folder({ ...files, "logs/eval.log": "old" }));
+    assert.equal((await task.try(PROGRAM)).score, "evosage".length);
+    assert.deepEqual(task.options, tasks.fromFolder(folder(files)).options);
+  });
+
+  it("takes a folder, its files and its mounts through links, and with spaces in their names", async () => {
+    const [home, data, other] = [scratch(), folder({ x: "3" }), folder({ x: "4" })];
+    const [link, outer, inner] = [join(home, "my task"), join(home, "my data"), join(data, "more")];
+    const evaluator = `def evaluate(path):
+    return {"combined_score": int(open("${outer}/x").read() + open("${inner}/x").read())}`;
+    symlinkSync(folder({ "initial.py": PROGRAM, "my judge.py": evaluator }), link);
+    symlinkSync(data, outer);
+    symlinkSync(other, inner);
+    const task = tasks.fromFolder(link, { evaluator: join(link, "my judge.py"), mounts: [outer, inner] });
+    assert.equal((await task.try(PROGRAM)).score, 34);
+    assert.throws(() => tasks.fromFolder(link, { mounts: ["none"] }), /mounts names none, which does not exist/);
+  });
+
+  it("says how to supply a package that the program, or a Shinka evaluator, lacks", async () => {
+    const shinka = { "evaluate.py": "import not_installed  # --results_dir" };
+    for (const files of [{ ...SQUARE, "initial_program.py": "import not_installed" }, shinka])
+      assert.match((await seed(files)).reason!, /not_installed[^]*--python/);
+  });
+
   it("keeps the outermost of nested markers, and drops those without a partner", () => {
     const [start, end] = ["# EVOLVE-BLOCK-START", "# EVOLVE-BLOCK-END"];
     const plain = (...lines) => withPlainMarkers(lines.join("\n")).split("\n");

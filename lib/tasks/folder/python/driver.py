@@ -66,8 +66,8 @@ class Evaluator:
     def describe(self, error: BaseException) -> str:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if frame.filename.startswith(str(self.home))][-4:]
-        *place, message = traceback.format_exception_only(type(error), error)
-        return "".join([message, *traceback.format_list(own), *place]).strip()
+        message, *rest = sorted(traceback.format_exception_only(type(error), error), key=lambda line: line[:1] == " ")
+        return "".join([message, *traceback.format_list(own), *rest]).strip()
 
 
 def copy_or_link(source: str, target: str) -> None:
