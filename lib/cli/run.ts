@@ -2,20 +2,18 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { type EvolveOptions, evolve, type FolderTask, importCheckpoint, type Run, type Task } from "../index.js";
 import type { BudgetLimits } from "../models/budget.js";
-import type { Price } from "../models/model.js";
 import { ISOLATIONS } from "../sandbox/program.js";
-import { parseBudget, parsePrice, wholeNumber } from "./arguments.js";
+import { keyIn, type ModelFlags, modelOf, parseBudget, parsePrice, wholeNumber } from "./arguments.js";
 import { BUILT_IN_NAMES, collectOption, loadTask, logToStandardError, type TaskOptions } from "./task.js";
 
-interface Flags extends Pick<
-  EvolveOptions,
-  "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection" | "isolation" | "redis"
-> {
+interface Flags
+  extends
+    ModelFlags,
+    Pick<
+      EvolveOptions,
+      "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection" | "isolation" | "redis"
+    > {
   readonly generations: number;
-  readonly model?: string;
-  readonly baseUrl?: string;
-  readonly apiKeyEnv?: string;
-  readonly price?: Price;
   readonly budget?: BudgetLimits;
   readonly option?: TaskOptions;
   readonly python?: string;
@@ -71,6 +69,8 @@ export function addRun(program: Command): void {
 async function runTask(name: string, flags: Flags): Promise<void> {
   const { generations, json, python, config, program, evaluator } = flags;
   if (json) logToStandardError();
+  // This takes the URL, and any password in it, out of the list of processes.
+  if (flags.redis?.includes("@")) process.title = "evosage run";
   const task = await loadTask(name, { ...flags.option, ...given({ python, config, program, evaluator }) });
   const run = await open(task, flags);
   try {
@@ -110,21 +110,6 @@ async function open(task: Task, flags: Flags): Promise<Run> {
 function configModelsOf(task: Task, { apiKeyEnv }: Flags): ReturnType<FolderTask["configModels"]> {
   if (!("configModels" in task)) throw new Error("--config-models is for a task's folder.");
   return (task as FolderTask).configModels({ apiKey: keyIn(apiKeyEnv) });
-}
-
-function keyIn(variable: string | undefined): string | undefined {
-  if (variable === undefined) return undefined;
-  if (!process.env[variable]) throw new Error("The variable named by --api-key-env is not set.");
-  return process.env[variable];
-}
-
-function modelOf({ model, baseUrl, apiKeyEnv, price }: Flags): EvolveOptions["model"] {
-  if (apiKeyEnv !== undefined && baseUrl === undefined)
-    throw new Error("--api-key-env goes with --base-url or --config-models.");
-  if (baseUrl === undefined && price === undefined) return model;
-  const name = model ?? process.env.EVOSAGE_MODEL;
-  if (!name) throw new Error(`${price ? "--price" : "--base-url"} needs --model.`);
-  return { name, baseURL: baseUrl, apiKey: keyIn(apiKeyEnv), price };
 }
 
 /** A line on standard error for each generation that sets a record, and at least every few seconds. */

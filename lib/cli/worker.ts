@@ -7,7 +7,10 @@ import { restoreTask } from "../tasks/restore.js";
 import { wholeNumber } from "./arguments.js";
 import { collectOption, loadTask, type TaskOptions } from "./task.js";
 
-type Flags = Pick<WorkerOptions, "redis" | "slots" | "name" | "isolation"> & { readonly option?: TaskOptions };
+type Flags = Pick<WorkerOptions, "redis" | "slots" | "name" | "isolation"> & {
+  readonly option?: TaskOptions;
+  readonly python?: string;
+};
 
 export function addWorker(program: Command): void {
   program
@@ -16,17 +19,18 @@ export function addWorker(program: Command): void {
     .argument("[task...]", "task modules and task folders to serve, besides the built-in tasks")
     .requiredOption("--redis <url>", "such as redis://host:6379; the password may be in EVOSAGE_REDIS_PASSWORD")
     .option("--option <key=value>", "an option of the named tasks, as for run; may be repeated", collectOption)
+    .option("--python <path>", "the named folders' interpreter or virtual environment (default python3)")
     .option("--slots <n>", "evaluations at once (default: one per core)", wholeNumber(1))
     .option("--name <name>", "what runs call this worker (default: host and process id)")
     .addOption(new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS))
     .action(work);
 }
 
-async function work(names: string[], { option, ...flags }: Flags): Promise<void> {
+async function work(names: string[], { option, python, ...flags }: Flags): Promise<void> {
   // This takes the URL, and any password in it, out of the list of processes.
   process.title = "evosage worker";
   const tasks: Task[] = [];
-  for (const name of names) tasks.push(await loadTask(name, option));
+  for (const name of names) tasks.push(await loadTask(name, { ...option, ...(python && { python }) }));
   const worker = await startWorker({ ...flags, tasks, restore, log: (line) => console.error(`evosage: ${line}`) });
   await new Promise((resolve) => ["SIGINT", "SIGTERM"].forEach((signal) => process.once(signal, resolve)));
   await worker.close();

@@ -21,6 +21,10 @@ interface Pending {
   state: "unsent" | "sending" | "sent";
   /** The workers that had trouble of their own with it, once for each time. */
   readonly troubled: string[];
+  /** The seats that vanished while they had it. */
+  readonly vanished: Set<string>;
+  /** The workers on which it failed before they had shown that any program works there. */
+  readonly doubted: Set<string>;
   readonly resolve: (outcome: Outcome) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -51,6 +55,8 @@ class ClusterExecutor implements Executor {
   readonly #pending = new Map<string, Pending>();
   readonly #sweeps: Routine;
   readonly #muster: Muster;
+  /** The workers that have sent a score. */
+  readonly #proven = new Set<string>();
   #witness: Job["witness"];
   #isolation: Isolation | undefined;
   #count = 0;
@@ -88,7 +94,8 @@ class ClusterExecutor implements Executor {
     return new Promise<Outcome>((resolve, reject) => {
       signal.throwIfAborted();
       if (this.#closing) throw new Error("The run was closed.");
-      const pending: Pending = { job: { files, purpose }, state: "unsent", troubled: [], resolve, reject };
+      const mishaps = { troubled: [], vanished: new Set<string>(), doubted: new Set<string>() };
+      const pending: Pending = { job: { files, purpose }, state: "unsent", ...mishaps, resolve, reject };
       signal.addEventListener("abort", abort);
       this.#pending.set(id, pending);
       this.#sweeps.timer.ref();
@@ -131,10 +138,17 @@ class ClusterExecutor implements Executor {
   }
 
   #receive(reply: Reply | undefined): void {
+    if (reply && "leaving" in reply) return this.#muster.excuse(reply.leaving);
     const pending = reply && this.#pending.get(reply.job);
     if (!pending) return;
     if ("outcome" in reply) {
       const [{ files, purpose }, { score }] = [pending.job, reply.outcome];
+      if (score !== null) this.#proven.add(reply.worker);
+      else if (!reply.witnessed && !this.#proven.has(reply.worker)) {
+        // The fault may be the worker's, such as a missing package. A sweep sends the job again, with any witness.
+        pending.doubted.add(reply.worker);
+        if (this.#witness || !this.#muster.agreed(pending.doubted)) return;
+      }
       if (purpose === "train" && score !== null) this.#witness ??= { files, score };
       this.#isolation ??= reply.isolation as Isolation;
       return pending.resolve(reply.outcome);
@@ -170,8 +184,12 @@ class ClusterExecutor implements Executor {
       active.map(async (id, i) => {
         const seat = seats[i];
         if (seat === null) return;
-        if (!seated.has(seat)) await redis.del(`${queue.toKey(id)}:lock`).then(() => remove(id));
-        else if (unwanted.has(id)) await redis.publish(channelOf(seat), id);
+        if (!seated.has(seat)) {
+          const pending = this.#pending.get(id);
+          const error = pending && this.#muster.vanished(pending.vanished.add(seat));
+          if (error) pending.reject(error);
+          await redis.del(`${queue.toKey(id)}:lock`).then(() => remove(id));
+        } else if (unwanted.has(id)) await redis.publish(channelOf(seat), id);
       }),
     );
     const lost = settled.filter(([id]) => !held.has(id) && this.#pending.has(id));

@@ -5,11 +5,18 @@ import { oneLine, type WorkerNotice } from "./protocol.js";
 
 /** A run says that it waits after this many sweeps in a row with work and no worker. */
 const QUIET_SWEEPS = 4;
+/** One job may be lost with this many workers before the run stops, so that it does not end them all. */
+const MAX_LOSSES = 3;
+/** While no program has had a score, a failure counts once this many workers have seen it, or all of them. */
+const QUORUM = 3;
 
 /** A run's knowledge of the workers. It tells the user, once each time, why work is not being done. */
 export class Muster {
   #workers: ReadonlyMap<string, WorkerNotice> = new Map();
   readonly #said = new Set<string>();
+  /** The seats that said that they were leaving. */
+  readonly #excused = new Set<string>();
+  #hasVanished = false;
   #lonely = 0;
   #lost = false;
 
@@ -29,7 +36,10 @@ export class Muster {
     }
     if (this.#serving().length > 0 || !hasWork) this.#lonely = 0;
     else if (++this.#lonely === QUIET_SWEEPS) {
-      const command = `evosage worker --redis URL${modules.length > 0 ? " <the task's module>" : ""}`;
+      const own = modules.length > 0 ? " <the task's module>" : / folder$/.test(record.name) ? " <its folder>" : "";
+      const command = `evosage worker --redis URL${own}`;
+      if (this.#hasVanished) say("a worker died, or lost its connection, during an evaluation. Its log may say why.");
+      this.#hasVanished = false;
       say(`waiting for a worker that has the task ${record.name}, at ${this.address.label}. Start one: ${command}`);
     }
   }
@@ -48,6 +58,28 @@ export class Muster {
     }
     this.#sayOnce(`the worker ${name} could not evaluate a program, which will be tried again: ${trouble}`, name);
     return undefined;
+  }
+
+  excuse(seat: string): void {
+    this.#excused.add(seat);
+  }
+
+  /** These seats went while they had one job. Returns the error that ends the job, once chance is unlikely. */
+  vanished(seats: ReadonlySet<string>): Error | undefined {
+    const losses = [...seats].filter((seat) => !this.#excused.has(seat)).length;
+    this.#hasVanished ||= losses > 0;
+    if (losses < MAX_LOSSES) return undefined;
+    return new Error(
+      `${losses} workers died, or lost their connection, while evaluating one program, so it is not tried again. ` +
+        "Its evaluator may be ending their processes, as by an uncaught error or by using all memory: see their logs. " +
+        "No candidate is blamed, and the run can go on once that is mended.",
+    );
+  }
+
+  /** Whether enough workers have seen one failure for it to be the program's. */
+  agreed(workers: ReadonlySet<string>): boolean {
+    const willing = [...this.#workers].filter(([, { runs }]) => !runs[this.run]);
+    return workers.size >= QUORUM || willing.every(([id]) => workers.has(id));
   }
 
   #serving(): string[] {

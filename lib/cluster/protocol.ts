@@ -40,10 +40,11 @@ const outcome = z.looseObject({
 
 const sender = z.object({ job: z.string(), worker: z.string() });
 
-/** A verdict on the program, or trouble of the worker's own. */
+/** A verdict on the program, trouble of the worker's own, or the id of a seat that leaves of its own accord. */
 export const replySchema = z.union([
-  sender.extend({ outcome, isolation: z.string() }),
+  sender.extend({ outcome, isolation: z.string(), witnessed: z.boolean() }),
   sender.extend({ trouble: z.string() }),
+  z.object({ leaving: z.string() }),
 ]);
 
 const runSchema = z.object({ task: identitySchema, isolation: z.string().optional() });

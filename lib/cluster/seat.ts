@@ -9,6 +9,7 @@ import { sameScore } from "../evolution/identity.js";
 import { hashFiles } from "../evolution/source.js";
 import type { Task } from "../evolution/task.js";
 import type { Isolation } from "../sandbox/program.js";
+import { within } from "./connection.js";
 import { channelOf, type Job, jobSchema, QUEUE_PREFIX, type Reply } from "./protocol.js";
 
 /** What the seats of one worker share. */
@@ -80,12 +81,19 @@ export class Seat {
     this.#life.abort();
     const closing = this.#consumer?.close(true);
     for (const job of this.#jobs.values()) job.abort();
-    await Promise.allSettled([closing, this.station.subscriber.unsubscribe(channelOf(this.id))]);
+    // Said before the seat is seen to be gone, or the run would suspect its jobs of having ended the worker.
+    const farewell = within(1000, this.#send({ leaving: this.id }));
+    await Promise.allSettled([
+      closing,
+      farewell.finally(() => this.station.subscriber.unsubscribe(channelOf(this.id))),
+    ]);
+  }
+
+  #send(reply: Reply): Promise<unknown> {
+    return this.station.redis.publish(channelOf(this.run), JSON.stringify(reply));
   }
 
   async #process(id: string, data: unknown): Promise<void> {
-    const { executor, redis } = this.station;
-    const send = (reply: Reply): Promise<unknown> => redis.publish(channelOf(this.run), JSON.stringify(reply));
     const from = { job: id, worker: this.station.id };
     const controller = new AbortController();
     if (this.#life.signal.aborted) return;
@@ -95,16 +103,16 @@ export class Seat {
       if (!job) throw new Error("the job is malformed");
       if (job.witness) this.refusal = await (this.#witnessed ??= this.#examine(job.witness));
       if (this.refusal) return void this.leave();
-      const outcome = await executor.evaluate(this.task, job.files, job.purpose, controller.signal);
+      const outcome = await this.station.executor.evaluate(this.task, job.files, job.purpose, controller.signal);
       if (job.purpose === "train") this.#first ??= { hash: hashFiles(job.files), outcome };
-      await send({ ...from, outcome: { ...outcome }, isolation: this.isolation });
+      await this.#send({ ...from, outcome: { ...outcome }, isolation: this.isolation, witnessed: !!job.witness });
       this.station.count();
     } catch (error) {
       if (controller.signal.aborted) return;
       const trouble = error instanceof Error ? error.message : String(error);
       this.station.log(`could not evaluate a program of ${this.task.name}: ${trouble}`);
       await setTimeout(REST_MS);
-      await send({ ...from, trouble });
+      await this.#send({ ...from, trouble });
     } finally {
       if (this.#jobs.get(id) === controller) this.#jobs.delete(id);
     }

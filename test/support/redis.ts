@@ -55,7 +55,8 @@ export async function newTlsRedis(password) {
 
 /**
  * A task's module in a folder of its own. While the file `hold` lies beside it, each evaluation notes itself in `held`
- * and waits. `target.txt` is data that the score depends on, and that the task's identity does not cover.
+ * and waits; while `fatal` does, it ends its process. `target.txt` is data that the score depends on, and that the
+ * task's identity does not cover.
  */
 export function taskModule({ fields = "", target = "3.14159" } = {}) {
   const folder = scratch();
@@ -69,6 +70,7 @@ const beside = (name) => new URL(name, import.meta.url);
 const fitAt = (xs) => async (program) => {
   if (existsSync(beside("hold"))) appendFileSync(beside("held"), ".");
   while (existsSync(beside("hold"))) await setTimeout(10);
+  if (existsSync(beside("fatal"))) process.exit(1);
   const target = Number(readFileSync(beside("target.txt"), "utf8"));
   const ys = [];
   for (const x of xs) ys.push(await program.call("f", x));
