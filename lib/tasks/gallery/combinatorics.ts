@@ -47,6 +47,7 @@ export function sorting(options: SortingOptions = {}): Task {
       best: SORTING[n],
       programs: ["sorting"],
       defaultSteps: 200,
+      slowness: 2 ** (n - 14),
       setup: { n },
       fixed: { n },
     },

@@ -26,6 +26,7 @@ export function circles(options: CirclesOptions = {}): Task {
       best: CIRCLES[n],
       programs: ["circles", "packing", "lbfgs"],
       defaultSteps: 2000,
+      slowness: (n / 100) ** 2,
       setup: { n },
       accept: ({ circles }) => list(circles, "circles", n, n),
     },
@@ -60,6 +61,7 @@ export function heilbronn(options: HeilbronnOptions = {}): Task {
       best: (convex ? HEILBRONN_CONVEX : HEILBRONN_TRIANGLE)[n],
       programs: ["heilbronn", "areas"],
       defaultSteps: 30_000,
+      slowness: (n / 20) ** 3,
       setup: { n, convex },
       accept: ({ points }) => list(points, "points", n, n),
     },
@@ -87,6 +89,7 @@ export function kissing(options: KissingOptions = {}): Task {
       best: KISSING[dimension],
       programs: ["kissing"],
       defaultSteps: 20_000,
+      slowness: (dimension / 12) ** 2,
       setup: { dimension },
       accept({ points }) {
         list(points[0], "points[0]", dimension, dimension);

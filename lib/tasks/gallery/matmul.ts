@@ -50,6 +50,7 @@ export function matmul(options: MatmulOptions = {}): Task {
       best: bestRank([n, m, p], modulus),
       programs: modulus ? ["matmul-mod2", "scheme"] : ["matmul", "factors", "scheme"],
       defaultSteps: modulus ? 1_000_000 : 10,
+      slowness: modulus ? 1 : ((n * m * p) / 27) ** 2.3 * (complex ? 3 : 1),
       setup: modulus ? { n, m, p } : { n, m, p, unit, complex },
       fixed: { n, m, p, modulus },
       accept({ u, v, w, uImag = [], vImag = [], wImag = [] }) {

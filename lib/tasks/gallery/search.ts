@@ -33,6 +33,8 @@ interface Search<T> {
   /** The plain program, and then the files that it may import. */
   readonly programs: readonly string[];
   readonly defaultSteps: number;
+  /** How many times too slow the default steps are at this size. Past 1, there are fewer by default. */
+  readonly slowness?: number;
   /** The first argument of the program's `search`. */
   readonly setup: object;
   /** Fields that the task adds to each construction. */
@@ -46,8 +48,9 @@ const START = "start.json";
 const LIMIT = 20;
 
 export function searchTask<T>(search: Search<T>, options: SearchOptions & Record<string, unknown>): Task {
-  const { name, problem, setup, defaultSteps } = search;
-  const { seconds, steps = seconds ? undefined : defaultSteps, carry, initial } = options;
+  const { name, problem, setup, slowness = 1 } = search;
+  const affordable = search.defaultSteps / Math.max(1, slowness);
+  const { seconds, steps = seconds ? undefined : Math.ceil(affordable), carry, initial } = options;
   const [plain, ...tools] = search.programs;
   return defineTask({
     name,
@@ -73,7 +76,7 @@ export function searchTask<T>(search: Search<T>, options: SearchOptions & Record
     harness: programText("budget"),
     options: { ...options, steps },
     noisy: seconds !== undefined,
-    limits: { seconds: seconds ? LIMIT + 2 * seconds : LIMIT * Math.max(1, steps! / defaultSteps) },
+    limits: { seconds: seconds ? LIMIT + 2 * seconds : LIMIT * Math.max(1, steps! / affordable) },
     recheck: "reopen",
   });
 }

@@ -28,10 +28,11 @@ const RULES = {
   "c3-abs": "h of either sign for a low 2N·max(|c|) / sum(h)²",
 };
 
-const shared = {
+const shared = (n: number) => ({
   defaultSteps: 10_000,
+  slowness: (n / 200) ** 2,
   accept: ({ heights }: Steps) => void list(heights, "heights", 1, MAX_HEIGHTS),
-};
+});
 
 /** The task of bounding the constant of an autocorrelation inequality. The default is 10,000 steps. */
 export function autocorr(options: AutocorrOptions = {}): Task {
@@ -40,7 +41,7 @@ export function autocorr(options: AutocorrOptions = {}): Task {
   const { n, variant } = given;
   return searchTask(
     {
-      ...shared,
+      ...shared(n),
       name: "autocorr",
       problem: `autocorr-${variant}`,
       goal: `Find N heights ${RULES[variant]}, where c is the convolution of h with itself, and return { heights }. N is free.`,
@@ -57,7 +58,7 @@ export function erdos(options: ErdosOptions = {}): Task {
   const given = parseOptions(z.strictObject(sizeOptions), options, "tasks.erdos");
   return searchTask(
     {
-      ...shared,
+      ...shared(given.n),
       name: "erdos",
       problem: "erdos",
       goal:

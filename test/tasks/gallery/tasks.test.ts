@@ -21,7 +21,7 @@ describe("the gallery's tasks", function () {
     ["matmul", { ring: "mod2", steps: 300_000 }, -7, -7],
     ["capset", { n: 4 }, 16, 16],
     ["kissing", { dimension: 4, steps: 2000 }, 24, 24],
-    ["heilbronn", { n: 4, steps: 5000 }, 0.3, 1 / 3],
+    ["heilbronn", { n: 5, steps: 5000 }, 0.14, 3 - 2 * Math.SQRT2],
     ["heilbronn", { variant: "convex", n: 6, steps: 5000 }, 0.14, 1 / 6],
     ["autocorr", { n: 20, steps: 3000 }, -1.8, -1.5],
     ["autocorr", { variant: "c2", n: 20, steps: 3000 }, 0.7, 0.97],

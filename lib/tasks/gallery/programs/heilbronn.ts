@@ -12,7 +12,8 @@ export function search(
   budget: Budget,
 ): Arrangement {
   const place = (x: number, y: number): number[] => (convex ? [x, y] : intoTriangle(x, y));
-  let points = start?.points ?? Array.from({ length: n }, () => place(budget.random(), budget.random()));
+  const across = (width: number): number[] => place(0.5 + width * (budget.random() - 0.5), 0.866 * (1 - width));
+  let points = start?.points ?? Array.from({ length: n }, () => across(Math.sqrt(budget.random())));
   let share = smallestShare(points, convex);
   let best = { points, share };
   // EVOLVE-BLOCK-START

@@ -11,6 +11,11 @@ export function search(shape: Shape, start: Scheme | null, budget: Budget): Sche
   let terms = u[0].map((_, r) => [u, v, w].map((rows) => rows.reduce((bits, row, i) => bits | ((row[r] & 1) << i), 0)));
   let best = structuredClone(terms);
   // EVOLVE-BLOCK-START
+  /** Splitting a term costs a multiplication, but lets a walk that is stuck go on. */
+  function shouldSplit(extraTerms: number, progress: number): boolean {
+    return extraTerms < 2 && budget.random() < 0.0001 * (1 - progress);
+  }
+  // EVOLVE-BLOCK-END
   while (budget.next()) {
     const x = terms[budget.pick(terms.length)];
     const y = terms[budget.pick(terms.length)];
@@ -19,8 +24,7 @@ export function search(shape: Shape, start: Scheme | null, budget: Budget): Sche
     const third = 3 - shared - second;
     if (x === y) continue;
     if (x[shared] !== y[shared]) {
-      // Splitting a term costs a multiplication, but lets a walk that is stuck go on.
-      if (terms.length > best.length + 1 || budget.random() > 0.00005) continue;
+      if (terms.length > 2 * best.length || !shouldSplit(terms.length - best.length, budget.progress)) continue;
       terms.push(x.map((bits, f) => (f === shared ? bits ^ y[f] : bits)));
       x[shared] = y[shared];
     }
@@ -30,7 +34,6 @@ export function search(shape: Shape, start: Scheme | null, budget: Budget): Sche
     terms = terms.filter((term) => !term.includes(0));
     if (terms.length <= best.length) best = terms.map((term) => term.slice());
   }
-  // EVOLVE-BLOCK-END
   const factors = rowsOf(shape).map((length, f) => Array.from({ length }, (_, i) => best.map((t) => (t[f] >> i) & 1)));
   return { u: factors[0], v: factors[1], w: factors[2] };
 }
