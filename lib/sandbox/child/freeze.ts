@@ -24,6 +24,7 @@ export function freezeBuiltIns(...extras: object[]): void {
       if (set) found.add(set);
     }
   }
+  for (const object of found) if (Object.getPrototypeOf(object) === TypedArray) makeFast(object as object);
 }
 
 // A plain Object.freeze marks an object's elements as read-only, though it has none, and V8 then makes every store to
@@ -43,6 +44,11 @@ function freezeAsDictionary(object: object): void {
   Object.defineProperty(object, key, { value: true, configurable: true });
   Object.defineProperty(object, key, { configurable: false });
   Object.freeze(object);
+}
+
+/** V8 does not inline a dictionary's getter, such as `length`. Listing an heir's keys makes its prototypes fast again. */
+function makeFast(prototype: object): void {
+  for (const key in Object.create(prototype)) void key;
 }
 
 /** Freezing a prototype also forbids `this.name = …` on its heirs, unless the property has a setter. */
