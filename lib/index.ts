@@ -1,59 +1,97 @@
-// The public surface. Each export is a promise to users, so add one only when they need it.
-import { folderTasks } from "./surface/folders.js";
-import { galleryTasks } from "./surface/gallery.js";
+// The public surface, which docs/api.md lists. Each export is a promise to users, so add one only when they need it.
+import { clusterExecutor } from "./cluster/executor.js";
+import { provideRemoteExecutor } from "./evolution/evolve.js";
+import { construction } from "./notebook/construction.js";
 import { cfr } from "./tasks/cfr.js";
+import { fromFolder } from "./tasks/folder/task.js";
+import { galleryTasks } from "./tasks/gallery/tasks.js";
 import { kernel } from "./tasks/kernel/kernel.js";
 import { psroTask } from "./tasks/psro.js";
+import { plot as views } from "./views/plot.js";
 
+provideRemoteExecutor(clusterExecutor);
+
+/** The built-in problems, and other tools' task folders. */
+export const tasks = { cfr, psro: psroTask, ...galleryTasks, kernel, fromFolder };
+
+/** The views. Each returns a value to `show` or `save`. */
+export const plot = { ...views, construction };
+
+export { createAgent } from "./agent/create.js";
+export { checkAgentTasks } from "./agent/harness/check.js";
+export { evaluateAgent } from "./agent/harness/evaluate.js";
+export { scriptedModel } from "./agent/scripted.js";
+export { openSkills } from "./agent/skills/open.js";
+export { defineTool } from "./agent/tool.js";
+export { localCluster } from "./cluster/local.js";
+export { watchCluster } from "./cluster/watch.js";
 export { compare } from "./evolution/compare.js";
 export { evolve, openRun } from "./evolution/evolve.js";
 export { rank } from "./evolution/rank.js";
+export { importTask } from "./evolution/task-module.js";
 export { defineTask } from "./evolution/task.js";
+export { agentProposer } from "./fusion/agent-proposer.js";
+export { evolveAgent } from "./fusion/evolve-agent.js";
+export { evolveTool } from "./fusion/evolve-tool.js";
+export { addEvolvedTool } from "./fusion/evolved-tool.js";
+export { experimentTools } from "./fusion/experiment-tools.js";
+export { recallLessons, rememberLessons } from "./fusion/lessons.js";
+export { reviewTools } from "./fusion/review-tools.js";
+export { openMemory } from "./memory/memory.js";
+export { ModelError } from "./models/model.js";
 export { recordModel } from "./models/recording.js";
 export { replayModel } from "./models/replay.js";
 export { live } from "./notebook/live.js";
 export { show } from "./notebook/show.js";
 export { workbench } from "./notebook/workbench/workbench.js";
+export { ProgramError } from "./sandbox/program.js";
 export { metaSolvers } from "./solver/psro/meta-solvers.js";
 export { rules } from "./solver/rules.js";
+export { importCheckpoint } from "./tasks/folder/checkpoint.js";
+export { published } from "./tasks/gallery/published/published.js";
+export { verify } from "./tasks/gallery/verify/verify.js";
 export { psro } from "./tasks/psro-solve.js";
 export { replay } from "./tasks/restore.js";
 export { solve } from "./tasks/solve.js";
 export { createSolver } from "./tasks/stepper.js";
 export { saveTable, toDanfo } from "./views/export.js";
-export { plot } from "./views/plot.js";
 export { report } from "./views/report.js";
 
-/** The built-in problems. */
-export const tasks = { cfr, psro: psroTask, kernel, ...galleryTasks, ...folderTasks };
-
-export * from "./surface/programs.js";
-export * from "./surface/folders.js";
-export * from "./surface/gallery.js";
-export * from "./surface/memory.js";
-export * from "./surface/agent.js";
-export * from "./surface/tools.js";
-export * from "./surface/cluster.js";
-export * from "./surface/fusion.js";
-
+export type { Agent, AgentResult } from "./agent/agent.js";
+export type { AgentDefinition } from "./agent/events.js";
+export type { AgentEvaluation } from "./agent/harness/evaluate.js";
+export type { EvaluationOptions } from "./agent/harness/options.js";
+export type { AgentTask } from "./agent/harness/tasks.js";
+export type { McpServer } from "./agent/mcp/servers.js";
+export type { AgentOptions } from "./agent/options.js";
+export type { Skills } from "./agent/skills/open.js";
+export type { Skill, ToolDraft, ToolExample, ToolFailure } from "./agent/skills/skill.js";
+export type { Tool, ToolContext } from "./agent/tool.js";
+export type { LocalCluster } from "./cluster/local.js";
+export type { ClusterWatch } from "./cluster/watch.js";
 export type { Candidate, Outcome } from "./evolution/candidate.js";
 export type { Comparison } from "./evolution/comparison.js";
 export type { Ranking } from "./evolution/rank.js";
 export type { RunReader } from "./evolution/reader.js";
 export type { Replay } from "./evolution/replay.js";
 export type { Run } from "./evolution/run.js";
-export type { EvolveOptions } from "./evolution/settings.js";
 export type { Selection } from "./evolution/selection.js";
+export type { EvolveOptions } from "./evolution/settings.js";
 export type { Simplification } from "./evolution/simplify/simplify.js";
 export type { Evaluation, Task, TaskDefinition } from "./evolution/task.js";
+export type { Entity, Fact, NewFact } from "./memory/facts.js";
+export type { Memory, MemoryOptions } from "./memory/memory.js";
+export type { TraceEvent, TraceRun } from "./memory/traces.js";
+export type { Graph } from "./memory/walk.js";
 export type { Question } from "./models/manual.js";
-export { type Model, ModelError, type ModelReply, type ModelRequest } from "./models/model.js";
+export type { Model, ModelReply, ModelRequest } from "./models/model.js";
 export type { ModelOption } from "./models/resolve.js";
 export type { Program } from "./sandbox/program.js";
-export type { MetaGame, MetaSolver, MetaSolverSetup } from "./solver/psro/meta-solver.js";
 export type { GameDefinition, GameNode } from "./solver/game.js";
+export type { MetaGame, MetaSolver, MetaSolverSetup } from "./solver/psro/meta-solver.js";
 export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
+export type { FolderOptions, FolderTask } from "./tasks/folder/task.js";
+export type { Verification } from "./tasks/gallery/verify/verify.js";
 export type { PsroSolution } from "./tasks/psro-solve.js";
 export type { Solution } from "./tasks/solution.js";
 export type { Solver } from "./tasks/stepper.js";
-export * from "./surface/harness.js";

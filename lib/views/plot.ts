@@ -1,8 +1,8 @@
-import { galleryPlots } from "../surface/gallery-plots.js";
-import { memoryPlots } from "../surface/memory-plots.js";
-import { agentPlots } from "../surface/agent-plots.js";
-import { clusterPlots } from "../surface/cluster-plots.js";
+import { timeline } from "./agent/timeline.js";
+import { transcript } from "./agent/transcript.js";
+import { agents } from "./agent/tree.js";
 import { changes } from "./changes.js";
+import { cluster } from "./cluster/queue.js";
 import { code } from "./code.js";
 import { comparison } from "./comparison.js";
 import { convergence } from "./convergence.js";
@@ -14,13 +14,14 @@ import { grid } from "./grid.js";
 import { heldOut } from "./held-out.js";
 import { islands } from "./islands.js";
 import { lineage } from "./lineage.js";
+import { memory } from "./memory/graph.js";
 import { multiples } from "./multiples.js";
 import { pareto } from "./pareto.js";
 import { policy } from "./policy.js";
 import { proposers } from "./proposers.js";
 import { table } from "./table.js";
 
-/** The views. Each returns a value to `show` or `save`. */
+/** The views that need nothing but their data. */
 export const plot = {
   convergence,
   grid,
@@ -39,8 +40,9 @@ export const plot = {
   table,
   code,
   diff,
-  ...galleryPlots,
-  ...memoryPlots,
-  ...agentPlots,
-  ...clusterPlots,
+  memory,
+  agents,
+  timeline,
+  transcript,
+  cluster,
 };

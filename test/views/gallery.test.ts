@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
-import { galleryPlots } from "../../lib/surface/gallery-plots.js";
+import { construction } from "../../lib/notebook/construction.js";
 import { fourCircles, strassen } from "../tasks/gallery/support.js";
-
-const { construction } = galleryPlots;
 
 /** How many shapes the first mark of a kind has. */
 function shapes(chart, mark) {

@@ -5,7 +5,7 @@ import type { Chart, ChartOptions } from "../views/chart.js";
 import { drawConstruction } from "../views/gallery/construction.js";
 
 /** A picture of a construction, with what `verify` says of it. One that breaks a rule is drawn too, with the reason. */
-function construction(problem: string, given: unknown, style: ChartOptions = {}): Chart {
+export function construction(problem: string, given: unknown, style: ChartOptions = {}): Chart {
   const { verification, construction: read } = examine(problem, given);
   if (!read) throw new Error(`plot.construction: ${verification.reason}.`);
   return drawConstruction(verification, { ...read, ...derived(verification.problem, read) }, style);
@@ -17,5 +17,3 @@ function derived(problem: string, read: object): object {
   if (problem !== "binpack") return {};
   return { instances: (read as BinPacking).instances.map((each) => ({ ...each, bins: each.bins ?? bestFit(each) })) };
 }
-
-export const galleryPlots = { construction };

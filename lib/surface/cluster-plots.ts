@@ -1,3 +1,0 @@
-import { cluster } from "../views/cluster/queue.js";
-
-export const clusterPlots = { cluster };

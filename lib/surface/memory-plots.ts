@@ -1,3 +1,0 @@
-import { memory } from "../views/memory/graph.js";
-
-export const memoryPlots = { memory };

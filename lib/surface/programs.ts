@@ -1,1 +1,0 @@
-export { ProgramError } from "../sandbox/program.js";
