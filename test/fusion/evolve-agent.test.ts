@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { loadTasks } from "../../lib/agent/harness/tasks.js";
 import { evolveAgent } from "../../lib/fusion/evolve-agent.js";
 import { ModelError } from "../../lib/models/model.js";
 import { call, script } from "../support/agents.js";
@@ -58,6 +59,13 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
     assert.equal(run.candidates().length, 1);
     await (await begin(worker, { model, dir, budget: { calls: 13 } })).step();
     assert.deepEqual([run.best().score, worker.asked.length, model.prompts.length], [1, 12, 1]);
+  });
+
+  it("takes tasks of the built-in set", async () => {
+    const [{ solution }] = loadTasks(["sales-totals"]);
+    const solver = script({ main: [call("shell", { command: solution }), "Done."] });
+    const { score, heldOut } = (await begin(solver, { tasks: ["sales-totals", "visit-sessions"] })).best();
+    assert.deepEqual([score, heldOut!.score], [1, 0]);
   });
 
   it("fails a design that asks for rights, but not one whose model is down", async () => {

@@ -27,6 +27,15 @@ describe("addEvolvedTool", function () {
     assert.equal(-error, run.best().score);
   });
 
+  it("takes a Python program", async () => {
+    const run = await start(curveTask({ language: "python", initial: "def f(x):\n    return 7 * x\n" }));
+    await addEvolvedTool(skills, run, {
+      ...draft,
+      adapter: "from evolved.main import f\ndef run(x):\n    return -f(x)\n",
+    });
+    assert.equal(await skills.call("curve", 2), -14);
+  });
+
   it("goes through admission, and takes no failed candidate", async () => {
     const run = await start();
     const examples = [{ input: 2, output: 4 }];

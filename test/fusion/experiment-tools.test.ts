@@ -6,7 +6,7 @@ import { replay } from "../../lib/tasks/restore.js";
 import { call, opener, resultOf, script } from "../support/agents.js";
 import { scratch } from "../support/scratch.js";
 import { scripted } from "../support/scripted.js";
-import { closeRuns, curveTask, programOf, start, tracked, warningsOf } from "../support/tasks.js";
+import { closeRuns, curveTask, eventually, programOf, start, tracked, warningsOf } from "../support/tasks.js";
 
 const curve = curveTask({ heldOut: () => 987654, finalTest: () => 123456 });
 const name = "first";
@@ -73,6 +73,22 @@ describe("experimentTools (scripted replies)", function () {
     const run = await start(curve, { dir: made.folder, model: proposer });
     assert.deepEqual([run.budget.limits, run.spent.calls], [{ calls: 7 }, 7]);
     await assert.rejects(run.step(), /budget of 7 calls/);
+  });
+
+  it("stop the run when the agent is closed, and go on with it when the agent does", async () => {
+    let isAsked = false;
+    const silent = scripted(() => new Promise(() => (isAsked = true)) as any);
+    const [dir, own, model] = [scratch(), scratch(), script({ main: [begin, step(1), "Done."] })];
+    const openWith = (proposer) =>
+      open({ dir: own, model, tools: experimentTools({ tasks: { curve }, dir, batch: 1, model: proposer }) });
+    const first = await openWith(silent);
+    const work = first.run("Experiment.");
+    await eventually(() => isAsked);
+    await first.close();
+    assert.equal((await work).status, "interrupted");
+    const second = await openWith(scripted());
+    assert.equal((await second.run()).status, "done");
+    assert.deepEqual([JSON.parse(resultOf(second, "main.2.1")).generation, model.asked.length], [1, 3]);
   });
 
   it("draw on a run's budget, if that is the agent's", async () => {
