@@ -15,7 +15,7 @@ import { serve } from "./support/llama.js";
 const { values } = parseArgs({
   options: {
     model: { type: "string", default: "HuggingFaceTB/SmolLM2-360M-Instruct" },
-    tools: { type: "string", default: "one,all" },
+    tools: { type: "string", default: "one" },
     threads: { type: "string", default: "1" },
   },
 });
