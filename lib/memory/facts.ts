@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { filled, id, label, newId, type Time, time, toJson } from "./input.js";
-import { linksTo, type Node } from "./store.js";
+import { linksTo, type Node, targets } from "./store.js";
 
 /** A thing that facts are about. Its type and name together identify it. */
 export interface Entity {
@@ -114,6 +114,10 @@ export const entityNode = ({ id, type, name }: Entity): Node => ({
   fields: { type },
   links: [],
 });
+
+/** The ids of the facts that were merged into this one. */
+export const partsOf = (node: Node): string[] =>
+  node.fields.merged ? targets(node, "supersedes").filter((id) => targets(node, "cites").includes(id)) : [];
 
 export function factNode(fact: CheckedFact, resolve: (name: EntityName) => Entity, now: string): Node {
   const { speaker, thread, source, cites = [], until, learnt = now, at = learnt, relation } = fact;

@@ -9,6 +9,9 @@ export const newId = (kind: string): string => `${kind}-${randomBytes(8).toStrin
 /** Half of a surrogate pair, as a careless cut leaves, cannot be stored as UTF-8. */
 export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\ufffd");
 
+/** An accented letter can be one code point or two. */
+export const sameText = (a: string | undefined, b: string): boolean => a === b || a?.normalize() === b.normalize();
+
 export const filled = (max: number): z.ZodString =>
   z.string().max(max).regex(/\S/, "must not be blank").overwrite(wellFormed);
 export const label = filled(1000);

@@ -15,7 +15,7 @@ import { memoryOperations, type Operation } from "./operations.js";
 import { type FactFilter, type Hit, type SearchOptions } from "./queries.js";
 import { factFilter, searchInput, toPredicate, walkOptions, within } from "./queries.js";
 import { rank } from "./rank.js";
-import { mustGet, type Store } from "./store.js";
+import { mustGet, type Premise, type Store } from "./store.js";
 import { TextIndex } from "./text-index.js";
 import { Traces } from "./traces.js";
 import { exportTo, importFrom } from "./transfer.js";
@@ -43,7 +43,7 @@ export class Memory {
   readonly traces: Traces;
   /** @internal */
   readonly store: Store;
-  /** @internal Keeps one update's check for duplicates from missing another's write. */
+  /** @internal Keeps updates in the order of their calls. */
   readonly updating = pLimit(1);
   readonly #parts: Parts;
   readonly #path?: string;
@@ -51,7 +51,10 @@ export class Memory {
   readonly #queue = pLimit(1);
   #knowledge = new Knowledge(-1);
   #index = new TextIndex();
+  /** The updates and summaries under way, each of which takes several turns in the queue. */
+  readonly #underWay = new Set<Promise<unknown>>();
   #closing?: Promise<void>;
+  #closed = false;
 
   /** @internal */
   constructor(parts: Parts, path?: string) {
@@ -82,9 +85,9 @@ export class Memory {
       const moment = toMoment(checked);
       const live = knowledge.live(moment);
       await this.#index.catchUp(knowledge.entries);
-      const cosines = await this.#parts.vectors?.cosines(knowledge, query, live);
+      const cosines = await this.#parts.vectors?.cosines(knowledge, checked.query, live);
       const wanted = toPredicate(knowledge, checked);
-      const ranked = rank(knowledge, this.#index, { text: query, limit, live, wanted, cosines });
+      const ranked = rank(knowledge, this.#index, { text: checked.query, limit, live, wanted, cosines });
       return within(ranked, tokens, ({ entry }) => entry.node.text)
         .slice(0, limit)
         .map(({ entry, score }) => ({ ...knowledge.describe(entry, moment.known), score }));
@@ -130,12 +133,12 @@ export class Memory {
 
   /** Adds a fact, merges it with its like or lets it supersede others. With a model, also extracts facts from it. */
   async update(input: Update, use: ModelUse = {}): Promise<Change[]> {
-    return update(this, input, this.#asker(use));
+    return this.#beforeClosing(() => update(this, input, this.#asker(use)));
   }
 
   /** Summarises facts, or a run's older events. The originals stay, and stay searchable. */
   async compress(input: Compression, use: ModelUse = {}): Promise<Summary> {
-    return compress(this, input, this.#asker(use));
+    return this.#beforeClosing(() => compress(this, input, this.#asker(use)));
   }
 
   /** Looks for contradictions, dangling links and stale facts. It changes nothing. */
@@ -177,10 +180,7 @@ export class Memory {
 
   /** Waits for the calls made so far, and lets go of the file or server. */
   close(): Promise<void> {
-    return (this.#closing ??= this.#queue(async () => {
-      await this.traces.settled();
-      await Promise.all([this.store.close(), this.#parts.vectors?.close()]);
-    }));
+    return (this.#closing ??= this.#close());
   }
 
   /** @internal Runs `work` on an up-to-date copy of the facts. */
@@ -188,8 +188,8 @@ export class Memory {
     return this.#inTurn(async () => work(await this.#catchUp()));
   }
 
-  /** @internal */
-  write(facts: readonly CheckedFact[]): Promise<string[]> {
+  /** @internal Returns no ids if it was not `quiet`. */
+  write(facts: readonly CheckedFact[], quiet?: Premise["quiet"]): Promise<string[]> {
     return this.#inTurn(async () => {
       const names = facts.flatMap(({ about = [], relation }) => [...about, relation?.from, relation?.to]);
       // Only a bare name needs looking up, so most writers never load the facts.
@@ -203,7 +203,8 @@ export class Memory {
       const vectors = (await this.#parts.vectors?.embed(nodes)) ?? [];
       await mustGet(this.store, all("cites"), "fact", "event", "run");
       await mustGet(this.store, all("supersedes"), "fact");
-      await this.store.append([...[...entities.values()].map(entityNode), ...nodes]);
+      const premise = { needs: [...all("cites"), ...all("supersedes")], quiet };
+      if ((await this.store.append([...[...entities.values()].map(entityNode), ...nodes], premise)) === 0) return [];
       await this.#parts.vectors?.save(vectors);
       return nodes.map(({ id }) => id);
     });
@@ -215,7 +216,21 @@ export class Memory {
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.#closing ? Promise.reject(new Error("This memory is closed.")) : this.#queue(work);
+    return this.#closed ? Promise.reject(new Error("This memory is closed.")) : this.#queue(work);
+  }
+
+  #beforeClosing<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#closing) throw new Error("This memory is closed.");
+    const result = work().finally(() => this.#underWay.delete(result));
+    this.#underWay.add(result);
+    return result;
+  }
+
+  async #close(): Promise<void> {
+    if (this.#underWay.size > 0) await Promise.allSettled(this.#underWay);
+    this.#closed = true;
+    await this.#queue(() => this.traces.settled());
+    await Promise.all([this.store.close(), this.#parts.vectors?.close()]);
   }
 
   #asker({ model, signal }: ModelUse): Asker | undefined {

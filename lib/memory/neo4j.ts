@@ -1,6 +1,6 @@
 import type { Driver, QueryResult } from "neo4j-driver";
-import { type Head, type Kind, type Link, type Node, type Store, type StoredNode, type Vector } from "./store.js";
-import { EMPTY, toBytes, toFloats } from "./store.js";
+import type { Head, Kind, Link, Node, Premise, Store, StoredNode, Vector } from "./store.js";
+import { EMPTY, mustHave, toBytes, toFloats } from "./store.js";
 
 interface Neo4jSettings {
   readonly url: string;
@@ -23,6 +23,9 @@ const LOCK = `MERGE (p:EvosageProject {name: $project}) ON CREATE SET p.version 
   SET p.locked = true SET p.seq = p.seq + $count RETURN p.seq - $count AS base, p.embedding AS embedding`;
 
 const BY_ID = "UNWIND $ids AS id MATCH (n:Evosage {key: $prefix + id})";
+const AFTER = `MATCH (n:Evosage {project: $project, kind: $kind}) USING INDEX n:Evosage(project, kind, seq)
+  WHERE n.seq > $after`;
+const LINKED = "UNWIND $ids AS id MATCH (:Evosage {key: $prefix + id})<-[r]-(n:Evosage) WHERE type(r) IN $types";
 const NODE = `RETURN n {.*, vector: null} AS node,
   [(n)-[r]->(t:Evosage) WHERE r.position IS NOT NULL | [r.position, type(r), t.id]] AS links ORDER BY n.seq`;
 
@@ -86,10 +89,12 @@ export class Neo4jStore implements Store {
     return (await this.#read<Head>(cypher))[0] ?? EMPTY;
   }
 
-  append(nodes: readonly Node[]): Promise<number> {
+  append(nodes: readonly Node[], { needs = [], quiet }: Premise = {}): Promise<number> {
     return this.#write(nodes.length, async (run, base) => {
-      const ids = nodes.map(({ id }) => id);
+      const ids = [...nodes.map(({ id }) => id), ...needs];
       const present = await run<{ id: string }>(`${BY_ID} WHERE n.kind IS NOT NULL RETURN id`, { ids });
+      mustHave(present, needs);
+      if (quiet && (await this.#nodes(AFTER, { kind: "fact", after: quiet.seq }, run)).some(quiet.matters)) return 0;
       const seen = new Set(present.map(({ id }) => id));
       const fresh = nodes.filter(({ id }) => !seen.has(id) && seen.add(id));
       const rows = fresh.map(({ id, kind, text, fields }, i) => ({
@@ -115,11 +120,11 @@ export class Neo4jStore implements Store {
   }
 
   scan(kind: Kind, after: number, limit: number): Promise<StoredNode[]> {
-    return this.#nodes(
-      `MATCH (n:Evosage {project: $project, kind: $kind}) USING INDEX n:Evosage(project, kind, seq) WHERE n.seq > $after
-       WITH n ORDER BY n.project, n.kind, n.seq LIMIT $limit`,
-      { kind, after, limit: BigInt(limit) },
-    );
+    return this.#nodes(`${AFTER} WITH n ORDER BY n.project, n.kind, n.seq LIMIT $limit`, {
+      kind,
+      after,
+      limit: BigInt(limit),
+    });
   }
 
   get(ids: readonly string[]): Promise<StoredNode[]> {
@@ -127,11 +132,7 @@ export class Neo4jStore implements Store {
   }
 
   linkedTo(ids: readonly string[], types: readonly string[], after = 0): Promise<StoredNode[]> {
-    return this.#nodes(
-      `UNWIND $ids AS id MATCH (:Evosage {key: $prefix + id})<-[r]-(n:Evosage)
-       WHERE type(r) IN $types AND n.seq > $after WITH DISTINCT n`,
-      { ids, types: types.map(toType), after },
-    );
+    return this.#nodes(`${LINKED} AND n.seq > $after WITH DISTINCT n`, { ids, types: types.map(toType), after });
   }
 
   async dangling(): Promise<(Link & { from: string })[]> {
@@ -142,10 +143,17 @@ export class Neo4jStore implements Store {
     return links.map((link) => ({ ...link, type: fromType(link.type) }));
   }
 
-  remove(ids: readonly string[]): Promise<void> {
+  remove(ids: readonly string[], binding: readonly string[]): Promise<boolean> {
     return this.#write(0, async (run) => {
+      const bound = await run<{ id: string }>(`${LINKED} RETURN DISTINCT n.id AS id`, {
+        ids,
+        types: binding.map(toType),
+      });
+      const going = new Set(ids);
+      if (bound.some(({ id }) => !going.has(id))) return false;
       await run(`${BY_ID} DETACH DELETE n`, { ids });
       await run("MATCH (p:EvosageProject {name: $project}) SET p.epoch = p.epoch + 1");
+      return true;
     });
   }
 
@@ -202,9 +210,9 @@ export class Neo4jStore implements Store {
     await this.#read("CALL db.awaitIndexes()");
   }
 
-  async #nodes(match: string, values: Values): Promise<StoredNode[]> {
+  async #nodes(match: string, values: Values, run: Run = this.#read.bind(this)): Promise<StoredNode[]> {
     type Row = { node: Omit<StoredNode, "fields" | "links"> & Values; links: [number, string, string][] };
-    return (await this.#read<Row>(`${match} ${NODE}`, values)).map(({ node, links }) => {
+    return (await run<Row>(`${match} ${NODE}`, values)).map(({ node, links }) => {
       const { id, seq, kind, text, ...rest } = node;
       const own = Object.entries(rest).filter(([name]) => !["key", "project", "vector", "vectorSeq"].includes(name));
       const ordered = links.sort((a, b) => a[0] - b[0]).map(([, type, to]) => ({ type: fromType(type), to }));

@@ -1,7 +1,7 @@
 // The options of a memory's questions.
 import { z } from "zod";
 import { entityName, type EntityName, type Fact } from "./facts.js";
-import { count, label, time } from "./input.js";
+import { count, label, sameText, time, wellFormed } from "./input.js";
 import type { Entry, Knowledge, When } from "./knowledge.js";
 
 export interface FactFilter extends When {
@@ -33,12 +33,12 @@ const when = z.strictObject({
 export const factFilter = when.extend({
   thread: label.optional().describe("Only facts of this thread."),
   speaker: label.optional().describe("Only what this speaker said."),
-  source: z.string().optional().describe("Only facts from this source."),
+  source: z.string().overwrite(wellFormed).optional().describe("Only facts from this source."),
   about: entityName.optional().describe("Only facts about this entity."),
 });
 
 export const searchInput = factFilter.extend({
-  query: z.string().max(1e5).describe("A question or keywords, in plain words."),
+  query: z.string().max(1e5).overwrite(wellFormed).describe("A question or keywords, in plain words."),
   limit: count.optional().describe("The most results. Default 10."),
   tokens: z.number().min(0).optional().describe("The most tokens that the results' texts may take."),
 });
@@ -56,9 +56,9 @@ export function toPredicate(
   if ((thread ?? speaker ?? source ?? about) === undefined) return undefined;
   const ids = about && knowledge.find(about).map(({ id }) => id);
   return ({ node: { fields }, entities }) =>
-    (!thread || fields.thread === thread) &&
-    (!speaker || fields.speaker === speaker) &&
-    (!source || fields.source === source) &&
+    (!thread || sameText(fields.thread, thread)) &&
+    (!speaker || sameText(fields.speaker, speaker)) &&
+    (!source || sameText(fields.source, source)) &&
     (!ids || ids.some((id) => entities.includes(id)));
 }
 

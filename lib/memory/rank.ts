@@ -47,12 +47,12 @@ export function rank(knowledge: Knowledge, index: TextIndex, query: Query): { en
   const { entries } = knowledge;
   const { text, live, wanted, limit, cosines } = query;
   const all = words(text);
-  const phrase = text.trim().toLowerCase();
+  const phrase = fold(text.trim());
   const speakers = namedSpeakers(index, all);
   // In a conversation a name is mostly said to its bearer, so as a word it would find the other speaker's turns.
   const names = keywords(speakers.flatMap(({ name }) => name));
   const topic = keywords(all).filter((term) => !names.includes(term));
-  const { facts: scores, episodes } = index.match(topic.slice(0, MAX_TERMS), live);
+  const { facts: scores, hints, episodes } = index.match(topic.slice(0, MAX_TERMS), live);
   const meaning = cosines && standardise(cosines);
   const fit = dateFit(text);
 
@@ -62,7 +62,8 @@ export function rank(knowledge: Knowledge, index: TextIndex, query: Query): { en
   if (fit) index.at.forEach((time, i) => (scores[i] += WEIGHT.date * fit(time)));
   if (meaning) add(scores, WEIGHT.meaning, meaning);
   // A query of signs alone has no words to look up.
-  if (all.length === 0) for (const { node, position } of entries) if (node.text.includes(phrase)) scores[position] += 1;
+  if (all.length === 0)
+    for (const { node, position } of entries) if (fold(node.text).includes(phrase)) scores[position] += 1;
 
   // The signs that follow only order what the others have found.
   const { episode, asks, tellsTime, previous } = index;
@@ -72,18 +73,20 @@ export function rank(knowledge: Knowledge, index: TextIndex, query: Query): { en
       scores[i] = 0;
       continue;
     }
-    scores[i] += WEIGHT.episode * episodes[episode[i]];
+    scores[i] += hints[i] + WEIGHT.episode * episodes[episode[i]];
     if (asksWhen && tellsTime[i]) scores[i] += WEIGHT.time;
     if (!asks[i]) scores[i] += WEIGHT.statement;
     if (meaning && previous[i] >= 0 && asks[previous[i]]) scores[i] += WEIGHT.questionMeaning * meaning[previous[i]];
   }
   const hits = best(scores, limit + POOL).map((i) => {
-    const whole = entries[i].node.text.toLowerCase();
+    const whole = fold(entries[i].node.text);
     const bonus = whole.includes(phrase) ? WEIGHT.verbatim * (1 + phrase.length / whole.length) : 0;
     return { entry: entries[i], score: scores[i] + bonus };
   });
   return hits.sort((a, b) => b.score - a.score);
 }
+
+const fold = (text: string): string => text.normalize().toLowerCase();
 
 function add(scores: Float32Array, weight: number, signs: Float32Array): void {
   for (let i = 0; i < scores.length; i++) scores[i] += weight * signs[i];

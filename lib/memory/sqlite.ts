@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Database, type Format, openDatabase, statements } from "../store/database.js";
-import { type Head, type Kind, type Link, type Node, type Store, type StoredNode, type Vector } from "./store.js";
-import { EMPTY, toBytes, toFloats } from "./store.js";
+import type { Head, Kind, Link, Node, Premise, Store, StoredNode, Vector } from "./store.js";
+import { EMPTY, mustHave, toBytes, toFloats } from "./store.js";
 
 const FORMAT: Format = {
   name: "memory",
@@ -28,10 +28,12 @@ const FORMAT: Format = {
 const NODES = `SELECT seq, id, kind, text, fields,
   (SELECT json_group_array(json_object('type', type, 'to', target)) FROM links WHERE node = seq) AS links FROM nodes`;
 const LIST = "(SELECT value FROM json_each(?))";
+/** How long to wait for other processes, in milliseconds. */
+const PATIENCE = 30_000;
 
 function open(path: string): Database {
   mkdirSync(dirname(path), { recursive: true });
-  for (const deadline = Date.now() + 30_000; ;) {
+  for (const deadline = Date.now() + PATIENCE; ;) {
     try {
       return openDatabase(path, FORMAT);
     } catch (error) {
@@ -64,10 +66,13 @@ export class SqliteStore implements Store {
     return (row as Head | undefined) ?? EMPTY;
   }
 
-  async append(nodes: readonly Node[]): Promise<number> {
+  async append(nodes: readonly Node[], { needs = [], quiet }: Premise = {}): Promise<number> {
     const insert = this.#sql("INSERT OR IGNORE INTO nodes (project, id, kind, text, fields) VALUES (?, ?, ?, ?, ?)");
     const link = this.#sql("INSERT INTO links VALUES (?, ?, ?, ?)");
+    const present = this.#sql(`SELECT id FROM nodes WHERE project = ? AND id IN ${LIST}`);
     return this.#write(() => {
+      if (needs.length > 0) mustHave(present.all(this.project, JSON.stringify(needs)) as Node[], needs);
+      if (quiet && this.#nodes("project = ? AND kind = 'fact' AND seq > ?", quiet.seq).some(quiet.matters)) return 0;
       let written = 0;
       for (const { id, kind, text, fields, links } of nodes) {
         const { changes, lastInsertRowid } = insert.run(this.project, id, kind, text, JSON.stringify(fields));
@@ -104,15 +109,21 @@ export class SqliteStore implements Store {
     ).all(this.project) as (Link & { from: string })[];
   }
 
-  async remove(ids: readonly string[]): Promise<void> {
-    const values = [JSON.stringify(ids), this.project];
-    this.#write(() => {
+  async remove(ids: readonly string[], binding: readonly string[]): Promise<boolean> {
+    const [list, { project }] = [JSON.stringify(ids), this];
+    const stays = this.#sql(
+      `SELECT 1 FROM links CROSS JOIN nodes ON seq = node
+       WHERE target IN ${LIST} AND type IN ${LIST} AND project = ? AND id NOT IN ${LIST}`,
+    );
+    const removed = this.#write(() => {
+      if (stays.get(list, JSON.stringify(binding), project, list)) return false;
       const owner = "(SELECT project FROM nodes WHERE seq = node)";
-      this.#sql(`DELETE FROM links WHERE target IN ${LIST} AND ${owner} = ?`).run(values);
-      this.#sql(`DELETE FROM nodes WHERE id IN ${LIST} AND project = ?`).run(values);
-      this.#sql("UPDATE projects SET epoch = epoch + 1, unscrubbed = 1 WHERE project = ?").run(this.project);
+      this.#sql(`DELETE FROM links WHERE target IN ${LIST} AND ${owner} = ?`).run(list, project);
+      this.#sql(`DELETE FROM nodes WHERE id IN ${LIST} AND project = ?`).run(list, project);
+      this.#sql("UPDATE projects SET epoch = epoch + 1, unscrubbed = 1 WHERE project = ?").run(project);
+      return true;
     });
-    if (this.#scrub()) return;
+    if (!removed || this.#scrub()) return removed;
     throw new Error(
       "The items are erased, but another program is reading the file, so their bytes are still in its log. " +
         "Close that program and open the memory again to finish.",
@@ -175,7 +186,12 @@ export class SqliteStore implements Store {
   #scrub(): boolean {
     const pending = this.#sql("SELECT project, epoch FROM projects WHERE unscrubbed").raw().all();
     this.#database.exec("VACUUM");
-    if (this.#database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) !== 0) return false;
+    const deadline = Date.now() + PATIENCE;
+    // While another process is making a checkpoint, SQLite turns this one away without waiting.
+    while (this.#database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) !== 0) {
+      if (Date.now() > deadline) return false;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
     for (const row of pending) this.#sql("UPDATE projects SET unscrubbed = 0 WHERE project = ? AND epoch = ?").run(row);
     return true;
   }

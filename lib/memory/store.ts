@@ -40,11 +40,22 @@ export interface Head {
 
 export const EMPTY: Head = { epoch: 0, last: 0, embedding: null };
 
+/** What a writer saw before it wrote. Another may have changed that since, so it is checked under the lock. */
+export interface Premise {
+  /** These items exist. */
+  readonly needs?: readonly string[];
+  /** No fact written after `seq` is one that `matters`. */
+  readonly quiet?: { readonly seq: number; matters(fact: Node): boolean };
+}
+
 /** One project in one back end. It only keeps things: all meaning and ranking are in code that the back ends share. */
 export interface Store {
   head(): Promise<Head>;
-  /** Writes all or nothing, and skips ids that exist. Resolves, once that is durable, to the number written. */
-  append(nodes: readonly Node[]): Promise<number>;
+  /**
+   * Writes all or nothing, and skips ids that exist. Resolves, once that is durable, to the number written.
+   * It throws if what it `needs` is gone, and writes nothing unless all was `quiet`.
+   */
+  append(nodes: readonly Node[], premise?: Premise): Promise<number>;
   /** The next nodes of a kind, in order. */
   scan(kind: Kind, after: number, limit: number): Promise<StoredNode[]>;
   /** Those that exist, in order of writing. */
@@ -53,8 +64,11 @@ export interface Store {
   linkedTo(ids: readonly string[], types: readonly string[], after?: number): Promise<StoredNode[]>;
   /** Links to nodes that do not exist. */
   dangling(): Promise<(Link & { readonly from: string })[]>;
-  /** Removes nodes with their vectors and every link from or to them. */
-  remove(ids: readonly string[]): Promise<void>;
+  /**
+   * Removes nodes with their vectors and every link from or to them. If a node that would stay links to them with one
+   * of the types `binding`, it removes nothing and resolves to false.
+   */
+  remove(ids: readonly string[], binding: readonly string[]): Promise<boolean>;
   /** If the project's embedding is still `from`, sets it and drops all vectors. */
   swapEmbedding(from: string | null, to: string): Promise<void>;
   /** Skips facts that have one or are gone, and everything if `embedding` is no longer the project's. */
@@ -91,9 +105,14 @@ export async function everything(store: Store, kind: Kind, after = 0): Promise<S
 export async function mustGet(store: Store, ids: readonly string[], ...kinds: Kind[]): Promise<StoredNode[]> {
   if (ids.length === 0) return [];
   const found = (await store.get(ids)).filter(({ kind }) => kinds.length === 0 || kinds.includes(kind));
+  mustHave(found, ids, kinds);
+  return found;
+}
+
+export function mustHave(found: readonly { id: string }[], ids: readonly string[], kinds: Kind[] = []): void {
   const known = new Set(found.map(({ id }) => id));
   const missing = ids.find((id) => !known.has(id));
-  if (missing === undefined) return found;
+  if (missing === undefined) return;
   throw new Error(`This memory has no ${kinds.join(" or ") || "item"} with the id ${JSON.stringify(missing)}.`);
 }
 

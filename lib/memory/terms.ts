@@ -25,8 +25,11 @@ const IRREGULAR = new Map(
 );
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+/** A longer run of letters is read in pieces, since one of millions would overflow the matcher's stack. */
+const RUN = "{1,1000}";
+const ASCII_WORD = new RegExp(`[A-Za-z0-9]${RUN}`, "g");
 const WORD = new RegExp(
-  String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+|\p{Emoji_Presentation}`,
+  String.raw`([${UNSPACED}]${RUN})|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])${RUN}|\p{Emoji_Presentation}`,
   "gu",
 );
 const LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
@@ -43,7 +46,7 @@ export function words(text: string): string[] {
     }
   };
   if (!/[\u0080-\uffff]/.test(text)) {
-    text.match(/[A-Za-z0-9]+/g)?.forEach(add);
+    text.match(ASCII_WORD)?.forEach(add);
     return found;
   }
   const plain = text

@@ -25,9 +25,11 @@ export class TextIndex {
   readonly at: number[] = [];
   /** Each speaker, with the words of the name and the positions of the facts. */
   readonly speakers = new Map<string, Speaker>();
-  /** A fact with no thread is an episode by itself. */
+  /** What speakers say outside any thread counts as one thread. A fact with neither is an episode by itself. */
   readonly episode: number[] = [];
   readonly #next: number[] = [];
+  /** The facts that have a speaker and no thread. */
+  readonly #loose: number[] = [];
   readonly #episodeLengths: number[] = [];
   readonly #postings = new Postings();
   readonly #lastOfThread = new Map<string | undefined, Entry>();
@@ -41,9 +43,10 @@ export class TextIndex {
 
   /**
    * BM25 scores of each fact, with the words of its neighbours counted in part, and of each episode as one text.
-   * The best of each gets 1. Only the words of `live` facts count.
+   * The best of each gets 1. Only the words of `live` facts count. Outside a thread a neighbour may be there by chance,
+   * so a score that comes from neighbours alone is put in `hints`.
    */
-  match(terms: readonly string[], live: Uint8Array): { facts: Float32Array; episodes: Float32Array } {
+  match(terms: readonly string[], live: Uint8Array): Record<"facts" | "hints" | "episodes", Float32Array> {
     const { previous, asks, episode } = this;
     const [next, episodeLengths, postings] = [this.#next, this.#episodeLengths, this.#postings];
     const { lengths, meanLength } = postings;
@@ -51,6 +54,7 @@ export class TextIndex {
     const [own, near] = [new Tally(lengths.length), new Tally(lengths.length)];
     const inEpisode = new Tally(episodeLengths.length);
     const [facts, episodes] = [new Float32Array(lengths.length), new Float32Array(episodeLengths.length)];
+    const hasWord = new Uint8Array(lengths.length);
     for (const term of terms) {
       for (const form of [term, ...postings.relatives(term)]) {
         const [list, share] = [postings.of(form), form === term ? 1 : 0.5];
@@ -58,6 +62,7 @@ export class TextIndex {
       }
       const weight = rarity(own.size, lengths.length);
       own.drain((i, count) => {
+        hasWord[i] = 1;
         near.add(i, count);
         inEpisode.add(episode[i], count);
         // A neighbour gets no more for a word that is repeated, so it never passes a fact that has the word itself.
@@ -78,15 +83,23 @@ export class TextIndex {
         (e, count) => (episodes[e] += episodeWeight * saturate(count, episodeLengths[e] / meanEpisode, 0.75)),
       );
     }
-    return { facts: relative(facts), episodes: relative(episodes) };
+    relative(facts);
+    const hints = new Float32Array(lengths.length);
+    for (const i of this.#loose) {
+      if (hasWord[i]) continue;
+      hints[i] = facts[i];
+      facts[i] = 0;
+    }
+    return { facts, hints, episodes: relative(episodes) };
   }
 
   #add(entry: Entry): void {
     const { position, at, node } = entry;
     const { thread, speaker } = node.fields;
-    const last = this.#lastOfThread.get(thread);
+    const last = thread || speaker ? this.#lastOfThread.get(thread) : undefined;
     const before = last && Math.abs(at - last.at) < PAUSE ? last.position : -1;
-    if (thread) this.#lastOfThread.set(thread, entry);
+    if (thread || speaker) this.#lastOfThread.set(thread, entry);
+    if (speaker && !thread) this.#loose.push(position);
     if (speaker && !this.speakers.get(speaker)?.said.push(position)) {
       this.speakers.set(speaker, { name: words(speaker), said: [position] });
     }

@@ -108,7 +108,7 @@ export class Traces {
     return this.#inOrder(async () => {
       if (parent) await mustGet(this.#store, [parent], "run");
       if (parentEvent) await mustGet(this.#store, [parentEvent], "event");
-      await this.#store.append([{ id, kind: "run", text: name, fields, links }]);
+      await this.#store.append([{ id, kind: "run", text: name, fields, links }], { needs: links.map(({ to }) => to) });
       return toRun((await mustGet(this.#store, [id], "run"))[0]);
     });
   }
@@ -123,11 +123,9 @@ export class Traces {
       fields,
       links: [{ type: "in", to: run }, ...links],
     } as const;
-    const linked = links.map(({ to }) => to);
     return this.#inOrder(async () => {
       await mustGet(this.#store, [run], "run");
-      await mustGet(this.#store, linked);
-      await this.#store.append([node]);
+      await this.#store.append([node], { needs: node.links.map(({ to }) => to) });
       return toEvent((await mustGet(this.#store, [node.id]))[0]);
     });
   }

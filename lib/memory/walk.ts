@@ -1,4 +1,5 @@
 import type { Entity, EntityName, Fact } from "./facts.js";
+import { sameText } from "./input.js";
 import { type Entry, holds, type Knowledge, type Moment, type When } from "./knowledge.js";
 import { targets } from "./store.js";
 
@@ -24,7 +25,7 @@ interface Walk extends Pick<WalkOptions, "type" | "direction" | "depth"> {
 /** How an entity was first reached. */
 type Step = { readonly depth: number; readonly from?: string; readonly by?: Entry };
 
-export function idsOf(knowledge: Knowledge, name: EntityName): string[] {
+function idsOf(knowledge: Knowledge, name: EntityName): string[] {
   const found = knowledge.find(name);
   if (found.length === 0) throw new Error(`This memory has no entity ${JSON.stringify(name)}.`);
   return found.map(({ id }) => id);
@@ -43,7 +44,7 @@ function explore(
     if (depth >= limit) break;
     for (const entry of knowledge.mentions.get(id) ?? []) {
       const { relation } = entry.node.fields;
-      if (!relation || (type && relation !== type) || !holds(entry, moment)) continue;
+      if (!relation || (type && !sameText(relation, type)) || !holds(entry, moment)) continue;
       const [[from], [to]] = [targets(entry.node, "subject"), targets(entry.node, "object")];
       const next = from === id && direction !== "in" ? to : to === id && direction !== "out" ? from : undefined;
       if (!next || !knowledge.entities.has(next)) continue;

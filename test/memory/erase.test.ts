@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openMemory } from "../../lib/memory/memory.js";
@@ -46,6 +48,34 @@ onBothBackEnds("erase", (place) => {
     const related = await memory.remember({ relation: { from: "a", type: "likes", to: "b" } });
     await memory.erase([id, (await memory.get(related)).relation.to.id]);
     assert.deepEqual(await memory.facts({ history: true }), []);
+  });
+
+  it("also takes what another writer derives meanwhile, and spares an entity that has come into use", async () => {
+    const [{ memory }, other] = [place, await place.open()];
+    const secret = await memory.remember({ text: "xyzzy", about: ["home"] });
+    const remove = memory.store.remove.bind(memory.store);
+    memory.store.remove = async (...given) => {
+      memory.store.remove = remove;
+      await other.rememberAll([
+        { text: "xyzzy again", cites: [secret] },
+        { relation: { from: "I", type: "go", to: "home" } },
+      ]);
+      return remove(...given);
+    };
+    await memory.erase(secret);
+    assert.deepEqual(
+      (await other.facts()).map(({ relation }) => relation?.to.name),
+      ["home"],
+    );
+  });
+
+  it("refuses a write whose source is erased just before it lands", async () => {
+    const [{ memory }, other] = [place, await place.open()];
+    const secret = await memory.remember({ text: "xyzzy" });
+    const append = memory.store.append.bind(memory.store);
+    memory.store.append = async (...given) => (await other.erase(secret), append(...given));
+    await assert.rejects(memory.compress({ facts: [secret] }), /no item with the id/);
+    assert.deepEqual(await other.facts(), []);
   });
 
   it("leaves a successor standing, and restores what an erased fact superseded", async () => {
@@ -97,6 +127,26 @@ describe("erase, in the bytes of a SQLite file", () => {
     );
     assert.equal((await other.facts()).length, 594);
     await Promise.all([memory.close(), other.close()]);
+  });
+
+  it("waits for another process's checkpoint", async () => {
+    const dir = scratch();
+    const memory = await openMemory({ path: join(dir, "m.db") });
+    const checkpoints = `const database = new (require("better-sqlite3"))(process.argv[1]);
+      console.log("ready");
+      for (const parent = process.ppid; process.ppid === parent; ) database.pragma("wal_checkpoint(PASSIVE)");`;
+    await memory.rememberAll(Array(50).fill({ text: "hay ".repeat(10_000) }));
+    const child = spawn(process.execPath, ["-e", checkpoints, join(dir, "m.db")], {
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    try {
+      await once(child.stdout, "data");
+      for (let i = 0; i < 8; i++) await memory.erase(await memory.remember({ text: "xyzzy" }));
+      assert.ok(!bytesIn(dir).includes("xyzzy"));
+    } finally {
+      child.kill();
+      await memory.close();
+    }
   });
 
   it("finishes, at the next opening, an erasure that was cut short", async () => {

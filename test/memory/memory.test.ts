@@ -137,9 +137,11 @@ onBothBackEnds("facts", (place) => {
 
   it("are written before close resolves, and not after", async () => {
     const pending = place.memory.remember({ text: "last words" });
+    const updating = place.memory.update({ text: "and more" });
     await place.memory.close();
     await assert.rejects(place.memory.search("a"), /closed/);
+    await assert.rejects(place.memory.update({ text: "a" }), /closed/);
     await assert.rejects(place.memory.traces.runs(), /closed/);
-    assert.deepEqual(ids(await (await place.open()).facts()), [await pending]);
+    assert.deepEqual(ids(await (await place.open()).facts()), [await pending, ...ids(await updating)]);
   });
 });

@@ -35,6 +35,36 @@ onBothBackEnds("the four operations", (place) => {
       assert.deepEqual(texts(await place.memory.facts({ at })), [`Leduc best rule ${relation.to}`]);
   });
 
+  it("update lets one of two writers see the other", async () => {
+    const other = await place.open();
+    await action(best("CFR", "2024-01-01"));
+    const both = async (mine, theirs) =>
+      (await Promise.all([place.memory.update(mine), other.update(theirs)])).map(([{ action }]) => action).sort();
+    assert.deepEqual(await both(best("CFR+", undefined), best("DCFR", undefined)), ["superseded", "superseded"]);
+    assert.deepEqual(await both({ text: "Done." }, { text: "done" }), ["added", "unchanged"]);
+    assert.equal((await other.facts()).length, 2);
+  });
+
+  it("update gives the last word to the last call of one date, and settles a contradiction", async () => {
+    for (const to of ["CFR", "DCFR", "CFR"]) await action(best(to, "2024-01-01"));
+    assert.deepEqual(texts(await place.memory.facts()), ["Leduc best rule CFR"]);
+    await place.memory.remember(best("DCFR", "2024-02-01"));
+    await action(best("DCFR", "2024-03-01"));
+    assert.deepEqual(texts(await place.memory.facts()), ["Leduc best rule DCFR"]);
+  });
+
+  it("update merges each source once, and joins earlier news to the next stretch alone", async () => {
+    const actions = await Promise.all([..."abab"].map((source) => action({ text: "Done.", source })));
+    assert.deepEqual(actions, ["added", "merged", "unchanged", "unchanged"]);
+    await place.memory.rememberAll([
+      { text: "Open.", at: "2024-03-01", until: "2024-04-01" },
+      { text: "Open.", at: "2024-06-01" },
+    ]);
+    assert.equal(await action({ text: "Open.", at: "2024-01-01" }), "merged");
+    const held = await Promise.all(["02", "03", "05", "07"].map((m) => place.memory.facts({ at: `2024-${m}-15` })));
+    assert.deepEqual(held.map(texts), [["Open."], ["Open."], [], ["Open."]]);
+  });
+
   it("update stores what a scripted model extracts, citing the text, and asks only once", async () => {
     const old = await place.memory.remember({ text: "The batch size is 20." });
     const unseen = await place.memory.remember({ text: "Lunch at noon." });

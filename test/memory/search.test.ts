@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { periodsIn } from "../../lib/memory/dates.js";
 import { Matrix } from "../../lib/memory/matrix.js";
 import { best } from "../../lib/memory/postings.js";
+import { words } from "../../lib/memory/terms.js";
 import { byTopic, ids, onBothBackEnds, texts } from "./back-ends.js";
 
 /** Texts, each with a part of it to search for. */
@@ -64,6 +65,24 @@ onBothBackEnds("search", (place) => {
       "Which optimiser did you settle on?",
       "Adam, in the end.",
     ]);
+  });
+
+  it("lets turns with no thread order each other, but not find each other", async () => {
+    await place.memory.rememberAll([
+      { text: "Which optimiser did you settle on?", speaker: "planner" },
+      { text: "Adam, in the end.", speaker: "coder" },
+      ...["Good.", "Lunch is ready.", "So is tea."].map((text) => ({ text, speaker: "coder" })),
+    ]);
+    assert.equal(await first("What optimiser does the coder use?"), "Adam, in the end.");
+    assert.deepEqual(texts(await place.memory.search("optimiser")), ["Which optimiser did you settle on?"]);
+  });
+
+  it("takes an accent in either normal form, and half a surrogate pair, as the same text", async () => {
+    const [speaker, text] = ["Zoë", "résumé"].map((word) => word.normalize("NFD"));
+    await place.memory.rememberAll([{ text, speaker }, { text: "resume" }, { text: "\ud83d" }, { text: "😀" }]);
+    assert.deepEqual(texts(await place.memory.facts({ speaker: speaker.normalize() })), [text]);
+    assert.equal(await first(text.normalize()), text);
+    assert.deepEqual(texts(await place.memory.search("\ud83d")), ["\ufffd"]);
   });
 
   it("goes by the speaker and the date in a question, and by filters", async () => {
@@ -150,6 +169,10 @@ describe("parts of ranking", () => {
         assert.ok(Math.abs(cosine - unit(i + 1).reduce((sum, value, j) => sum + value * query[j], 0)) < 1e-4);
       });
     }
+  });
+
+  it("reads a word as long as an event may be", () => {
+    assert.deepEqual(words(`北 needle ${"a".repeat(15e6)}`).slice(0, 2), ["北", "needle"]);
   });
 
   it("reads dates", () => {
