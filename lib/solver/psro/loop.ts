@@ -1,4 +1,5 @@
 // Policy-space response oracles. This file also runs in the sandbox, so it uses nothing of Node.
+import { HalvedOracle } from "./halved-oracle.js";
 import { InvalidMetaSolver, metaGame, type Oracle, toMixtures } from "./meta-game.js";
 import type { MetaSolverModule, MetaSolverSetup } from "./meta-solver.js";
 import { Population, type PsroForm } from "./population.js";
@@ -31,7 +32,7 @@ export interface PsroRecord {
 
 /** An entry of a tensor is read several times faster than a row of the payoff table. */
 const ENTRIES_PER_ROW = 4;
-/** With three or more players, a tensor is only worth filling for a meta-solver that asks this often in one epoch. */
+/** With three or more players, a faster oracle is only worth setting up for a meta-solver that asks this often in one epoch. */
 export const BUSY_QUERIES = 50;
 
 /** Runs PSRO with exact best responses. Populations start with the uniform policy, and keep duplicates. */
@@ -49,7 +50,8 @@ export function runPsro(module: MetaSolverModule, job: PsroJob): PsroRecord {
   const table = new SequenceOracle(populations);
   const tensorIsCheaper = players === 2 || capacity ** players <= ENTRIES_PER_ROW * form.rows;
   const tensor = tensorIsCheaper ? new TensorOracle(populations, capacity, kernel) : undefined;
-  const oracle = tensor && players > 2 ? untilBusy(table, tensor) : (tensor ?? table);
+  const heavy = tensor ?? (players > 3 ? new HalvedOracle(populations) : table);
+  const oracle = players > 2 ? untilBusy(table, heavy) : heavy;
   const meter = { cost: 0 };
 
   function ask(name: "train" | "evaluate"): Float64Array[] {

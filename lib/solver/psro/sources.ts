@@ -1,6 +1,16 @@
 import { readSource } from "../sources.js";
 
-const HARNESS = ["harness", "loop", "meta-game", "population", "sequence-oracle", "tensor-oracle", "tensor", "vectors"];
+const HARNESS = [
+  "harness",
+  "halved-oracle",
+  "loop",
+  "meta-game",
+  "population",
+  "sequence-oracle",
+  "tensor-oracle",
+  "tensor",
+  "vectors",
+];
 
 /** The library's own PSRO loop, as text for the sandbox. */
 export function psroHarness(): { entry: string; files: Record<string, string> } {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { assess, toPolicy } from "../../../lib/solver/exploitability.js";
 import { loadGame } from "../../../lib/solver/load.js";
+import { HalvedOracle } from "../../../lib/solver/psro/halved-oracle.js";
 import { BUSY_QUERIES } from "../../../lib/solver/psro/loop.js";
 import { findMetaSolver } from "../../../lib/solver/psro/meta-solvers.js";
 import { Population } from "../../../lib/solver/psro/population.js";
@@ -36,13 +37,14 @@ describe("PSRO", function () {
   });
 
   for (const name of ["leduc_poker", "kuhn_poker(players=3)", "kuhn_poker(players=4)"]) {
-    it(`has two oracles that both give each policy's exact value in ${name}`, async () => {
+    it(`has three oracles that all give each policy's exact value in ${name}`, async () => {
       const { form, players } = await loadGame(name);
       const kernel = await loadKernel();
       const weights = fc.array(fc.integer({ min: 0, max: 3 }), { minLength: 20, maxLength: 20 });
       const property = fc.property(weights, (drawn) => {
         const populations = Array.from({ length: players }, (_, p) => new Population(form, p, 5, kernel));
         const table = new SequenceOracle(populations);
+        const halved = new HalvedOracle(populations);
         const tensor = new TensorOracle(populations, 5, kernel);
         for (let size = 1; size <= 4; size++) {
           const mixtures = populations.map((_, p) => {
@@ -56,6 +58,7 @@ describe("PSRO", function () {
             populations.forEach((population, q) => population.write(q === p ? pure : mixtures[q], joint));
             const exact = assess(form, toPolicy(form, joint)).values[p];
             assertClose(table.payoffs(p, mixtures)[policy], exact, 1e-12);
+            assertClose(halved.payoffs(p, mixtures)[policy], exact, 1e-12);
             // Skipping an epoch makes the tensor take in two policies at once.
             if (size !== 2) assertClose(tensor.payoffs(p, mixtures)[policy], exact, 1e-12);
           }
