@@ -37,7 +37,17 @@ describe("evosage verify", function () {
     for (const encoding of ["utf8", "utf16le"] as const) {
       assert.deepEqual(readConstruction(file("a.json", Buffer.from(text, encoding))), expected);
     }
-    assert.throws(() => readConstruction(file("a.json", "0.5, 0.5")), /a\.json is not JSON/);
+    const long = "12345678901234567891";
+    assert.deepEqual(readConstruction(file("a.json", `[-${long}, ${long}.5, ${long}e-19, 1e-${long}, "${long}"]`)), [
+      -BigInt(long),
+      Number(long),
+      Number(`${long}e-19`),
+      0,
+      long,
+    ]);
+    for (const faulty of ["0.5, 0.5", `"${'\\"a'.repeat(500_000)}`]) {
+      assert.throws(() => readConstruction(file("a.json", faulty)), /a\.json is not JSON/);
+    }
     assert.throws(() => readConstruction(file("a.json", "[".repeat(100_000))), /nested deeper than the limit of 20/);
   });
 });

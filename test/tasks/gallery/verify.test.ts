@@ -78,7 +78,16 @@ describe("verify", () => {
       const unsigned = { u: u.map((row) => row.map(Math.abs)), v, w };
       assert.equal(valueOf("matmul", { ...unsigned, modulus: 2 }), 7);
       rejects("matmul", unsigned, /of the tensor/);
-      rejects("matmul", { ...complex, modulus: 2 }, /whole numbers/);
+      rejects("matmul", { u: times(u, 0.5), v: times(v, 2), w, modulus: 2 }, /whole numbers/);
+      assert.match(verify("matmul", complex).reason!, /needs complex coefficients/);
+      // i times 2i is 1 mod 3, but not in the field of three elements.
+      rejects("matmul", { u: [[0]], uImag: [[1]], v: [[0]], vImag: [[2]], w: [[1]], modulus: 3 }, /must be real/);
+    });
+
+    it("rounds no whole number", () => {
+      const scheme = (entry) => ({ u: [[entry]], v: [[2 ** -53]], w: [[1]] });
+      assert.equal(valueOf("matmul", scheme(2n ** 53n)), 1);
+      rejects("matmul", scheme(2n ** 53n + 1n), /u\[0\]\[0\] is 9007199254740993, which has more digits/);
     });
   });
 
@@ -148,6 +157,9 @@ describe("verify", () => {
     assert.equal(verify("heilbronn", corners).problem, "heilbronn-triangle");
     rejects("heilbronn", changed(corners, 2, 1, 0.8660255), /point 2, .* is outside the triangle/);
     assert.equal(verify("heilbronn", changed(corners, 2, 1, Math.sqrt(3) / 2 + 2e-16)).exact, false);
+    rejects("heilbronn", [...corners, [0.5, 0.95]], /point 3, .* is outside the triangle/);
+    const inside = corners.map(([x, y]) => [0.4 + x / 5, 0.2 + y / 5]);
+    assert.throws(() => verify("heilbronn", inside), /Name one of heilbronn-triangle, heilbronn-convex/);
     const hexagon = [
       [0, 0],
       [1, 0],
@@ -157,6 +169,7 @@ describe("verify", () => {
       [0, 1],
     ];
     assert.equal(valueOf("heilbronn", hexagon), 1 / 6);
+    assert.match(verify("heilbronn", hexagon).reason!, /the container is their hull/);
     assert.equal(
       valueOf(
         "heilbronn_convex",
@@ -250,6 +263,24 @@ describe("verify", () => {
     };
     assert.equal(valueOf("scheduling", { ...workload, placements: [0, -1, 0] }), (75 + 50) / 2);
     rejects("scheduling", { ...workload, placements: [0, 0, -1] }, /job 1 brings machine 0 to 5 cpu/);
+  });
+
+  it("holds each problem to the sizes that it states, and takes null for none", () => {
+    const cases = [
+      ["circles", { circles: fourCircles() }, { n: 4, count: 4 }],
+      ["kissing", { points: [[1, 0, 0]] }, { n: 3, dimension: 3, count: 1 }],
+      ["kissing", { points: [[1, 0, 0]] }, { n: 1 }],
+      ["capset", { vectors: [[0, 1]] }, { n: 2, dimension: 2, count: 1, size: 1 }],
+      ["erdos", { heights: [0.5, 0.5] }, { n: 2, count: 2 }],
+      ["sorting", { comparators: [[0, 1]] }, { count: 1, size: 1 }],
+      ["matmul", { ...strassen(), uImag: null }, { rank: 7 }],
+    ] as const;
+    for (const [problem, construction, sizes] of cases) {
+      for (const [name, size] of Object.entries(sizes)) {
+        for (const stated of [size, null]) valueOf(problem, { ...construction, [name]: stated });
+        rejects(problem, { ...construction, [name]: size + 1 }, new RegExp(`^${name} is stated as`));
+      }
+    }
   });
 
   it("answers any data with a verdict, and an unknown problem with the list", () => {

@@ -1,5 +1,5 @@
 import { abs, bitLength, convolve, max, ratio, scale, type Scaled, sum } from "./exact.js";
-import { type Fields, finite, Invalid, list, type Problem } from "./problem.js";
+import { agree, type Fields, finite, Invalid, list, type Problem } from "./problem.js";
 import { STEP_FUNCTIONS } from "./records.js";
 
 /** A function that is constant on each of some equal intervals. */
@@ -11,8 +11,10 @@ const MAX_STEPS = 200_000;
 /** Steps, times the bits from the largest height's first to the last of any height. */
 const MAX_BITS = 6e7;
 
-export function readSteps({ heights }: Fields): Steps {
-  return { heights: list(heights, "heights", 1, MAX_STEPS).map((height, i) => finite(height, `heights[${i}]`)) };
+export function readSteps(fields: Fields): Steps {
+  const heights = list(fields.heights, "heights", 1, MAX_STEPS).map((height, i) => finite(height, `heights[${i}]`));
+  agree(fields, ["n", "count"], heights.length);
+  return { heights };
 }
 
 export function scaleSteps(heights: readonly number[]): Scaled {

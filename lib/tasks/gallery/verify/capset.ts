@@ -13,11 +13,11 @@ export const capset: Problem<CapSet> = {
   direction: "max",
   measure: "vectors",
   list: "vectors",
-  claims: ["size", "count"],
   read(fields) {
     const shape = { least: 1, most: MAX_VECTORS, widest: MAX_DIMENSION };
     const vectors = table(fields.vectors ?? fields.points, "vectors", shape, (x, name) => whole(x, name, 0, 2));
-    agree(fields, "n", vectors[0].length);
+    agree(fields, ["n", "dimension"], vectors[0].length);
+    agree(fields, ["count", "size"], vectors.length);
     return { vectors };
   },
   check({ vectors }) {

@@ -23,7 +23,7 @@ export const circles: Problem<Circles> = {
       { least: 1, most: MAX_CIRCLES, width: 3 },
       finite,
     );
-    agree(fields, "n", rows.length);
+    agree(fields, ["n", "count"], rows.length);
     return { circles: rows };
   },
   check({ circles }) {

@@ -15,7 +15,8 @@ function split(value: number): [odd: number, exponent: number] {
   let exponent = Math.max(1, (view.getUint16(0) >> 4) & 0x7ff) - 1075;
   // In two steps, as 2 ** 1074 is no double.
   let odd = value * 2 ** -(exponent >> 1) * 2 ** -(exponent - (exponent >> 1));
-  while (odd % 2 === 0) [odd, exponent] = [odd / 2, exponent + 1];
+  for (; odd % 256 === 0; exponent += 8) odd /= 256;
+  for (; odd % 2 === 0; exponent++) odd /= 2;
   return [odd, exponent];
 }
 

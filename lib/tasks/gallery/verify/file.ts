@@ -2,7 +2,8 @@ import { readTextFile } from "../../../models/text-file.js";
 
 const MAX_MEGABYTES = 32;
 const MAX_DEPTH = 20;
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|-?Infinity|NaN|-?\d[\d.eE+-]*/g;
+/** A string need not end, or in a file that was cut short each of its escaped quotes would begin a new search. */
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{}]|-?Infinity|NaN|(?<![\d.eE+-])-?\d{16,400}(?![\d.eE])/g;
 /** Marks the numbers that JSON.parse would refuse or round. No text file holds this character unescaped. */
 const MARK = "\u0000";
 
@@ -15,7 +16,7 @@ export function readConstruction(path: string): unknown {
     if ((token === "[" || token === "{") && ++depth > MAX_DEPTH) {
       throw new Error(`${path} is nested deeper than the limit of ${MAX_DEPTH} levels.`);
     }
-    if (!/^(-?Infinity|NaN|-?\d{16,400})$/.test(token) || Number.isSafeInteger(Number(token))) return token;
+    if ('"[]{}'.includes(token[0]) || Number.isSafeInteger(Number(token))) return token;
     marks++;
     return JSON.stringify(MARK + token);
   });

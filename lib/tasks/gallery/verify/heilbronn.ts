@@ -15,7 +15,7 @@ const GROW_BITS = [56, 54, 52, 50];
 
 function read(fields: Fields): Points {
   const points = table(fields.points, "points", { least: 3, most: MAX_POINTS, width: 2 }, finite);
-  agree(fields, "n", points.length);
+  agree(fields, ["n", "count"], points.length);
   return { points };
 }
 

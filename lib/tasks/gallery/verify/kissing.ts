@@ -22,8 +22,9 @@ export const kissing: Problem<Kissing> = {
   read(fields) {
     const shape = { least: 1, most: MAX_POINTS, widest: MAX_DIMENSION };
     const points = table(fields.points ?? fields.vectors, "points", shape, coordinate);
-    agree(fields, "dimension", points[0].length);
-    agree(fields, "count", points.length);
+    agree(fields, ["dimension"], points[0].length);
+    // Some write n for the dimension, and some for the number of points.
+    agree(fields, fields.n === points[0].length ? ["count"] : ["count", "n"], points.length);
     return { points };
   },
   check({ points }) {

@@ -36,7 +36,7 @@ export const matmul: Problem<Decomposition> = {
     const side = (name: "n" | "m" | "p"): number => whole(fields[name] ?? Math.sqrt(implied[name]), name, 1, MAX_SIDE);
     const [n, m, p] = [side("n"), side("m"), side("p")];
     const rank = list((fields.u as unknown[])[0], "u[0]", 1, MAX_RANK).length;
-    agree(fields, "rank", rank);
+    agree(fields, ["rank"], rank);
     const factors = [n * m, m * p, p * n].flatMap((rows, k) =>
       [NAMES[k], `${NAMES[k]}Imag`]
         .filter((name) => fields[name.toLowerCase()] !== undefined)
@@ -50,6 +50,9 @@ export const matmul: Problem<Decomposition> = {
   },
   check(decomposition) {
     const { n, m, p, u, modulus } = decomposition;
+    const complex = NAMES.some((name) => decomposition[`${name}Imag`]?.some((row) => row.some(Boolean)));
+    // Mod 3, for one, i would make a field of nine elements, in which fewer multiplications may do.
+    if (modulus !== undefined && complex) throw new Invalid("with a modulus, all entries must be real whole numbers");
     const { re, im, one } = expand(decomposition);
     if (modulus !== undefined && one !== 1n) throw new Invalid(`with a modulus, all entries must be whole numbers`);
     const isZero = (value: bigint): boolean => (modulus === undefined ? value : value % BigInt(modulus)) === 0n;
@@ -65,7 +68,7 @@ export const matmul: Problem<Decomposition> = {
     }
     if (wrong > 0)
       throw new Invalid(`${faults[0]}; ${wrong} of its ${re.length} entries ${wrong > 1 ? "are" : "is"} wrong`);
-    const remark = modulus === undefined ? undefined : `checked mod ${modulus} only`;
+    const remark = modulus ? `checked mod ${modulus} only` : complex ? "it needs complex coefficients" : undefined;
     return { value: u[0].length, remark, best: bestRank([n, m, p], modulus) };
   },
 };

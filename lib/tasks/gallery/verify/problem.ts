@@ -52,8 +52,14 @@ export function list(value: unknown, name: string, least: number, most: number):
 
 export function finite(value: unknown, name: string): number {
   const number = typeof value === "bigint" ? Number(value) : value;
-  if (typeof number === "number" && Number.isFinite(number)) return number;
-  throw new Invalid(value === undefined ? `${name} is missing` : `${name} is ${shown(value)}, not a finite number`);
+  if (typeof number !== "number" || !Number.isFinite(number)) {
+    throw new Invalid(value === undefined ? `${name} is missing` : `${name} is ${shown(value)}, not a finite number`);
+  }
+  // Rounding it would have another construction checked than the one given.
+  if (typeof value === "bigint" && BigInt(number) !== value) {
+    throw new Invalid(`${name} is ${value}, which has more digits than a double holds`);
+  }
+  return number;
 }
 
 export function whole(value: unknown, name: string, least: number, most: number): number {
@@ -74,18 +80,18 @@ export function table<T>(
   return rows.map((row, i) => list(row, `${name}[${i}]`, width, width).map((x, j) => cell(x, `${name}[${i}][${j}]`)));
 }
 
-/** A size that the file need not state, but must not misstate. */
-export function agree(fields: Fields, name: string, actual: number): void {
-  if (fields[name] !== undefined && fields[name] !== actual) {
-    throw new Invalid(`${name} is stated as ${shown(fields[name])}, but is ${actual}`);
-  }
+/** A size that the file need not state, but must not misstate under any of its names. */
+export function agree(fields: Fields, names: readonly string[], actual: number): void {
+  const wrong = names.find((name) => fields[name] !== undefined && fields[name] !== actual);
+  if (wrong) throw new Invalid(`${wrong} is stated as ${shown(fields[wrong])}, but is ${actual}`);
 }
 
+/** A field that is null, as Python's None is written, counts as absent. */
 export function toFields(value: unknown, name: string): Fields {
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
     throw new Invalid(`${name} must be an object (got ${shown(value)})`);
   }
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [plainName(key), field]));
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [plainName(key), field ?? undefined]));
 }
 
 export const plainName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");

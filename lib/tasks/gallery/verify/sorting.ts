@@ -1,4 +1,4 @@
-import { Invalid, type Problem, table, whole } from "./problem.js";
+import { agree, Invalid, type Problem, table, whole } from "./problem.js";
 import { SORTING } from "./records.js";
 
 /** Each comparator [a, b] leaves the smaller value on wire a and the larger on wire b. Wires count from 0. */
@@ -16,12 +16,12 @@ export const sorting: Problem<Network> = {
   direction: "min",
   measure: "comparators",
   list: "comparators",
-  claims: ["size"],
   read(fields) {
     const stated = fields.n === undefined ? undefined : whole(fields.n, "n", 2, MAX_WIRES);
     const wire = (value: unknown, name: string): number => whole(value, name, 0, (stated ?? MAX_WIRES) - 1);
     const given = fields.comparators ?? fields.network ?? fields.pairs;
     const comparators = table(given, "comparators", { least: 1, most: MAX_COMPARATORS, width: 2 }, wire);
+    agree(fields, ["count", "size"], comparators.length);
     return { n: stated ?? Math.max(...comparators.flat()) + 1, comparators };
   },
   /** A network that sorts all inputs of zeros and ones sorts everything. They are tried 32 at a time, one to a bit. */

@@ -37,7 +37,7 @@ export function examine(
   given: unknown,
   label = "",
 ): { verification: Verification; construction?: object } {
-  const key = identify(name, given, label);
+  const { key, caveat = null } = identify(name, given, label);
   const problem: Problem = PROBLEMS[key];
   const { measure, direction } = problem;
   const failed = {
@@ -54,7 +54,7 @@ export function examine(
   try {
     const fields = fieldsOf(problem, given);
     construction = problem.read(fields) as object;
-    const { value, repair, remark = null, best = null } = problem.check(construction);
+    const { value, repair, remark = caveat, best = null } = problem.check(construction);
     checkClaims(problem, fields, value);
     const reason = repair ? `valid in floating point only; ${repair}, the exact value is ${value}` : remark;
     return { verification: { ...failed, valid: true, value, exact: !repair, reason, best }, construction };
@@ -80,27 +80,34 @@ function checkClaims({ claims = [], direction, measure }: Problem, fields: Field
   }
 }
 
-/** Of a family's variants, the one that the construction or its label names, or else that its data suggest. */
-function identify(name: string, given: unknown, label: string): ProblemName {
+/** Of a family's variants, the one that the construction or its label names, or else that its data show. */
+function identify(name: string, given: unknown, label: string): { key: ProblemName; caveat?: string } {
   const variants = problemsNamed(name);
-  if (variants.length === 1) return variants[0];
+  if (variants.length === 1) return { key: variants[0] };
   const stated = (given as { problem?: unknown } | null | undefined)?.problem;
-  const variant = (typeof stated === "string" && variantIn(stated, variants)) || variantIn(label, variants);
-  if (variant) return variant;
-  if (variants.includes("heilbronn-triangle")) {
-    return isInTriangle(given) ? "heilbronn-triangle" : "heilbronn-convex";
+  const key = (typeof stated === "string" && variantIn(stated, variants)) || variantIn(label, variants);
+  if (key) return { key };
+  const container = variants.includes("heilbronn-triangle") && containerOf(given);
+  if (container === "triangle") return { key: "heilbronn-triangle" };
+  if (container === "convex") {
+    return { key: "heilbronn-convex", caveat: "not all points are in the triangle, so the container is their hull" };
   }
   throw new Error(`The data do not show which ${name} problem is meant. Name one of ${variants.join(", ")}.`);
 }
 
-/** Loosely, so that a point which has slipped out of the triangle is reported, and not judged by another rule. */
-function isInTriangle(given: unknown): boolean {
+/**
+ * Points on its sides show that the triangle is meant, even if another has slipped out of it. To lie inside it shows
+ * nothing: so does AlphaEvolve's convex set of 13.
+ */
+function containerOf(given: unknown): "triangle" | "convex" | undefined {
   const problem = PROBLEMS["heilbronn-triangle"];
   try {
     const { points } = problem.read(fieldsOf(problem, given));
-    return points.every(([x, y]) => Math.min(y, Math.sqrt(3) * Math.min(x, 1 - x) - y) > -0.01);
+    const depths = points.map(([x, y]) => Math.min(y, Math.sqrt(3) * Math.min(x, 1 - x) - y));
+    if (depths.filter((depth) => Math.abs(depth) < 0.001).length >= 3) return "triangle";
+    return depths.some((depth) => depth < -0.01) ? "convex" : undefined;
   } catch {
     // Either variant reports the fault.
-    return true;
+    return "triangle";
   }
 }
