@@ -67,7 +67,11 @@ export async function importFrom(store: Store, path: string): Promise<number> {
     .map((text, i) => ({ text: text.trim(), where: `${path}, line ${i + 1}` }))
     .filter(({ text }) => text);
   const header = parseJson(first?.text) as Record<string, unknown> | undefined;
-  if (header?.format !== HEADER.format) throw new Error(`${path} is not an exported memory.`);
+  if (header?.format !== HEADER.format) {
+    throw new Error(
+      `${path} is not an exported memory: its first line must be a header such as ${JSON.stringify(HEADER)}.`,
+    );
+  }
   if (Number(header.version) !== HEADER.version) {
     throw new Error(
       `${path} has format version ${header.version} and this evosage reads ${HEADER.version}, so upgrade evosage.`,
