@@ -1,22 +1,21 @@
-import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
-import { Account } from "../agent/account.js";
 import { type AgentSetup, type Attempt, attemptTask } from "../agent/harness/attempt.js";
 import { type LoadedTask, loadTasks, type TaskChoice } from "../agent/harness/tasks.js";
 import { checkOptions as checkAgent, definition } from "../agent/options.js";
 import { parseOptions } from "../base/options.js";
-import { Loan } from "../evolution/account.js";
 import { evolve } from "../evolution/evolve.js";
+import { teamOf } from "../evolution/proposers.js";
 import type { Run } from "../evolution/run.js";
 import { checkOptions, type EvolveOptions } from "../evolution/settings.js";
 import { digest } from "../evolution/source.js";
 import { defineTask, type Evaluator } from "../evolution/task.js";
-import { Budget, BudgetExhausted, type Ledger } from "../models/budget.js";
+import { BudgetExhausted } from "../models/budget.js";
 import { ModelError } from "../models/model.js";
 import { type ModelOption, resolveModel } from "../models/resolve.js";
 import { type Program, ProgramError } from "../sandbox/program.js";
+import { designBudget } from "./design-budget.js";
 
 /** The `budget` pays for the proposals and for every agent that is measured. `model` defaults to the agent's. */
 export interface EvolveAgentOptions extends Omit<EvolveOptions, "redis"> {
@@ -77,8 +76,8 @@ export async function evolveAgent(options: EvolveAgentOptions): Promise<Run> {
   const tasks = loadTasks(choice);
   const [training, heldOut] = ["train", "held-out"].map((split) => tasks.filter((task) => task.split === split));
   if (training.length === 0) throw new Error('evolveAgent: no task has split: "train".');
-  const budget = new Loan(ledgerOf(search), true);
-  budget.admit(model);
+  const proposing = { ...search, model: search.model ?? (search.ensemble ? undefined : model) };
+  const budget = designBudget(dir, search.budget, [model, ...teamOf(proposing).models]);
 
   // An attempt is kept by its design, so that neither an interrupt nor a second program of that design pays again.
   const turns = new Map<string, LimitFunction>();
@@ -111,20 +110,7 @@ export async function evolveAgent(options: EvolveAgentOptions): Promise<Run> {
     heldOut: heldOut.length > 0 ? scoreOn(heldOut) : undefined,
     search: { islands: 1 },
   });
-  return evolve(task, { ...search, budget, model: search.model ?? (search.ensemble ? undefined : model) });
-}
-
-/** The first design is scored before there is a history to hold the account, so that has a file of its own. */
-function ledgerOf({ dir, budget }: Pick<EvolveOptions, "dir" | "budget">): Ledger {
-  if (budget instanceof Budget) return budget.ledger;
-  mkdirSync(dir, { recursive: true });
-  // Forks use the task after the run has closed, so the file stays open for as long as the task is held.
-  const account = new Account(resolve(dir, "budget.db"));
-  if (budget)
-    account.setLimits(
-      Object.keys(budget).length === 0 ? {} : { ...account.limits(), ...JSON.parse(JSON.stringify(budget)) },
-    );
-  return account;
+  return evolve(task, { ...proposing, budget });
 }
 
 async function designOf(program: Program): Promise<z.output<typeof designSchema>> {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { AdmissionError, keyOf } from "../agent/skills/admission.js";
+import { AdmissionError, checkSettings, keyOf } from "../agent/skills/admission.js";
 import { checkInput } from "../agent/skills/checks.js";
 import { isPure } from "../agent/skills/execute.js";
 import { canonical } from "../agent/skills/json.js";
@@ -8,17 +8,15 @@ import { Library } from "../agent/skills/library.js";
 import type { Skills } from "../agent/skills/open.js";
 import { OWN } from "../agent/skills/shelf.js";
 import { exampleSchema, type Skill, type SkillTool, type ToolExample } from "../agent/skills/skill.js";
-import { interruptible } from "../base/interrupt.js";
+import type { Tree } from "../agent/skills/tree.js";
 import { parseOptions } from "../base/options.js";
 import { evolve } from "../evolution/evolve.js";
-import type { Run } from "../evolution/run.js";
 import type { RunOptions } from "../evolution/settings.js";
 import { digest, hashFiles } from "../evolution/source.js";
-import type { Task } from "../evolution/task.js";
-import type { Files } from "../sandbox/program.js";
 import { checkSkills } from "./arguments.js";
 import { originOf } from "./evolved-tool.js";
 import { type Contest, contestOf, recordLook } from "./promotion.js";
+import { appeal, marksOf, tryOn } from "./tool-marks.js";
 import { reachingCode, toolTask, withProgram } from "./tool-task.js";
 
 export interface EvolveToolOptions extends Omit<RunOptions, "redis"> {
@@ -47,6 +45,8 @@ export interface ToolEvolution {
 /** With fewer, even a clean sweep could be luck. */
 const MIN_HELD_OUT = 6;
 
+const OVERTAKEN = "Another version became current meanwhile.";
+
 const schema = z.looseObject({
   dir: z.string().min(1),
   heldOut: z.array(exampleSchema).max(5000),
@@ -62,7 +62,10 @@ export async function evolveTool(skills: Skills, name: string, options: EvolveTo
   const obstacle = whyNotEvolvable(skill);
   if (obstacle) throw new Error(`${name} cannot be evolved: ${obstacle}.`);
   const [tool, draft] = [skill.tool!, skills.draft(name)];
-  const training = reachingCode(tool, requiredCases(skills, name, tool));
+  const { tree, required } = readVersion(skills, skill);
+  const training = reachingCode(tool, required);
+  const isolation = options.isolation === "none" ? options.isolation : undefined;
+  const access = { write: false, mounts: [], network: false, python, isolation };
   const unseen = unseenCases(tool, heldOut, training);
   const task = toolTask(draft, tool, training, python);
   const folder = join(
@@ -76,6 +79,14 @@ export async function evolveTool(skills: Skills, name: string, options: EvolveTo
   };
   try {
     if (run.best({ generation: 0 }).score === 1) return result(`It passes all ${training.length} known cases already.`);
+    const [conflict] = checkSettings({ name, tool: { ...tool, examples: required } }, access);
+    if (conflict) return result(`No version could be admitted. ${conflict}`);
+    const [own] = await tryOn(run, [toolTask(draft, tool, reachingCode(tool, tool.examples), python)], task.initial[0]);
+    if (own.score !== 1) {
+      return result(
+        `It needs something that a run lacks, as it fails its examples there. ${own.feedback ?? own.reason}`,
+      );
+    }
     await run.until({ generation: generations, score: 1 });
     // The challenger is chosen on the training cases alone, and is the only one that is looked at.
     const { id, files, score, metrics } = run.best();
@@ -90,13 +101,24 @@ export async function evolveTool(skills: Skills, name: string, options: EvolveTo
       keys,
     );
     const singles = unseen.map((example) => toolTask(draft, tool, [example], python));
-    const contest = contestOf(await marks(run, singles, sides[0]), await marks(run, singles, sides[1]), look);
+    const [before, after] = [await marksOf(run, singles, sides[0]), await marksOf(run, singles, sides[1])];
+    let contest = contestOf(before, after, look);
+    // Real calls are slow, and can only help the current version.
+    if (contest.p <= contest.threshold) {
+      contest = contestOf(await appeal(run, [{ name, tool, tree }, access], unseen, before), after, look);
+    }
     const summary = describe(contest);
     if (contest.p > contest.threshold) return result(`${summary} That is no clear win.`, contest);
-    if (skills.get(name).version !== skill.version) return result("Another version became current meanwhile.", contest);
+    if (skills.get(name).version !== skill.version) return result(OVERTAKEN, contest);
     try {
       const origin = { ...originOf(run, id), replaces: skill.version, heldOut: contest };
+      const latest = skills.versions(name).at(-1)!.version;
       const { version } = await skills.add(withProgram(draft, task, files), { origin });
+      // Admission takes a while, and the challenger has not beaten a version that came in that time.
+      if (version > latest + 1) {
+        skills.use(name, version - 1);
+        return result(OVERTAKEN, contest);
+      }
       if (skills.get(name).version === version) return result(summary, contest, true);
       return result(`It is version ${version}, which has been set aside since. skills.use brings it back.`, contest);
     } catch (error) {
@@ -114,11 +136,12 @@ export function whyNotEvolvable({ tool }: Skill): string | undefined {
   return isPure(tool.profile) ? undefined : "it has a workspace, mounts, network or state";
 }
 
-/** What admission will ask of the next version: the examples, and the failures that have a right answer. */
-function requiredCases(skills: Skills, name: string, { profile }: SkillTool): ToolExample[] {
+/** A version's files, with the examples that admission will ask of the next: its own, and the corrected failures. */
+function readVersion(skills: Skills, skill: Skill): { tree: Tree; required: ToolExample[] } {
   const library = new Library(skills.dir);
   try {
-    return library.required(name, { examples: [], profile });
+    const required = library.required(skill.name, { examples: [], profile: skill.tool!.profile });
+    return { tree: library.records.tree(skill), required };
   } finally {
     library.records.close();
   }
@@ -140,15 +163,6 @@ function unseenCases(
   throw new Error(
     `evolveTool: heldOut needs at least ${MIN_HELD_OUT} different inputs that are not among the tool's examples and ` +
       `failures, but has ${byInput.size}.`,
-  );
-}
-
-/** Whether a program is right on each case. Each has a task of its own, so that it runs afresh, as a tool's call does. */
-function marks({ workshop }: Run, singles: readonly Task[], files: Files): Promise<boolean[]> {
-  return interruptible((signal) =>
-    Promise.all(
-      singles.map(async (task) => (await workshop.executor.evaluate(task, files, "train", signal)).score === 1),
-    ),
   );
 }
 

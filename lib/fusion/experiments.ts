@@ -79,12 +79,13 @@ export class Experiments {
     const budget = new Loan(ledger, false);
     const run = await evolve(tasks[task], { ...search, seed, budget, dir: join(dir, task, name) });
     this.#open.set(name, { run, account: ledger.id });
-    context.onEnd(() =>
-      this.#inTurn(() => {
-        if (this.#open.get(name)?.run === run) this.#open.delete(name);
-        return run.close();
-      }),
-    );
+    const close = (): Promise<void> => {
+      if (this.#open.get(name)?.run === run) this.#open.delete(name);
+      return run.close();
+    };
+    // An agent that was stopped during a slow opening has cleaned up already.
+    if (context.signal.aborted) await close();
+    else context.onEnd(() => this.#inTurn(close));
     return run;
   }
 }

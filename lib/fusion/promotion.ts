@@ -1,4 +1,5 @@
 // Whether a tool's challenger has won on held-out cases by more than luck, however often those cases are looked at.
+import { signTest } from "../agent/harness/sign-test.js";
 import { appendOnly, type Format, openDatabase } from "../store/database.js";
 
 /** The chance, over all looks at a set of cases, that a version which is no better is promoted. */
@@ -39,17 +40,6 @@ export function contestOf(before: readonly boolean[], after: readonly boolean[],
   const threshold = RISK / (look * (look + 1));
   const totals = { cases: before.length, before: count(before), after: count(after) };
   return { ...totals, wins, losses, p: signTest(wins, losses), look, threshold };
-}
-
-/** The chance of at least `wins` heads in `wins + losses` tosses, summed in logarithms so that no term underflows early. */
-export function signTest(wins: number, losses: number): number {
-  const tosses = wins + losses;
-  let [logTerm, sum] = [-tosses * Math.LN2, 0];
-  for (let tails = 0; tails <= losses; tails++) {
-    sum += Math.exp(logTerm);
-    logTerm += Math.log((tosses - tails) / (tails + 1));
-  }
-  return Math.min(1, sum);
 }
 
 /**

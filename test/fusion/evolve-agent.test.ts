@@ -61,6 +61,19 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
     assert.deepEqual([run.best().score, worker.asked.length, model.prompts.length], [1, 12, 1]);
   });
 
+  it("stores no limit that it refused, and holds a reopened fork to the budget", async () => {
+    const [worker, model, dir, branch] = [delegating(), designer(), newDir(), newDir()];
+    const unpriced = { ...model, price: undefined };
+    const given = { model: unpriced, tasks: tasks.slice(0, 1) };
+    await assert.rejects(begin(worker, { ...given, dir, budget: { usd: 1 } }), /price of .* is unknown/);
+    assert.equal(worker.asked.length, 0);
+    const run = await begin(worker, { ...given, dir, budget: { calls: 2 } });
+    await (await run.fork(branch, { budget: run.budget })).close();
+    const fork = await begin(worker, { ...given, dir: branch });
+    assert.deepEqual([fork.budget.limits, fork.spent.calls], [{ calls: 2 }, 2]);
+    await assert.rejects(fork.step(), /budget of 2 calls/);
+  });
+
   it("takes tasks of the built-in set", async () => {
     const [{ solution }] = loadTasks(["sales-totals"]);
     const solver = script({ main: [call("shell", { command: solution }), "Done."] });

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
+import { signTest } from "../../lib/agent/harness/sign-test.js";
 import { openRun } from "../../lib/evolution/evolve.js";
 import { evolveTool } from "../../lib/fusion/evolve-tool.js";
-import { contestOf, recordLook, signTest } from "../../lib/fusion/promotion.js";
+import { contestOf, recordLook } from "../../lib/fusion/promotion.js";
 import { reviewTools } from "../../lib/fusion/review-tools.js";
 import { call, opener, resultOf, script } from "../support/agents.js";
 import { block } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
 import { scripted } from "../support/scripted.js";
-import { failures, isOldRight, libraries, OLD, parcels, RIGHT } from "./parcels.js";
+import { codeOf, failures, isOldRight, libraries, OLD, parcels, RIGHT } from "./parcels.js";
 
 const heldOut = parcels("held out", 30);
 const options = (more = {}) => ({ dir: scratch(), heldOut, workers: 1, ...more });
@@ -65,6 +66,44 @@ describe("evolveTool", function () {
     assert.deepEqual([tie.heldOut!.wins, tie.heldOut!.losses, tie.heldOut!.p, tie.heldOut!.look], [0, 0, 1, 2]);
     assert.deepEqual([overfit.promoted, tie.promoted, skills.versions("billed").length], [false, false, 1]);
   });
+
+  it("judges the current version by real calls, which have more than a run's sandbox", async () => {
+    const code = codeOf(`kg > 9 ? Math.ceil(kg) + new URL("a:b").hash.length : ${OLD}`);
+    const skills = await library({ code, reported: false });
+    skills.report("billed", { input: { kg: 1, litres: 30 }, expected: 6 });
+    const heavy = Array.from({ length: 12 }, (_, i) => ({ input: { kg: 10 + i, litres: 1 }, output: 10 + i }));
+    // It is wrong on the last case, and the current version on none.
+    const model = scripted(() => block(code.split("\n")[2], `  return kg > 20 ? 0 : ${RIGHT};`));
+    const result = await evolveTool(skills, "billed", options({ model, batch: 1, generations: 1, heldOut: heavy }));
+    assert.deepEqual([result.promoted, result.heldOut!.before, result.heldOut!.after], [false, 12, 11]);
+    assert.deepEqual([skills.usage("billed").length, skills.failures("billed").length], [0, 1]);
+  });
+
+  it("spends nothing on cases that contradict each other, or on a tool that does not work in a run", async () => {
+    const given: any = options(proposing(RIGHT));
+    const torn = await library();
+    torn.report("billed", { input: { kg: 7.2, litres: 10 }, expected: 9 });
+    assert.match((await evolveTool(torn, "billed", given)).reason, /Two examples .* expect 8 and 9/);
+    const needy = await library({ code: codeOf(`${OLD} + new URL("a:b").hash.length`) });
+    assert.match((await evolveTool(needy, "billed", given)).reason, /a run lacks.*URL/);
+    assert.equal(given.model.prompts.length, 0);
+  });
+
+  for (const moment of ["the search", "admission"]) {
+    it(`leaves in place a version that was added during ${moment}`, async () => {
+      const skills = await library();
+      const add = skills.add.bind(skills);
+      const byHand = () => add({ ...skills.draft("billed"), code: codeOf(`0 + ${RIGHT}`) });
+      const model = scripted(() => block(OLD, RIGHT));
+      const { complete } = model;
+      if (moment === "admission") skills.add = (...args) => byHand().then(() => add(...args));
+      else model.complete = (...args) => byHand().then(() => complete(...args));
+      const few = heldOut.filter((parcel) => !isOldRight(parcel)).slice(0, 6);
+      const result = await evolveTool(skills, "billed", options({ model, batch: 1, generations: 1, heldOut: few }));
+      assert.deepEqual([result.promoted, result.version, skills.get("billed").origin.by], [false, 2, "human"]);
+      assert.match(result.reason, /meanwhile/);
+    });
+  }
 
   it("does not look at held-out cases for a program that fails a known one", async () => {
     const result = await evolveTool(await library(), "billed", options(proposing("Math.ceil(kg)")));

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { openRun } from "../../lib/evolution/evolve.js";
 import { experimentTools } from "../../lib/fusion/experiment-tools.js";
+import { acquireLock } from "../../lib/store/lock.js";
 import { replay } from "../../lib/tasks/restore.js";
 import { call, opener, resultOf, script } from "../support/agents.js";
 import { scratch } from "../support/scratch.js";
@@ -89,6 +90,23 @@ describe("experimentTools (scripted replies)", function () {
     const second = await openWith(scripted());
     assert.equal((await second.run()).status, "done");
     assert.deepEqual([JSON.parse(resultOf(second, "main.2.1")).generation, model.asked.length], [1, 3]);
+  });
+
+  it("close a run that opens only after the agent has been closed", async () => {
+    let [release, isOpened]: any[] = [];
+    const slow = curveTask({ evaluate: () => new Promise((resolve) => (release = () => resolve(1))) });
+    const [dir, { budget }] = [scratch(), await start()];
+    const tools = experimentTools({ tasks: { curve: slow }, dir, workers: 1 }).map((tool) => ({
+      ...tool,
+      run: (input, context) => Promise.resolve(tool.run(input, context)).finally(() => (isOpened = true)),
+    }));
+    const agent = await open({ model: script({ main: [begin] }), tools, budget });
+    const work = agent.run("Experiment.");
+    await eventually(() => release);
+    await Promise.all([agent.close(), work]);
+    release();
+    await eventually(() => isOpened);
+    acquireLock(join(dir, "curve", name, "writer.lock"))();
   });
 
   it("draw on a run's budget, if that is the agent's", async () => {

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { agentProposer } from "../../lib/fusion/agent-proposer.js";
 import { recallLessons, rememberLessons } from "../../lib/fusion/lessons.js";
 import { openMemory } from "../../lib/memory/memory.js";
+import { replay } from "../../lib/tasks/restore.js";
+import { call, said, script } from "../support/agents.js";
 import { scratch } from "../support/scratch.js";
 import { adding, numberFrom, scripted } from "../support/scripted.js";
 import { closeRuns, curveTask, newDir, start, tracked } from "../support/tasks.js";
@@ -49,6 +52,18 @@ describe("lessons", function () {
     const last = (await rememberLessons(reflective, memory)).at(-1)!;
     assert.match(last.text, /a model concluded: [^]*Add constants/);
     assert.equal(last.inferred, true);
+  });
+
+  it("reach an agent that proposes, in a run that replays", async () => {
+    const [lesson] = await rememberLessons(await taught(), memory);
+    const edit = call("replace_in_file", { path: "main.ts", old: "x * 1.5", new: "x * x" });
+    const model = script({ "g1-s0/main": [edit, "Squared."] });
+    const run = await start(curveTask(), { batch: 1, model: agentProposer({ model, toolkits: false }) });
+    await recallLessons(run, memory);
+    await run.step();
+    assert.ok(said(model.requests["g1-s0/main.1"]).includes(lesson.text));
+    const { ok, checked } = await replay(run.dir, { task: run.task, workers: 1 });
+    assert.deepEqual([run.best().origin, ok, checked.actions], ["agent", true, 1]);
   });
 
   it("reach a later run's prompts by one event, after which the memory has no say", async () => {

@@ -11,6 +11,7 @@ import { acquireLock, LockedError } from "../../store/lock.js";
 import { Account } from "../account.js";
 import { canonical } from "../skills/json.js";
 import { type Attempt, attemptTask } from "./attempt.js";
+import { changeLimits } from "./limits.js";
 import { checkEvaluation, type EvaluationOptions, type Plan, type Variant, VARIANTS } from "./options.js";
 import { Results } from "./results.js";
 import { type AttemptRow, summarise, type VariantRow } from "./summary.js";
@@ -59,7 +60,7 @@ export async function evaluateAgent(options: EvaluationOptions): Promise<AgentEv
   try {
     account = new Account(join(dir, "budget.db"));
     const budget = new Budget(account);
-    const limits = plan.budget ?? budget.limits;
+    const limits = changeLimits(budget.limits, plan.budget);
     for (const model of all) budget.admit(model, limits);
     // The limits come first, since a folder with results is taken to have them.
     if (isNew) account.setLimits(limits);

@@ -23,7 +23,7 @@ export interface EvaluationOptions {
   readonly model?: ModelOption;
   /** The evaluation's folder. One that was begun there goes on. */
   readonly dir: string;
-  /** Hard limits for all attempts together. Needed the first time, and kept if left out later; `{}` lifts them. */
+  /** Hard limits for all attempts together. Needed the first time. Those left out later stay; `{}` lifts them. */
   readonly budget?: BudgetLimits;
   /** Default: all the built-in tasks. */
   readonly tasks?: TaskChoice;

@@ -1,5 +1,6 @@
 import type { AgentStatus } from "../events.js";
 import type { Attempt } from "./attempt.js";
+import { signTest } from "./sign-test.js";
 
 /** The normal quantile for 95%. */
 const Z = 1.959964;
@@ -54,10 +55,11 @@ export function summarise(rows: readonly AttemptRow[], variants: readonly string
     const gains = [...rates].flatMap(([task, rate]) => (full.has(task) ? [rate - full.get(task)!] : []));
     const [better, worse] = [1, -1].map((sign) => gains.filter((gain) => Math.sign(gain) === sign).length);
     const isCompared = variant !== "full" && gains.length > 0;
+    const p = Math.min(1, 2 * signTest(Math.max(better, worse), Math.min(better, worse)));
     const cost = (unit: keyof Cost): number | null => mean(own.flatMap((row) => row[unit] ?? []));
     return {
       ...{ variant, tasks: rates.size, attempts: own.length, success, low, high },
-      ...(isCompared ? { better, worse, p: signTest(better, worse) } : { better: null, worse: null, p: null }),
+      ...(isCompared ? { better, worse, p } : { better: null, worse: null, p: null }),
       ...{ usd: cost("usd"), tokens: cost("tokens"), calls: cost("calls"), seconds: cost("seconds") },
     };
   });
@@ -79,14 +81,4 @@ function wilson(share: number, count: number): [number, number] {
   const centre = (share + weight / 2) / (1 + weight);
   const half = Math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight);
   return [share === 0 ? 0 : centre - half, share === 1 ? 1 : centre + half];
-}
-
-function signTest(better: number, worse: number): number {
-  const count = better + worse;
-  let [tail, logTerm] = [0, -count * Math.LN2];
-  for (let k = 0; k <= Math.min(better, worse); k++) {
-    tail += Math.exp(logTerm);
-    logTerm += Math.log((count - k) / (k + 1));
-  }
-  return Math.min(1, 2 * tail);
 }

@@ -55,6 +55,14 @@ describe("evaluateAgent, with scripted replies,", () => {
     assert.deepEqual(await evaluateAgent({ ...options, budget: undefined }), last);
   });
 
+  it("keeps the limits that a later call leaves out", async () => {
+    const options = { ...base("a"), model: planned(echo) };
+    await evaluateAgent({ ...options, budget: { calls: 0 } });
+    assert.equal((await evaluateAgent({ ...options, budget: { usd: 5 } })).status, "budget");
+    assert.equal(options.model.asked.length, 0);
+    assert.equal((await evaluateAgent({ ...options, budget: {} })).status, "done");
+  });
+
   it("adds repeats, and runs a changed task anew", async () => {
     const options = { ...base("a"), model: planned(echo) };
     await evaluateAgent(options);
