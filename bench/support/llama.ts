@@ -1,10 +1,9 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdirSync, openSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { freePort } from "../../dist/cluster/local.js";
 import { pythonWith } from "./python.js";
 
 const cache = fileURLToPath(new URL("../../.cache", import.meta.url));
@@ -60,12 +59,4 @@ export async function serve(model: string, threads: number, context = 2048): Pro
     await sleep(500);
   }
   return { url, stop };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }

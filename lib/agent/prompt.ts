@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/hash.js";
 import type { ModelRequest } from "../models/model.js";
 import type { AgentState } from "./state.js";
 import { paragraphs } from "./text.js";
@@ -50,8 +50,5 @@ export function requestFor(tree: Tree, agent: AgentState): ModelRequest {
 /** A hash of what precedes an agent's messages, which a reopening or an added tool can change. */
 export function frameOf(tree: Tree, agent: AgentState): string {
   const { system, tools } = requestFor(tree, agent);
-  return createHash("sha256")
-    .update(JSON.stringify([system, tools]))
-    .digest("hex")
-    .slice(0, 16);
+  return sha256(JSON.stringify([system, tools])).slice(0, 16);
 }

@@ -1,16 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { isWithin } from "../base/files.js";
 import type { AgentDefinition } from "./events.js";
 import type { Mount, Rights } from "./tool.js";
 
+export { isWithin };
+
 /** Tools that every agent has. They reach nothing but its own tree. */
 const BASIC_TOOLS = ["read_result", "search_history", "send_message", "post_to_board"];
-
-/** Whether `path` is `folder` or lies in it, going by their names. */
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
 
 /** A SQLite file in use, such as a memory or a run's lock. Even reading it would drop this process's locks on it. */
 export function isLiveDatabase(path: string): boolean {

@@ -1,9 +1,11 @@
 // States of a workspace. Files are stored once, by hash. A link is kept only if it leads to something inside.
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { constants, existsSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { dirname, join, posix, relative } from "node:path";
-import { isLiveDatabase, isWithin } from "./rights.js";
+import { isWithin } from "../base/files.js";
+import { sha256 } from "../base/hash.js";
+import { isLiveDatabase } from "./rights.js";
 
 const MAX_ENTRIES = 100_000;
 const MAX_MEGABYTES = 1024;
@@ -107,7 +109,7 @@ export class Snapshots {
     await checkPlain(root, path);
     const flag = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
     const content = await fs.readFile(join(root, path), { flag });
-    const hash = createHash("sha256").update(content).digest("hex");
+    const hash = sha256(content);
     const stored = join(this.dir, "files", hash);
     if (!existsSync(stored)) await writeWhole(stored, content);
     return hash;

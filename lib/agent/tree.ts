@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { wellFormed } from "../memory/input.js";
 import type { Memory } from "../memory/memory.js";
 import type { Budget } from "../models/budget.js";
 import type { Model } from "../models/model.js";
@@ -62,7 +63,7 @@ export class Tree {
   record(agent: AgentState | string, happening: Happening): Promise<void> {
     const id = typeof agent === "string" ? agent : agent.id;
     // The live state is built from what a replay would read, so that the two cannot differ.
-    const event: AgentEvent = JSON.parse(JSON.stringify({ agent: id, at: Date.now(), ...happening }, wellFormed));
+    const event: AgentEvent = JSON.parse(JSON.stringify({ agent: id, at: Date.now(), ...happening }, mended));
     this.state.apply(event);
     const stored = this.equipment.journal.append(event);
     for (const listener of this.listeners) listener(event);
@@ -123,6 +124,6 @@ export class Tree {
 }
 
 /** Neither the memory nor a provider takes half of a surrogate pair. */
-function wellFormed(_key: string, value: unknown): unknown {
-  return typeof value === "string" ? value.replace(/\p{Cs}/gu, "\uFFFD") : value;
+function mended(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? wellFormed(value) : value;
 }

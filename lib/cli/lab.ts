@@ -1,8 +1,9 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
+import { PACKAGE_ROOT } from "../base/package.js";
 import { canImport, executeNotebook, workFolder, writePage } from "../notebook/execute.js";
-import { type Jupyter, labArguments, PACKAGE_ROOT, runPython, setUpJupyter } from "../notebook/jupyter.js";
+import { type Jupyter, labArguments, runPython, setUpJupyter } from "../notebook/jupyter.js";
 
 interface LabOptions {
   readonly headless?: boolean;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { Interrupted } from "../base/interrupt.js";
+import { manifest } from "../base/package.js";
 import { addAgentEval } from "./agent-eval.js";
 import { addAgent } from "./agent.js";
 import { addDatasets } from "./datasets.js";
@@ -15,7 +15,7 @@ import { addSolve } from "./solve.js";
 import { addVerify } from "./verify.js";
 import { addWorker } from "./worker.js";
 
-const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const { version, description } = manifest();
 const program = new Command("evosage").description(description).version(version);
 const runs = [addRun, addWorker, addExport, addReport, addReplay];
 for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addAgentEval, addLab, addDoctor]) add(program);

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { manifest } from "../base/package.js";
 import { recordOf } from "../evolution/identity.js";
 import { digestOfText, originsOf } from "../evolution/origin.js";
 import type { Task } from "../evolution/task.js";
@@ -34,7 +34,7 @@ export function identityOf(task: Task): Identity {
         'Load it here with `await importTask("task.ts")`, and give each worker a copy: evosage worker --redis URL task.ts',
     );
   }
-  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  const { version } = manifest();
   const evaluators = [
     task.heldOut && "heldOut",
     task.finalTest && "finalTest",

@@ -4,8 +4,8 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
+import { packagePath } from "../base/package.js";
 import { killGroup } from "../sandbox/launch.js";
 
 /** A process of a local cluster. It ends when the process that started it ends, however that happens. */
@@ -25,7 +25,7 @@ export interface LocalWorkerOptions {
   readonly name?: string;
 }
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+const MAIN = packagePath("dist/cli/main.js");
 const MAX_LOG = 20_000;
 
 /** Leaves a shell waiting on descriptor 3, which closes however the parent dies, to kill the process group. */

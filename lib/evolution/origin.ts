@@ -2,13 +2,14 @@
 import { readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
+import { packagePath } from "../base/package.js";
 import { digest } from "./source.js";
 import type { Evaluator, TaskDefinition } from "./task.js";
 
 /** `library`, `cell` for code that is in no file, or the digest of a user's module as it was when loaded. */
 export type Origin = string;
 
-const LIBRARY = ["lib/", "dist/"].map((folder) => fileURLToPath(new URL(`../../${folder}`, import.meta.url)));
+const LIBRARY = ["lib/", "dist/"].map(packagePath);
 
 // A process may hold two copies of this package, as when a TypeScript module is loaded as CommonJS.
 const shared = globalThis as { [key: symbol]: WeakMap<Evaluator, Origin> | undefined };

@@ -1,3 +1,4 @@
+import { Interrupted } from "../base/interrupt.js";
 import { type Budget, BudgetExhausted } from "../models/budget.js";
 import type { Question } from "../models/manual.js";
 import type { Spend } from "../models/spend.js";
@@ -17,7 +18,6 @@ import {
   mark,
 } from "./hand.js";
 import type { History } from "./history/history.js";
-import { Interrupted } from "../base/interrupt.js";
 import { Listeners } from "./listeners.js";
 import type { Population } from "./population.js";
 import { preview } from "./preview.js";
@@ -154,12 +154,12 @@ export class Run extends RunReader {
 
   /** Adds a line to every prompt from the next generation on. The built-in mutator does not read it. */
   hint(text: string): Promise<void> {
-    return this.#act((workshop) => changeHints(workshop, text, true));
+    return this.act((workshop) => changeHints(workshop, text, true));
   }
 
   /** Withdraws a hint, or all of them. */
   unhint(text?: string): Promise<void> {
-    return this.#act((workshop) => changeHints(workshop, text, false));
+    return this.act((workshop) => changeHints(workshop, text, false));
   }
 
   /** Changes a program by hand. The child is evaluated at once, and breeds in the next generation if it works at all. */
@@ -308,16 +308,11 @@ export class Run extends RunReader {
   }
 
   #mark(kind: "pin" | "unpin" | "ban" | "unban", id: string, { note, descendants }: BanOptions = {}): Promise<void> {
-    return this.#act((workshop) => mark(workshop, kind, id, { note: noteText(note), descendants }));
+    return this.act((workshop) => mark(workshop, kind, id, { note: noteText(note), descendants }));
   }
 
-  /** @internal */
-  act(change: (workshop: Workshop) => void): Promise<void> {
-    return this.#act(change);
-  }
-
-  /** Makes a change between two generations. */
-  async #act(change: (workshop: Workshop) => void): Promise<void> {
+  /** @internal Makes a change between two generations. */
+  async act(change: (workshop: Workshop) => void): Promise<void> {
     const { workshop } = this;
     await this.#actions.run(() => this.#inTurn(() => change(workshop)));
     this.#notify();

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/hash.js";
 import type { Files } from "../sandbox/program.js";
 import { cleanText, findBlocks } from "./blocks.js";
 
@@ -44,5 +44,5 @@ export function hashFiles(files: Files): string {
 
 /** A 128-bit hash of a JSON value, in hexadecimal. */
 export function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+  return sha256(JSON.stringify(value)).slice(0, 32);
 }

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
+import { manifest } from "../base/package.js";
 import { type Account, openAccount } from "./account.js";
 import { Engine } from "./engine.js";
 import type { Executor, Purpose } from "./executor.js";
@@ -116,7 +116,7 @@ export async function recheckIfDue(workshop: Workshop, signal: AbortSignal): Pro
 }
 
 function environmentOf({ task, executor, options }: Equipment): Environment {
-  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  const { version } = manifest();
   const platform = `${process.platform}-${process.arch}`;
   return {
     evosage: version,

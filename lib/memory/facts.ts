@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { sha256 } from "../base/hash.js";
 import { filled, id, label, newId, type Time, time, toJson } from "./input.js";
 import { linksTo, type Node, targets } from "./store.js";
 
@@ -103,8 +103,8 @@ export const newFact = factFields.refine(({ text, relation }) => text ?? relatio
 /** The id follows from the type and name, so that two processes which name the same entity agree. */
 export function toEntity({ type, name }: { type: string; name: string }): Entity {
   [type, name] = [type, name].map((text) => text.trim().normalize());
-  const hash = createHash("sha256").update(JSON.stringify([type, name]));
-  return { id: `entity-${hash.digest("hex").slice(0, 20)}`, type, name };
+  const hash = sha256(JSON.stringify([type, name]));
+  return { id: `entity-${hash.slice(0, 20)}`, type, name };
 }
 
 export const entityNode = ({ id, type, name }: Entity): Node => ({

@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
+import { download } from "../base/download.js";
+import { cacheFolder, writeWhole } from "../base/files.js";
+import { sha256 } from "../base/hash.js";
+import { packagePath } from "../base/package.js";
 import type { Embedder } from "./embedding.js";
 
 const NAME = "all-MiniLM-L6-v2";
@@ -17,15 +18,15 @@ const FILES = {
 
 /** The model on a thread of its own, from `folder` or else from the user's cache, which is filled if need be. */
 export async function localEmbedder(folder?: string): Promise<Embedder> {
-  const root = resolve(folder ?? join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "evosage", NAME));
+  const root = resolve(folder ?? cacheFolder(NAME));
   for (const [file, hash] of Object.entries(FILES)) {
     if (existsSync(join(root, file))) continue;
     if (folder !== undefined) throw new Error(`${root} lacks ${file}. It should be a copy of Xenova/${NAME}.`);
-    await download(file, hash, join(root, file));
+    writeWhole(join(root, file), await fromHub(file, hash));
   }
   const workerData = Object.keys(FILES).map((file) => join(root, file));
   // The caller's flags, such as a TypeScript loader, would only slow the start.
-  const worker = new Worker(new URL("../../dist/models/embedding-worker.js", import.meta.url), {
+  const worker = new Worker(packagePath("dist/models/embedding-worker.js"), {
     workerData,
     execArgv: [],
   });
@@ -50,24 +51,17 @@ export async function localEmbedder(folder?: string): Promise<Embedder> {
   return { name: NAME, embed: (texts) => inTurn(ask, texts), close: async () => void (await worker.terminate()) };
 }
 
-async function download(file: string, hash: string, path: string): Promise<void> {
+async function fromHub(file: string, hash: string): Promise<Buffer> {
   const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
   const url = `${hub}/Xenova/${NAME}/resolve/main/${file}`;
-  let bytes: Buffer;
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(30 * 60_000) });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    bytes = Buffer.from(await response.arrayBuffer());
-    if (createHash("sha256").update(bytes).digest("hex") !== hash) throw new Error("its checksum is wrong");
+    const bytes = await download(url, { seconds: 30 * 60 });
+    if (sha256(bytes) !== hash) throw new Error("its checksum is wrong");
+    return bytes;
   } catch (error) {
-    const { message } = ((error as Error).cause ?? error) as Error;
+    const { message } = error as Error;
     throw new Error(`Cannot download ${url}: ${message}. With a copy of the model, pass embeddings: { folder }.`, {
       cause: error,
     });
   }
-  // Renamed once it is whole, so that neither a kill nor a second process leaves half a file.
-  const partial = `${path}.${randomUUID()}`;
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(partial, bytes);
-  await rename(partial, path);
 }

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { inspect } from "node:util";
+import { writeWhole } from "../base/files.js";
 import type { CallOptions, Message, Model, ModelReply, ModelRequest } from "./model.js";
 import { hashRequest } from "./request-hash.js";
 import { readTextFile } from "./text-file.js";
@@ -61,9 +62,7 @@ export class ManualModel implements Model {
     if (earlier && earlier !== text.replace(/\r\n?/g, "\n").trim()) {
       throw new Error(`answer: question ${id} has another reply already, in ${join(this.folder, saved.name)}.`);
     }
-    mkdirSync(this.#path, { recursive: true });
-    writeFileSync(`${path}.part`, text);
-    renameSync(`${path}.part`, path);
+    writeWhole(path, text);
     for (const { take } of waiting) take(text);
   }
 

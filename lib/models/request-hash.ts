@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/hash.js";
 import type { ModelRequest } from "./model.js";
 
 /**
@@ -12,7 +12,5 @@ export function hashRequest({ system = "", messages, tools = [] }: ModelRequest)
     ...(message.role === "assistant" ? (message.toolCalls ?? []).map(({ name, input }) => [name, input]) : []),
   ]);
   const offered = tools.map(({ name, description, parameters }) => [name, description, parameters]);
-  return createHash("sha256")
-    .update(JSON.stringify([system, turns, offered]))
-    .digest("hex");
+  return sha256(JSON.stringify([system, turns, offered]));
 }

@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Jupyter, PACKAGE_ROOT, runPython } from "./jupyter.js";
+import { PACKAGE_ROOT } from "../base/package.js";
+import { type Jupyter, runPython } from "./jupyter.js";
 
 /** Whether a cell whose notebook is in `folder` can import the library. */
 export function canImport(folder: string): boolean {

@@ -1,11 +1,10 @@
 import { spawn, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { writeWhole } from "../base/files.js";
+import { packagePath } from "../base/package.js";
 import { findJupyter, installJupyter } from "./python.js";
-
-export const PACKAGE_ROOT = fileURLToPath(new URL("../../", import.meta.url));
 
 /** A Python with Jupyter, and the variables that keep Jupyter's files inside the project. */
 export interface Jupyter {
@@ -17,7 +16,7 @@ export interface Jupyter {
 export function setUpJupyter(project: string, python = findJupyter(project) ?? installJupyter(project)): Jupyter {
   const home = resolve(project, ".jupyter");
   writeJson(join(home, "kernels", "tslab", "kernel.json"), {
-    argv: [process.execPath, join(PACKAGE_ROOT, "dist", "notebook", "kernel.js"), "{connection_file}"],
+    argv: [process.execPath, packagePath("dist/notebook/kernel.js"), "{connection_file}"],
     display_name: "TypeScript",
     language: "typescript",
   });
@@ -58,9 +57,6 @@ export async function runPython({ python, env }: Jupyter, args: string[], option
 }
 
 function writeJson(path: string, value: object): void {
-  mkdirSync(dirname(path), { recursive: true });
   // Another Jupyter in this project may be reading the file.
-  const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, `${JSON.stringify(value, null, 2)}\n`);
-  renameSync(draft, path);
+  writeWhole(path, `${JSON.stringify(value, null, 2)}\n`);
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { packagePath } from "../base/package.js";
 import { frame } from "./protocol.js";
 
 /** Given to `node -e`: runs the first message on standard input. So a worker needs leave to read no file at all. */
@@ -26,7 +26,7 @@ export function link(name: string): string {
 }
 
 export function sourcePath(name: string): string {
-  return fileURLToPath(new URL(`../../lib/sandbox/${name}`, import.meta.url));
+  return packagePath(`lib/sandbox/${name}`);
 }
 
 /** One expression whose value is the exports of `entry`. Only `node:` modules are left to the `require` around it. */

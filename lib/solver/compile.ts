@@ -1,7 +1,7 @@
 import type { Game, GameDefinition, SequenceForm } from "./game.js";
 import { type Leaves, payoffTable } from "./payoff-table.js";
 
-export const MAX_NODES = 5_000_000;
+const MAX_NODES = 5_000_000;
 export const MAX_PLAYERS = 20;
 /** The most moves and chance events in one play of a game. */
 export const MAX_DEPTH = 1000;

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
+import { packageFile } from "../base/package.js";
 
 /** The text of a file in lib/solver, which ships beside the built code. */
 export function readSource(path: string): string {
-  return readFileSync(new URL(`../../lib/solver/${path}`, import.meta.url), "utf8").replaceAll("\r\n", "\n");
+  return packageFile(`lib/solver/${path}`);
 }
 
 let assembled: Promise<Uint8Array<ArrayBuffer>> | undefined;

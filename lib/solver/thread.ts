@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { packagePath } from "../base/package.js";
 import type { Jobs } from "./worker.js";
 
 /** Runs one of worker.ts's jobs on a new thread, which ends with the job or when the signal aborts. */
@@ -9,7 +10,7 @@ export async function inThread<Name extends keyof Jobs>(
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
   signal?.throwIfAborted();
   // The caller's flags, such as a TypeScript loader, would only slow the start.
-  const worker = new Worker(new URL("../../dist/solver/worker.js", import.meta.url), {
+  const worker = new Worker(packagePath("dist/solver/worker.js"), {
     workerData: { name, input },
     execArgv: [],
   });

@@ -40,7 +40,7 @@ export function splitGames(
 }
 
 /** A user's game is compiled at once and known by its contents, so that a run notices when it has been changed. */
-export function taskGame(source: GameSource): TaskGame {
+function taskGame(source: GameSource): TaskGame {
   if (typeof source === "string" && !isEfgPath(source)) {
     const { name, label, estimatedNodes = 0 } = findGame(source);
     return { name, label, nodes: estimatedNodes, load: () => loadGame(name) };

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { call, folderWith, opener, read, resultOf, said, script, statuses, together } from "../support/agents.js";
-import { eventually, processesWith } from "../support/agents.js";
+import { processesWith } from "../support/agents.js";
+import { eventually } from "../support/eventually.js";
 
 const create = (name, more = {}) => call("create_agent", { name, instruction: `You are ${name}.`, ...more });
 const ask = (name, task = "Work.", wait = true) => call("call_agent", { name, task, wait });

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { call, eventually, folderWith, processesWith, read, together } from "../support/agents.js";
+import { call, folderWith, processesWith, read, together } from "../support/agents.js";
 import { evosage, launch } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { startModelServer } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
 

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT, setUpJupyter } from "../../lib/notebook/jupyter.js";
+import { PACKAGE_ROOT } from "../../lib/base/package.js";
+import { setUpJupyter } from "../../lib/notebook/jupyter.js";
 import { scratch } from "../support/scratch.js";
 
 function evosage(args: string[], cwd: string, env = {}) {

@@ -4,8 +4,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRun } from "../../lib/evolution/evolve.js";
 import { evosage, launch } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { scratch } from "../support/scratch.js";
-import { eventually, newDir, programOf } from "../support/tasks.js";
+import { newDir, programOf } from "../support/tasks.js";
 
 const cfr = (dir, generations, ...more) => [
   "run",

@@ -8,8 +8,9 @@ import { importTask } from "../../lib/evolution/task-module.js";
 import { cfr } from "../../lib/tasks/cfr.js";
 import { cluster as plotCluster } from "../../lib/views/cluster/queue.js";
 import { launch } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { clientOf, later, newCluster, recordOfRun, stopClusters, taskModule } from "../support/redis.js";
-import { eventually, newDir, start, tracked, warningsOf } from "../support/tasks.js";
+import { newDir, start, tracked, warningsOf } from "../support/tasks.js";
 
 describe("a run on a cluster", function () {
   this.timeout(240_000);

@@ -5,8 +5,9 @@ import { inspect } from "node:util";
 import { parseAddress } from "../../lib/cluster/address.js";
 import { importTask } from "../../lib/evolution/task-module.js";
 import { evosage, launch } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { later, newCluster, newTlsRedis, stopClusters, taskModule } from "../support/redis.js";
-import { eventually, newDir, start } from "../support/tasks.js";
+import { newDir, start } from "../support/tasks.js";
 
 const PASSWORD = "s3cret/p@ss#word";
 const hides = (value) => assert.doesNotMatch(inspect(value, { depth: 9, showHidden: true }), /s3cret/);

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { importTask } from "../../lib/evolution/task-module.js";
 import { launch } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { later, newCluster, recordOfRun, stopClusters, taskModule } from "../support/redis.js";
-import { eventually, start, warningsOf } from "../support/tasks.js";
+import { start, warningsOf } from "../support/tasks.js";
 
 describe("a job whose workers go", function () {
   this.timeout(240_000);

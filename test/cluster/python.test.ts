@@ -3,10 +3,11 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { fromFolder } from "../../lib/tasks/folder/task.js";
 import { evosage, launch } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { testPython } from "../support/python.js";
 import { later, newCluster, recordOfRun, stopClusters } from "../support/redis.js";
 import { scratch } from "../support/scratch.js";
-import { eventually, newDir, start, warningsOf } from "../support/tasks.js";
+import { newDir, start, warningsOf } from "../support/tasks.js";
 import { folder, PROGRAM, SQUARE } from "../tasks/folder/support.js";
 
 describe("Python on a cluster", function () {

@@ -8,8 +8,9 @@ import { importTask } from "../../lib/evolution/task-module.js";
 import { defineTask } from "../../lib/evolution/task.js";
 import { cfr } from "../../lib/tasks/cfr.js";
 import { fromFolder } from "../../lib/tasks/folder/task.js";
+import { eventually } from "../support/eventually.js";
 import { clientOf, later, newCluster, recordOfRun, stopClusters, taskModule } from "../support/redis.js";
-import { eventually, programOf, start, warningsOf } from "../support/tasks.js";
+import { programOf, start, warningsOf } from "../support/tasks.js";
 import { folder, SQUARE } from "../tasks/folder/support.js";
 
 describe("a worker", function () {

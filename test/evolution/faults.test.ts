@@ -5,10 +5,11 @@ import { join } from "node:path";
 import { openRun } from "../../lib/evolution/evolve.js";
 import { Random } from "../../lib/evolution/random.js";
 import { evosage, launch } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { startModelServer } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
 import { adding, scripted } from "../support/scripted.js";
-import { closeRuns, curveTask, eventually, newDir, programOf, start, tracked, warningsOf } from "../support/tasks.js";
+import { closeRuns, curveTask, newDir, programOf, start, tracked, warningsOf } from "../support/tasks.js";
 
 const soon = { "retry-after-ms": "5" };
 const FAULTS = [

@@ -7,8 +7,9 @@ import { fileURLToPath } from "node:url";
 import { openRun } from "../../lib/evolution/evolve.js";
 import { Random } from "../../lib/evolution/random.js";
 import { connect } from "../../lib/store/database.js";
+import { eventually } from "../support/eventually.js";
 import { type Kernel, startKernel } from "../support/jupyter.js";
-import { closeRuns, curveTask, eventually, fitAt, newDir, start, tracked } from "../support/tasks.js";
+import { closeRuns, curveTask, fitAt, newDir, start, tracked } from "../support/tasks.js";
 
 describe("a damaged or newer history", () => {
   let whole: Buffer;

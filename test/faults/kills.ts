@@ -15,7 +15,7 @@ import { connect } from "../../dist/store/database.js";
 const SUBJECT = fileURLToPath(new URL("subject.js", import.meta.url));
 
 /** The live processes that have the marker in LD_LIBRARY_PATH, the one variable that the sandbox's processes inherit. */
-export function marked(marker: string): number[] {
+function marked(marker: string): number[] {
   const has = (pid: string): boolean => {
     try {
       return readFileSync(`/proc/${pid}/environ`, "latin1").includes(marker);

@@ -5,9 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { isUnfinished } from "../../lib/evolution/prompting/reply.js";
 import { ManualModel } from "../../lib/models/manual.js";
+import { eventually } from "../support/eventually.js";
 import { scratch } from "../support/scratch.js";
 import { adding } from "../support/scripted.js";
-import { closeRuns, curveTask, eventually, programOf, start } from "../support/tasks.js";
+import { closeRuns, curveTask, programOf, start } from "../support/tasks.js";
 
 describe("the manual model", () => {
   const { warn } = console;

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { codeCells, eventually, type Kernel, startKernel } from "../support/jupyter.js";
+import { eventually } from "../support/eventually.js";
+import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
 
 describe("the notebook on agent topology, under Jupyter", function () {
   this.timeout(600_000);

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { descendants, eventually, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
+import { eventually } from "../support/eventually.js";
+import { descendants, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
 
 const CONTRACT = String.raw`
 import { evolve, openRun, defineTask, tasks, rules, plot, show, openMemory } from "evosage";

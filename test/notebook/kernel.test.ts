@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
+import { eventually } from "../support/eventually.js";
+import { type Kernel, processStatus, startKernel } from "../support/jupyter.js";
 
 describe("the kernel, under Jupyter", function () {
   this.timeout(300_000);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { codeCells, descendants, eventually, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
+import { eventually } from "../support/eventually.js";
+import { codeCells, descendants, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
 
 describe("the notebook on many machines, under Jupyter", function () {
   this.timeout(900_000);

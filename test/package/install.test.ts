@@ -3,10 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../lib/notebook/jupyter.js";
+import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { evosage } from "../support/cli.js";
+import { eventually } from "../support/eventually.js";
 import { gitUrl, install, type Project, tarball } from "../support/install.js";
-import { eventually } from "../support/jupyter.js";
 import { scratch } from "../support/scratch.js";
 
 const JOB = ["run", "cfr", "--generations", "2", "--batch", "4", "--seed", "1", "--json"];

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
 import { checkIsolation } from "../../lib/sandbox/isolation.js";
 import { type Isolation, type Limits, ProgramError, type Source } from "../../lib/sandbox/program.js";
 import { Sandbox } from "../../lib/sandbox/sandbox.js";
+import { eventually } from "../support/eventually.js";
 
 export const source = (code: string | Record<string, string>): Source => ({
   entry: "main.ts",
@@ -78,9 +78,5 @@ export const groupsOf = (parent = process.pid) =>
 /** Waits until no process of these groups is left. */
 export async function gone(groups: number[]): Promise<void> {
   assert.ok(groups.length > 0, "There was no worker to wait for.");
-  const deadline = Date.now() + 45_000;
-  while (processes().some((entry) => groups.includes(entry.group))) {
-    assert.ok(Date.now() < deadline, "A process is still there.");
-    await sleep(50);
-  }
+  await eventually(() => !processes().some(({ group }) => groups.includes(group)), "the end of every process");
 }

@@ -56,7 +56,7 @@ export const resultOf = (agent: Agent, id: string) => agent.calls().find((one) =
 export const statuses = (agent: Agent) => Object.fromEntries(agent.agents().map(({ id, status }) => [id, status]));
 export const said = ({ messages }: ModelRequest) => messages.map(({ text }) => text).join("\n");
 
-export { eventually } from "./jupyter.js";
+export { eventually } from "./eventually.js";
 
 /** The ids of the processes whose command line holds this text. */
 export function processesWith(text: string): string[] {

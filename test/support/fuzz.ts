@@ -9,7 +9,7 @@ const SCRAPS = [
 ];
 
 /** One of the samples, with up to four pieces cut, doubled, moved or put in. */
-export function damaged(...samples: string[]) {
+function damaged(...samples: string[]) {
   const change = fc.tuple(fc.nat(3), fc.nat(9999), fc.nat(24), fc.nat(9999), fc.constantFrom(...SCRAPS));
   return fc
     .tuple(fc.constantFrom(...samples), fc.array(fc.noBias(change), { minLength: 1, maxLength: 4 }))

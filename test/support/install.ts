@@ -4,7 +4,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { PACKAGE_ROOT, setUpJupyter } from "../../lib/notebook/jupyter.js";
+import { PACKAGE_ROOT } from "../../lib/base/package.js";
+import { setUpJupyter } from "../../lib/notebook/jupyter.js";
 import { scratch } from "./scratch.js";
 
 const exec = promisify(execFile);

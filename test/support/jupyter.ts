@@ -6,8 +6,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { workFolder } from "../../lib/notebook/execute.js";
-import { PACKAGE_ROOT, setUpJupyter } from "../../lib/notebook/jupyter.js";
+import { setUpJupyter } from "../../lib/notebook/jupyter.js";
 import { scratch } from "./scratch.js";
 
 export type Kernel = Awaited<ReturnType<typeof startKernel>>;
@@ -63,12 +64,6 @@ export async function startKernel() {
 export function codeCells(name: string): string[] {
   const { cells } = JSON.parse(readFileSync(join(PACKAGE_ROOT, "notebooks", name), "utf8"));
   return cells.filter((cell: any) => cell.cell_type === "code").map((cell: any) => [cell.source].flat().join(""));
-}
-
-export async function eventually(condition: () => unknown, what: string) {
-  for (const end = Date.now() + 60_000; !(await condition()); await sleep(20)) {
-    assert.ok(Date.now() < end, `never happened: ${what}`);
-  }
 }
 
 /** A live process's parent and CPU time in ticks, or undefined once it has ended. Linux only. */

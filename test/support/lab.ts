@@ -4,10 +4,11 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
+import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { workFolder } from "../../lib/notebook/execute.js";
-import { PACKAGE_ROOT, setUpJupyter } from "../../lib/notebook/jupyter.js";
+import { setUpJupyter } from "../../lib/notebook/jupyter.js";
 import { which } from "../../lib/sandbox/os/which.js";
-import { eventually } from "./jupyter.js";
+import { eventually } from "./eventually.js";
 import { scratch } from "./scratch.js";
 
 export type Lab = Awaited<ReturnType<typeof openLab>>;

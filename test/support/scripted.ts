@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import type { Model, ModelRequest } from "../../lib/models/model.js";
 import { block } from "./model-server.js";
 
-export const textOf = ({ system, messages }: ModelRequest) => [system, ...messages.map(({ text }) => text)].join("\n");
+const textOf = ({ system, messages }: ModelRequest) => [system, ...messages.map(({ text }) => text)].join("\n");
 
 /** A number in [0, 1) that depends on the text alone. */
 export const numberFrom = (text) => createHash("sha256").update(text).digest().readUInt32LE() / 2 ** 32;

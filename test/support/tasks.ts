@@ -54,7 +54,4 @@ export async function warningsOf(work) {
   return lines.join("\n");
 }
 
-/** Resolves when the condition holds. Mocha's time-out ends the wait otherwise. */
-export async function eventually(condition) {
-  while (!(await condition())) await new Promise((resolve) => setTimeout(resolve, 10));
-}
+export { eventually } from "./eventually.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { sha256 } from "../../base/hash.js";
 import type { ToolSpec } from "../../models/model.js";
 import { clip } from "../skills/json.js";
-import { hashOf } from "../skills/tree.js";
 import { defineTool, type Tool, type ToolContext, type Toolset } from "../tool.js";
 import type { AccessOf } from "../toolkits/profile.js";
 import type { Connection } from "./connection.js";
@@ -67,5 +67,5 @@ export function mcpTools(allowed: Readonly<Record<string, McpServer>>, accessOf:
 /** Providers take fewer names than MCP does. A name that has to change gets a hash, to stay unique. */
 function toolName(server: string, tool: string): string {
   const name = `${server}__${tool}`;
-  return /^[\w-]{1,64}$/.test(name) ? name : `${name.replace(/[^\w-]/g, "_").slice(0, 55)}_${hashOf(name).slice(0, 8)}`;
+  return /^[\w-]{1,64}$/.test(name) ? name : `${name.replace(/[^\w-]/g, "_").slice(0, 55)}_${sha256(name).slice(0, 8)}`;
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
+import { isWithin } from "../../base/files.js";
 import type { Mount, OsIsolation } from "../../sandbox/os/profile.js";
-import { isWithin } from "../rights.js";
 import type { ToolProfile } from "./skill.js";
 
 /** What a caller may hand on to a tool. Paths are real, past any link. */

@@ -45,7 +45,7 @@ const toolSchema = z.strictObject({
 });
 
 /** The path of a file in whatever letter case it was saved. */
-export const pathIn = (tree: Tree, name: string): string | undefined =>
+const pathIn = (tree: Tree, name: string): string | undefined =>
   tree.has(name) ? name : [...tree.keys()].find((path) => path.toLowerCase() === name.toLowerCase());
 
 /** Reads an Agent Skills folder. With a tool.json it is a tool. */

@@ -1,6 +1,7 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { sha256 } from "../../base/hash.js";
 import { acquireLock, LockedError } from "../../store/lock.js";
 import type { Access } from "./access.js";
 import { admit, AdmissionError, examplesFor } from "./admission.js";
@@ -12,7 +13,7 @@ import { Records } from "./records.js";
 import { folderNames, hashTree, OWN, shelve } from "./shelf.js";
 import { search } from "./search.js";
 import type { Skill, SkillContent, SkillOrigin, SkillTool, ToolDraft, ToolExample, ToolFailure } from "./skill.js";
-import { hashOf, readTree, type Tree } from "./tree.js";
+import { readTree, type Tree } from "./tree.js";
 
 export interface AddOptions {
   /** Default `{ by: "human" }`, or `{ by: "folder" }` for a folder. */
@@ -225,7 +226,7 @@ export class Library {
     toJson({ origin, withdraw }, "The options");
     const submitted = parseFolder(tree);
     const { name } = submitted;
-    const submission = hashOf(canonical([hashTree(tree), withdraw]));
+    const submission = sha256(canonical([hashTree(tree), withdraw]));
     for (;;) {
       const [repeated] = records.matching(name, "submission", submission);
       // A cell that is run again must not undo the versions that came after it.

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { sha256 } from "../../base/hash.js";
 import { defineTool, type Tool, type ToolContext } from "../tool.js";
 import type { Access } from "./access.js";
 import { AdmissionError, keyOf } from "./admission.js";
@@ -15,7 +16,6 @@ import {
   type ToolDraft,
 } from "./skill.js";
 import { CONTRACT, synthesise } from "./synthesis.js";
-import { hashOf } from "./tree.js";
 
 /** The library, once its folders have been looked at, and the caller's rights. */
 export type Reach = (context: ToolContext) => Promise<{ library: Library; access: Access }>;
@@ -133,7 +133,7 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
 }
 
 /** Tells an agent from those of other trees that share the library. */
-export const authorOf = ({ stateDir, agentId }: ToolContext): string => `${agentId}@${hashOf(stateDir).slice(0, 8)}`;
+export const authorOf = ({ stateDir, agentId }: ToolContext): string => `${agentId}@${sha256(stateDir).slice(0, 8)}`;
 const callOf = (context: ToolContext): string => `${context.callId} of ${authorOf(context)}`;
 
 function baseOf(library: Library, name: string, version?: number): ToolDraft {

@@ -1,6 +1,7 @@
+import { sha256 } from "../../base/hash.js";
 import { appendOnly, type Database, type Format, openDatabase, statements } from "../../store/database.js";
 import type { Skill, SkillContent, SkillOrigin, ToolDraft, ToolFailure } from "./skill.js";
-import { hashOf, pack, type Tree, unpack } from "./tree.js";
+import { pack, type Tree, unpack } from "./tree.js";
 
 const FORMAT: Format = {
   name: "skill library",
@@ -108,7 +109,7 @@ export class Records {
   addVersion(content: SkillContent, tree: Tree, origin: SkillOrigin, submission: string): Skill {
     const [version, files] = [this.latest(content.name) + 1, pack(tree)];
     const [originText, ...texts] = [origin, content, [...tree.keys()].sort()].map((value) => JSON.stringify(value));
-    const values = [content.name, version, Date.now(), originText, submission, hashOf(files), ...texts, files];
+    const values = [content.name, version, Date.now(), originText, submission, sha256(files), ...texts, files];
     this.sql("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)").run(values);
     return this.version(content.name, version)!;
   }

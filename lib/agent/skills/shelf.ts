@@ -1,11 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { hashOf, LITTER, pack, readTree, type Tree, writeTree } from "./tree.js";
+import { sha256 } from "../../base/hash.js";
+import { LITTER, pack, readTree, type Tree, writeTree } from "./tree.js";
 
 /** The library's own files, beside the skills' folders. */
 export const OWN = ".evosage";
 
-export const hashTree = (tree: Tree): string => hashOf(pack(tree));
+export const hashTree = (tree: Tree): string => sha256(pack(tree));
 
 /** The folders in a library, and the links, which may lead to folders. */
 export function folderNames(dir: string): string[] {

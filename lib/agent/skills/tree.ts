@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { lstatSync, mkdirSync, opendirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readTextFile } from "../../models/text-file.js";
@@ -6,7 +5,7 @@ import { readTextFile } from "../../models/text-file.js";
 /** The files of a folder, by relative path with forward slashes. */
 export type Tree = ReadonlyMap<string, Buffer>;
 
-export const MAX_TREE_MB = 16;
+const MAX_TREE_MB = 16;
 const MAX_ENTRIES = 2000;
 const MAX_DEPTH = 12;
 const MAX_TEXT_MB = 4;
@@ -79,5 +78,3 @@ export function pack(tree: Tree): string {
 export function unpack(packed: string): Tree {
   return new Map((JSON.parse(packed) as [string, string][]).map(([path, text]) => [path, Buffer.from(text, "base64")]));
 }
-
-export const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex");

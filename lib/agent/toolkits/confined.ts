@@ -14,12 +14,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { isLiveDatabase, isWithin } from "../rights.js";
+import { isWithin } from "../../base/files.js";
+import { isLiveDatabase } from "../rights.js";
 import { type Access, granted, mountOf } from "../skills/access.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const BY_DESCRIPTOR = existsSync("/proc/self/fd");
-export const MAX_FILE_MB = 16;
+const MAX_FILE_MB = 16;
 
 /** The folders that nobody means to list or search, unless they name one. */
 const SKIPPED = /^(\.git|\.hg|\.evosage|node_modules|__pycache__|\.venv.*|\.ipynb_checkpoints)$/;

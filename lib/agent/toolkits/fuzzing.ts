@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
+import { sha256 } from "../../base/hash.js";
 import { brief } from "../skills/json.js";
 import { readTree, writeTree } from "../skills/tree.js";
 import { build, buildShape, isFuzzTarget, shorten } from "./native.js";
@@ -47,7 +47,7 @@ export const fuzzing = defineToolkit({
     writeTree(join(scratch, "corpus"), new Map(seeds.map((bytes, index) => [String(index), bytes])));
     const { input, report } = await (args.engine === "afl" ? runAfl : runLibFuzzer)(args, bench);
     if (!input) return `No crash was found. ${report}`;
-    const path = `crashes/${createHash("sha256").update(input).digest("hex").slice(0, 12)}`;
+    const path = `crashes/${sha256(input).slice(0, 12)}`;
     if (access.write) files.write(path, input);
     // What follows the summary is a map of memory and a legend.
     const trace = shorten(report, bench)

@@ -1,9 +1,9 @@
 import { join, relative } from "node:path";
 import { z } from "zod";
+import { isWithin } from "../../base/files.js";
 import { findPython } from "../../sandbox/os/python.js";
 import { type McpServer, mcpServers } from "../mcp/servers.js";
 import { mcpTools } from "../mcp/tools.js";
-import { isWithin } from "../rights.js";
 import { Library } from "../skills/library.js";
 import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
 import { protectPython } from "../skills/python.js";

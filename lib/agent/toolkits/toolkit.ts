@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { z } from "zod";
+import { packagePath } from "../../base/package.js";
 import { readTextFile } from "../../models/text-file.js";
 import { type CommandResult, runCommand } from "../../sandbox/os/command.js";
 import type { Mount } from "../../sandbox/os/profile.js";
@@ -78,8 +78,8 @@ function installationOf(path: string): Mount[] {
 }
 
 export function toBuiltIn(toolkit: Toolkit, accessOf: AccessOf): BuiltIn {
-  const page = new URL(`../../../lib/agent/toolkits/skills/${toolkit.name}/SKILL.md`, import.meta.url);
-  const { name, description, instructions } = parsePage(readTextFile(fileURLToPath(page), 1));
+  const page = packagePath(`lib/agent/toolkits/skills/${toolkit.name}/SKILL.md`);
+  const { name, description, instructions } = parsePage(readTextFile(page, 1));
   const run = (args: unknown, context: ToolContext): Promise<string> =>
     withScratch((scratch) => {
       const access = accessOf(context);

@@ -5,7 +5,7 @@ import type { Language, Outline, Site, Span } from "./outline.js";
 import { isUseful } from "./probe.js";
 
 /** An expression with this many numbers, variables and operations grows no further. */
-export const MAX_EXPRESSION = 40;
+const MAX_EXPRESSION = 40;
 
 /** The same file in another good program. */
 export interface Donor {
@@ -17,7 +17,7 @@ export interface Donor {
 export type Move = (draft: Draft) => string | undefined;
 
 /** The whole expression that a site is part of. */
-export function rootOf(site: Site): Site {
+function rootOf(site: Site): Site {
   return site.parent ? rootOf(site.parent) : site;
 }
 

@@ -12,7 +12,7 @@ export const MAX_MATCHES = 1000;
 export const squeeze = (text: string): string => text.replace(/\s+/g, "");
 
 /** Text without the blank lines at its ends. */
-export function trimLines(text: string): string {
+function trimLines(text: string): string {
   const lines = text.split("\n");
   const filled = (line: string): boolean => line.trim() !== "";
   return lines.slice(lines.findIndex(filled), lines.findLastIndex(filled) + 1).join("\n");

@@ -15,7 +15,7 @@ export interface Rejection {
   readonly reason: string;
 }
 
-export const MAX_EDITS = 100;
+const MAX_EDITS = 100;
 
 const OPEN = /^\s*(?:`{3,}\w*\s*)?<{3,}\s*SEARCH\b(.*)$/i;
 const DIVIDER = /^\s*={3,}\s*$/;

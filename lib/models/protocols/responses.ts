@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type OpenAI from "openai";
+import { sha256 } from "../../base/hash.js";
 import type { Endpoint } from "../endpoint.js";
 import type { Message, ModelReply } from "../model.js";
 import { type Exchange, nativeTurn, toolResult, toReply, type Turn } from "./exchange.js";
@@ -116,5 +116,5 @@ function readTurn({ status = "completed", incomplete_details, usage }: Response,
 
 /** Requests with the same key are routed to the same cache. */
 function cacheKey(system: string): string {
-  return createHash("sha256").update(system).digest("hex").slice(0, 32);
+  return sha256(system).slice(0, 32);
 }

@@ -2,13 +2,14 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import { packagePath } from "../../base/package.js";
 import type { Access } from "./access.js";
 
 /** The largest request bodies, in bytes: one that may hold a whole program, and one from a stranger. */
 export const MAX_BODY = 4_000_000;
 const MAX_TICKET_BODY = 1000;
 
-const BUNDLE = new URL("../../../dist/notebook/workbench/bundle/", import.meta.url);
+const BUNDLE = packagePath("dist/notebook/workbench/bundle");
 
 const SHELL = `<!doctype html>
 <html lang="en">
@@ -107,7 +108,7 @@ async function asset(method: string | undefined, url: string): Promise<Reply> {
   if (method === "GET" && url === "/") return { type: "text/html", body: SHELL };
   const type = url === "/page.js" ? "text/javascript" : url === "/page.css" ? "text/css" : undefined;
   if (method !== "GET" || !type) throw new Refusal(404, "There is no such page.");
-  const body = await readFile(new URL(`.${url}`, BUNDLE)).catch(() => {
+  const body = await readFile(BUNDLE + url).catch(() => {
     throw new Refusal(500, "The workbench's page has not been built. Run npm run build.");
   });
   return { type, body };

@@ -1,7 +1,8 @@
-import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join, sep } from "node:path";
+import { basename, join } from "node:path";
+import { isWithin } from "../../base/files.js";
+import { sha256 } from "../../base/hash.js";
 import { HISTORY_FILE } from "../../evolution/history/format.js";
 import { digest } from "../../evolution/source.js";
 
@@ -28,8 +29,6 @@ export interface Item {
   /** Of its bytes. A link to one of the user's mounts has none. */
   readonly hash?: string;
 }
-
-export const isWithin = (folder: string, path: string): boolean => (path + sep).startsWith(join(folder, sep));
 
 export interface Contents {
   readonly items: readonly Item[];
@@ -77,7 +76,7 @@ function matches(pattern: string, path: string): boolean {
 }
 
 function hashOf(path: string): string {
-  return createHash("sha256").update(fs.readFileSync(path)).digest("hex").slice(0, 16);
+  return sha256(fs.readFileSync(path)).slice(0, 16);
 }
 
 const snapshots = new Map<string, string>();

@@ -1,6 +1,6 @@
 import { cpus } from "node:os";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
+import { packagePath } from "../../base/package.js";
 import type { EvaluationContext } from "../../evolution/task.js";
 import { Killed } from "../../sandbox/foreign/job.js";
 import { type RunningCommand, startCommand } from "../../sandbox/os/command.js";
@@ -11,7 +11,7 @@ import { ProgramError } from "../../sandbox/program.js";
 import { isRecord, parsePythonJson } from "./json.js";
 
 /** The Python that ships with the package. */
-export const PYTHON_FOLDER = fileURLToPath(new URL("../../../lib/tasks/folder/python", import.meta.url));
+export const PYTHON_FOLDER = packagePath("lib/tasks/folder/python");
 
 /** Standard error and the replies together, in kilobytes. */
 const OUTPUT_KB = 65_536;

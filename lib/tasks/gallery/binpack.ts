@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { sha256 } from "../../base/hash.js";
 import { parseOptions } from "../../base/options.js";
+import { packageFile } from "../../base/package.js";
 import { defineTask, type Evaluator, type Task } from "../../evolution/task.js";
-import { type InitialOption, initialOption, judge, packageFile, programText } from "./sources.js";
+import { type InitialOption, initialOption, judge, programText } from "./sources.js";
 import { type BinInstance, binpack as problem, excess } from "./verify/binpack.js";
 
 export interface BinpackOptions extends InitialOption {
@@ -71,8 +72,7 @@ function readInstances(instances: unknown): readonly BinInstance[] {
   }
 }
 
-const digest = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
+const digest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 16);
 
 function packAll(instances: readonly BinInstance[]): Evaluator {
   const sent = instances.map(({ capacity, items }) => ({ capacity, items: Int32Array.from(items) }));

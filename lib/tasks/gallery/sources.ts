@@ -1,12 +1,7 @@
-import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { packageFile } from "../../base/package.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { Invalid } from "./verify/problem.js";
-
-/** The text of a file that ships in the package. */
-export function packageFile(path: string): string {
-  return readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8").replaceAll("\r\n", "\n");
-}
 
 /** The text of a program in programs/. */
 export const programText = (name: string): string => packageFile(`lib/tasks/gallery/programs/${name}.ts`);

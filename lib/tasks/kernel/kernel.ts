@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
+import { packageFile } from "../../base/package.js";
 import { findBlocks } from "../../evolution/blocks.js";
 import { Random } from "../../evolution/random.js";
 import { hashFiles } from "../../evolution/source.js";
 import { defineTask, type Evaluator, type Task } from "../../evolution/task.js";
 import { type Program, ProgramError } from "../../sandbox/program.js";
-import { packageFile } from "../gallery/sources.js";
 import { randomFactors, wrongRow } from "./product.js";
 
 export interface KernelOptions {

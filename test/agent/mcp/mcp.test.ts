@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { createAgent } from "../../../lib/agent/create.js";
 import { scriptedModel } from "../../../lib/agent/scripted.js";
-import { eventually } from "../../support/jupyter.js";
+import { eventually } from "../../support/eventually.js";
 import { setVariables } from "../../support/model-server.js";
 import { equip, folder, processesWith } from "../toolkits/support.js";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { eventually } from "../../support/jupyter.js";
+import { eventually } from "../../support/eventually.js";
 import { equip, processesWith } from "./support.js";
 
 describe("the shell tool", () => {

@@ -4,7 +4,7 @@ import { evolve } from "../../../lib/evolution/evolve.js";
 import { defineTask } from "../../../lib/evolution/task.js";
 import { which } from "../../../lib/sandbox/os/which.js";
 import { needs } from "../../sandbox/os/needs.js";
-import { eventually } from "../../support/jupyter.js";
+import { eventually } from "../../support/eventually.js";
 import { scratch } from "../../support/scratch.js";
 import { quietBench, skipWithoutChromium } from "./support.js";
 

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { openRun } from "../../../lib/evolution/evolve.js";
 import { which } from "../../../lib/sandbox/os/which.js";
-import { eventually } from "../../support/jupyter.js";
+import { eventually } from "../../support/eventually.js";
 import { adding, scripted } from "../../support/scripted.js";
 import { closeRuns, curveTask, programOf, start, tracked, warningsOf } from "../../support/tasks.js";
 import { quietBench, skipWithoutChromium } from "./support.js";

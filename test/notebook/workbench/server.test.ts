@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { PACKAGE_ROOT } from "../../../lib/notebook/jupyter.js";
+import { PACKAGE_ROOT } from "../../../lib/base/package.js";
 import { Access } from "../../../lib/notebook/workbench/access.js";
 import { MAX_BODY } from "../../../lib/notebook/workbench/server.js";
 import { statusOf } from "../../../lib/notebook/workbench/state.js";

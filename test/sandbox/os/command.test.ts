@@ -12,6 +12,7 @@ import type { OsIsolation, Profile } from "../../../lib/sandbox/os/profile.js";
 import { findNode, findPython, runtimeAt } from "../../../lib/sandbox/os/python.js";
 import { seatbeltOptions } from "../../../lib/sandbox/os/seatbelt.js";
 import { measureTreeWithPs } from "../../../lib/sandbox/os/tree.js";
+import { eventually } from "../../support/eventually.js";
 import { testPython } from "../../support/python.js";
 import { scratch } from "../../support/scratch.js";
 import { needs } from "./needs.js";
@@ -27,12 +28,8 @@ function script(code: string, options: Parameters<typeof spawn>[2] = {}) {
 const beating = (file: string, apart = true) =>
   `${apart ? "$(command -v setsid)" : ""} sh -c 'for i in $(seq 1200); do echo >> ${file}; sleep 0.05; done' &`;
 
-async function until(condition: () => boolean | Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + 40_000; !(await condition()); await sleep(50)) assert.ok(Date.now() < deadline);
-}
-
 const stops = (file: string) =>
-  until(async () => {
+  eventually(async () => {
     const before = readFileSync(file).length;
     await sleep(500);
     return readFileSync(file).length === before;
@@ -111,7 +108,7 @@ if any(os.wait()[1] for _ in range(4)): os.kill(os.getpid(), 9)`;
       const file = join(profile.cwd, "beat");
       const stopper = new AbortController();
       const command = startCommand(["sh", "-c", `${beating(file)} wait`], profile, stopper.signal);
-      await until(() => existsSync(file));
+      await eventually(() => existsSync(file));
       stopper.abort(new Error("stop"));
       await assert.rejects(command.done, /stop/);
       await stops(file);
@@ -122,7 +119,7 @@ if any(os.wait()[1] for _ in range(4)): os.kill(os.getpid(), 9)`;
       const file = join(profile.cwd, "beat");
       const argv = ["sh", "-c", `${beating(file, isolation === "bubblewrap" || isolation === "container")} wait`];
       const parent = script(`startCommand(${JSON.stringify(argv)}, ${JSON.stringify(profile)});`);
-      await until(() => existsSync(file)).finally(() => parent.kill("SIGKILL"));
+      await eventually(() => existsSync(file)).finally(() => parent.kill("SIGKILL"));
       await stops(file);
     });
 
@@ -209,7 +206,7 @@ describe("the operating system's sandbox", () => {
 
   it("finds a process's descendants with ps, as it must on macOS", async () => {
     const child = spawn("sh", ["-c", "sleep 30 & sleep 30 & wait"], { detached: true });
-    await until(() => measureTreeWithPs(child.pid!).pids.length === 3).finally(() =>
+    await eventually(() => measureTreeWithPs(child.pid!).pids.length === 3).finally(() =>
       process.kill(-child.pid!, "SIGKILL"),
     );
   });

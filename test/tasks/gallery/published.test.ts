@@ -91,7 +91,7 @@ describe("published constructions", () => {
         dir,
       );
       assert.match(results[0].error!, /is not the pinned file: its SHA-256 is /);
-      assert.match(results[2].error!, /Cannot download .*status 404/);
+      assert.match(results[2].error!, /Cannot download .*HTTP 404/);
       assert.deepEqual([asked.length, existsSync(dir)], [2, false]);
     });
   });

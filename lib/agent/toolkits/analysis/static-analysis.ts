@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
+import { sha256 } from "../../../base/hash.js";
 import { which } from "../../../sandbox/os/which.js";
 import { linesOf } from "../files.js";
 import { numbered } from "../miss.js";
@@ -33,9 +33,7 @@ export const staticAnalysis = defineToolkit({
   parameters,
   async run(args, bench) {
     const { sources, skipped } = readSources(args.path, bench);
-    const key = createHash("sha256")
-      .update(JSON.stringify([args.engine, [...sources]]))
-      .digest("hex");
+    const key = sha256(JSON.stringify([args.engine, [...sources]]));
     const analysed = last?.key === key ? last : (last = { key, ...(await analyse(args, sources, bench)) });
     const rows = answer(args, analysed.outline, sources);
     return [

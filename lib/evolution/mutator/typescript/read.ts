@@ -23,7 +23,7 @@ function literal(node: Node): number | undefined {
 }
 
 /** The operation on numbers or conditions that a node is, if it is one. */
-export function formOf(node: Node, types: Types): Form | undefined {
+function formOf(node: Node, types: Types): Form | undefined {
   const numbers = (...args: Node[]): boolean => args.every((arg) => ["number", "unknown"].includes(`${types.of(arg)}`));
   switch (node.type) {
     case "BinaryExpression":

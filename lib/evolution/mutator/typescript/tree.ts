@@ -1,7 +1,7 @@
 import type { Function as FunctionNode, Identifier, Node } from "@babel/types";
 
 /** The deepest syntax tree that is read. */
-export const MAX_DEPTH = 200;
+const MAX_DEPTH = 200;
 
 /** A declared name. */
 export interface Binding {

@@ -1,6 +1,8 @@
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { download } from "../../../base/download.js";
+import { writeWhole } from "../../../base/files.js";
+import { sha256 } from "../../../base/hash.js";
 import { readConstruction } from "../verify/file.js";
 import { type Verification, verify } from "../verify/verify.js";
 import { LICENCES, type Origin, type Published } from "./catalogue.js";
@@ -47,9 +49,7 @@ export async function obtain(entries: readonly Published[], supply: Supply, dir:
       const verification = verify(entry.problem, construction);
       if (!verification.valid) throw new Error(`It is invalid: ${verification.reason}.`);
       const path = pathOf(entry, dir);
-      mkdirSync(dir, { recursive: true });
-      writeFileSync(`${path}.${process.pid}.part`, `${JSON.stringify(construction)}\n`);
-      renameSync(`${path}.${process.pid}.part`, path);
+      writeWhole(path, `${JSON.stringify(construction)}\n`);
       results.push({ name: entry.name, path, verification });
     } catch (error) {
       results.push({ name: entry.name, path: null, error: (error as Error).message });
@@ -60,10 +60,10 @@ export async function obtain(entries: readonly Published[], supply: Supply, dir:
 
 async function readOrigin(origin: Origin, supply: Supply): Promise<Buffer> {
   const place = "server" in supply ? addressOf(origin, supply.server) : findCopy(origin, supply.folder);
-  const file = "server" in supply ? await download(place) : readFileSync(place);
-  const sha256 = createHash("sha256").update(file).digest("hex");
-  if (sha256 === origin.sha256) return file;
-  throw new Error(`${place} is not the pinned file: its SHA-256 is ${sha256}, not ${origin.sha256}.`);
+  const file = "server" in supply ? await fromServer(place) : readFileSync(place);
+  const hash = sha256(file);
+  if (hash === origin.sha256) return file;
+  throw new Error(`${place} is not the pinned file: its SHA-256 is ${hash}, not ${origin.sha256}.`);
 }
 
 /** The folder may mirror the server, hold clones, be one clone, or hold the file itself. */
@@ -75,21 +75,10 @@ function findCopy({ repository, commit, path }: Origin, folder: string): string 
   return found;
 }
 
-async function download(address: string): Promise<Buffer> {
-  try {
-    const response = await fetch(address, { signal: AbortSignal.timeout(1000 * TIMEOUT_SECONDS) });
-    if (!response.ok) throw new Error(`status ${response.status}`);
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
-      if ((size += chunk.length) > MAX_BYTES) throw new Error(`it is over the limit of ${MAX_BYTES / 2 ** 20} MB`);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
-  } catch (error) {
-    const { message } = ((error as Error).cause ?? error) as Error;
-    throw new Error(`Cannot download ${address} (${message}). With a local copy, use --from <folder>.`, {
-      cause: error,
+function fromServer(address: string): Promise<Buffer> {
+  return download(address, { seconds: TIMEOUT_SECONDS, bytes: MAX_BYTES }).catch((cause: Error) => {
+    throw new Error(`Cannot download ${address} (${cause.message}). With a local copy, use --from <folder>.`, {
+      cause,
     });
-  }
+  });
 }

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { cacheFolder } from "../../../base/files.js";
 import { readConstruction } from "../verify/file.js";
 import { CATALOGUE, type Published } from "./catalogue.js";
 
 /** Where `evosage datasets` keeps what it has fetched. */
 export function dataFolder(): string {
-  const { EVOSAGE_DATA, XDG_CACHE_HOME } = process.env;
-  return EVOSAGE_DATA || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "evosage", "constructions");
+  return process.env.EVOSAGE_DATA || cacheFolder("constructions");
 }
 
 export const pathOf = ({ name }: Pick<Published, "name">, dir: string): string => join(dir, `${name}.json`);
