@@ -2,9 +2,10 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-/** The folders of lib/ that each one may import. Imports run down the floors and never in a circle. */
+/** The folders of lib/ that each one may import. Imports run down the floors, and all but views may import base. */
 const ground = ["solver", "models", "sandbox", "store"];
 const mayImport = {
+  base: [],
   ...Object.fromEntries(ground.map((folder) => [folder, []])),
   evolution: ground,
   memory: ground,
@@ -17,7 +18,8 @@ const mayImport = {
 };
 
 const floors = Object.entries(mayImport).map(([folder, allowed]) => {
-  const others = [...Object.keys(mayImport), "cli"].filter((name) => name !== folder && !allowed.includes(name));
+  const open = [folder, ...allowed, ...(folder === "views" ? [] : ["base"])];
+  const others = [...Object.keys(mayImport), "cli"].filter((name) => !open.includes(name));
   const pattern = {
     regex: `^(\\.\\./)+((${others.join("|")})/|index\\.js)`,
     message: `lib/${folder} may not import this: see docs/architecture.md.`,
