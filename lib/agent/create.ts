@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { isWithin } from "../base/files.js";
 import { openMemory } from "../memory/memory.js";
-import { Budget } from "../models/budget.js";
+import { Budget, changeLimits } from "../models/budget.js";
 import { resolveModel } from "../models/resolve.js";
 import { acquireLock, LockedError } from "../store/lock.js";
 import { Account } from "./account.js";
@@ -64,7 +64,7 @@ async function openTree(
   }
   const shared = settings.budget instanceof Budget ? settings.budget : undefined;
   const budget = shared ?? new Budget(account);
-  const limits = settings.budget instanceof Budget || !settings.budget ? budget.limits : settings.budget;
+  const limits = settings.budget instanceof Budget ? budget.limits : changeLimits(budget.limits, settings.budget);
   for (const model of [...models.allowed, models.fallback]) if (model) budget.admit(model, limits);
 
   const memory = settings.memory || (await openMemory({ path: join(dir, "memory.db") }));

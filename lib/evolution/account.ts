@@ -1,5 +1,5 @@
 import { relative, resolve } from "node:path";
-import { Budget, type BudgetLimits, type Ledger } from "../models/budget.js";
+import { Budget, type BudgetLimits, type Ledger, changeLimits } from "../models/budget.js";
 import { NOTHING, type Spend } from "../models/spend.js";
 import type { AccountHome, Happening } from "./history/events.js";
 import { History } from "./history/history.js";
@@ -50,9 +50,7 @@ export function openAccount(history: History, given?: Budget | BudgetLimits): Ac
     other = home.run === history.runId ? undefined : findHome(history, home);
   }
   const ledger = new HistoryLedger(other ?? history, history);
-  const changes = given instanceof Budget || given === undefined ? undefined : JSON.parse(JSON.stringify(given));
-  const lifts = changes !== undefined && Object.keys(given!).length === 0;
-  const limits = lifts ? {} : { ...ledger.limits(), ...changes };
+  const limits = changeLimits(ledger.limits(), given instanceof Budget ? undefined : given);
   return {
     budget: new Budget(ledger),
     limits,

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { whyReadOnly } from "../store/database.js";
 import { acquireLock, LockedError } from "../store/lock.js";
+import { Loan } from "./account.js";
 import { Activity } from "./activity.js";
 import { type Executor, localExecutor } from "./executor.js";
 import { checkFork, prepareFork } from "./fork.js";
@@ -67,9 +68,11 @@ async function fork(source: History, dir: string, { generation, task: newTask, .
   // Options of the search, and the budget, come with the history; the others, such as the model, from the open run.
   const stored = source.last("settings")!.settings;
   const replaced = given.model === undefined && given.ensemble === undefined ? [] : ["model", "ensemble"];
-  const inherited = Object.entries(parent?.options ?? {}).filter(([key, value]) =>
-    key === "selection" ? typeof value === "object" : !(key in stored) && ![...replaced, "budget"].includes(key),
-  );
+  const inherited = Object.entries(parent?.options ?? {}).filter(([key, value]) => {
+    // A loan's account is in no history, and a copy of it could be spent a second time.
+    if (key === "budget") return value instanceof Loan;
+    return key === "selection" ? typeof value === "object" : !(key in stored) && !replaced.includes(key);
+  });
   const options = checkOptions({ ...Object.fromEntries(inherited), ...given, dir }, "fork");
   const seed = options.seed ?? stored.seed;
   return enter(task, options, async (equipment, signal) => {

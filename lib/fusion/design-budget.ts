@@ -2,10 +2,9 @@
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { Account } from "../agent/account.js";
-import { changeLimits } from "../agent/harness/limits.js";
 import { Loan, openAccount } from "../evolution/account.js";
 import { History } from "../evolution/history/history.js";
-import { Budget, type BudgetLimits } from "../models/budget.js";
+import { Budget, type BudgetLimits, changeLimits } from "../models/budget.js";
 import type { Model } from "../models/model.js";
 import { NOTHING, type Spend } from "../models/spend.js";
 

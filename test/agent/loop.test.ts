@@ -141,6 +141,7 @@ describe("the agent loop", () => {
     const [dir, model] = [scratch(), script({ main: [write("a"), write("b"), "Done."] })];
     assert.match((await (await open({ model, dir, budget: { calls: 1 } })).run("Go.")).text, /budget of 1 calls/);
     assert.equal((await (await open({ model, dir })).run("Go.")).status, "budget");
+    assert.equal((await (await open({ model, dir, budget: { seconds: 600 } })).run("Go.")).status, "budget");
     assert.equal((await (await open({ model, dir, budget: { calls: 3 } })).run("Go.")).status, "done");
     assert.deepEqual(model.asked, ["main.1", "main.2", "main.3"]);
   });

@@ -68,7 +68,9 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
     await assert.rejects(begin(worker, { ...given, dir, budget: { usd: 1 } }), /price of .* is unknown/);
     assert.equal(worker.asked.length, 0);
     const run = await begin(worker, { ...given, dir, budget: { calls: 2 } });
-    await (await run.fork(branch, { budget: run.budget })).close();
+    const shared = await run.fork(branch);
+    assert.equal(shared.budget.ledger.id, run.budget.ledger.id);
+    await shared.close();
     const fork = await begin(worker, { ...given, dir: branch });
     assert.deepEqual([fork.budget.limits, fork.spent.calls], [{ calls: 2 }, 2]);
     await assert.rejects(fork.step(), /budget of 2 calls/);
