@@ -60,7 +60,7 @@ export interface RunOptions {
   readonly concurrency?: number;
   /** Sandbox processes. The history does not depend on it. Default: one per core, up to 8. */
   readonly workers?: number;
-  /** Default: `bubblewrap` where it works, or else `process`. */
+  /** Default: the best that works here for the task's language, and never `none`. */
   readonly isolation?: Isolation;
   /**
    * A Redis URL: programs are then evaluated by each `evosage worker` that has joined that server, and `workers` has no

@@ -34,7 +34,7 @@ describe("the manual", () => {
   });
 
   it("has no broken link", () => {
-    const broken = ["README.md", "environment.md", ...pages].flatMap((page) =>
+    const broken = ["README.md", "environment.md", "datasets/README.md", ...pages].flatMap((page) =>
       [...read(page).matchAll(/\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)/g)].flatMap(([link, path, anchor]) => {
         const target = path ? join(dirname(page), path) : page;
         return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
