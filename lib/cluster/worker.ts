@@ -27,6 +27,8 @@ export interface WorkerOptions {
 
 /** How often a worker looks at the runs and reports on itself, in milliseconds. */
 const ROUND_MS = 500;
+/** It also tidies up this often unasked: a run may die unseen, and a seat that is leaving may write once more. */
+const TIDY_MS = 15_000;
 
 /** Joins a Redis server, and serves every run whose task it has until it is closed. */
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
@@ -50,7 +52,7 @@ export class Worker implements Station {
   readonly #runs = new Map<string, Seat | string>();
   #rounds: Routine | undefined;
   #done = 0;
-  #untidy = true;
+  #tidyAt = 0;
   #away = false;
   #closed = false;
 
@@ -111,7 +113,8 @@ export class Worker implements Station {
   #lose(cause: string): void {
     if (this.#closed) return;
     if (!this.#away) this.log(`waiting for Redis at ${this.address.label} (${cause})`);
-    this.#away = this.#untidy = true;
+    this.#away = true;
+    this.#tidyAt = 0;
     for (const seat of this.#seats()) void seat.leave();
     this.#runs.clear();
   }
@@ -123,14 +126,16 @@ export class Worker implements Station {
       if (seat instanceof Seat && seat.refusal) this.#refuse(id, seat.task.name, seat.refusal);
       if (runs.has(id)) continue;
       this.#runs.delete(id);
-      this.#untidy = true;
+      this.#tidyAt = 0;
       if (typeof seat === "string") continue;
       this.log(`a run of ${seat.task.name} has left`);
       await within(2000, seat.leave()).catch(() => {});
     }
     for (const [id, run] of runs) if (!this.#runs.has(id) && !this.#closed) await this.#meet(id, run);
-    if (this.#untidy) await tidy(this.redis);
-    this.#untidy = false;
+    if (performance.now() >= this.#tidyAt) {
+      await tidy(this.redis);
+      this.#tidyAt = performance.now() + TIDY_MS;
+    }
     const busy = this.#seats().reduce((sum, seat) => sum + seat.busy, 0);
     await workerBoard.post(this.redis, this.id, {
       ...{ name: this.#name, isolation: this.executor.isolation, slots: this.slots },
