@@ -1,8 +1,26 @@
-// Bundles the workbench's page into dist/, with the licences of the libraries that go into it.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+// Runs after tsc. Bundles the library's entry points, and the workbench's page with the licences of what goes into it.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./setup.js";
+
+// Loading hundreds of files one by one would double the time of an import. The three entries share chunks, and so
+// share state. lib/base/package.ts needs its chunk to lie two folders below the root.
+rmSync(join(root, "dist/chunks"), { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: ["lib/index.ts", "lib/cli/main.ts", "lib/notebook/kernel.ts"],
+  outbase: "lib",
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  packages: "external",
+  keepNames: true,
+  format: "esm",
+  platform: "node",
+  target: "es2022",
+}).catch(() => process.exit(1));
 
 const [page, outdir] = ["lib/notebook/workbench/page", "dist/notebook/workbench/bundle"];
 

@@ -5,6 +5,8 @@ const mocha = module.require("mocha");
 module.exports = class extends (mocha.default ?? mocha).reporters.Spec {
   constructor(runner, options) {
     super(runner, options);
+    // A run that is cut short never reaches the list of failures.
+    runner.on("fail", (_test, error) => console.log(String(error?.message).slice(0, 2000)));
     runner.once("end", () => writeFileSync(process.env.EVOSAGE_TEST_COUNTS, JSON.stringify(runner.stats)));
   }
 };

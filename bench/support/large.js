@@ -1,5 +1,5 @@
 // The measured process of bench/large.ts.
-import { solve } from "../../dist/index.js";
+import { solve } from "../../dist/tasks/solve.js";
 import { loadGame } from "../../dist/solver/load.js";
 
 const game = "leduc_poker(players=3)";

@@ -3,8 +3,6 @@ import { isWithin } from "../base/files.js";
 import type { AgentDefinition } from "./events.js";
 import type { Mount, Rights } from "./tool.js";
 
-export { isWithin };
-
 /** Tools that every agent has. They reach nothing but its own tree. */
 const BASIC_TOOLS = ["read_result", "search_history", "send_message", "post_to_board"];
 

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { isWithin } from "../agent/rights.js";
+import { isWithin } from "../base/files.js";
 import type { ToolContext } from "../agent/tool.js";
 import { Loan } from "../evolution/account.js";
 import { evolve } from "../evolution/evolve.js";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { packagePath } from "../../base/package.js";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { readTextFile } from "../../models/text-file.js";
@@ -11,7 +11,7 @@ const MAX_MEGABYTES = 4;
 const MAX_NESTING = 100;
 /** Linux takes no longer argument than 128 KB. */
 const MAX_SCRIPT_BYTES = 120_000;
-const BUILT_IN = fileURLToPath(new URL("../../../datasets/agent-tasks.yaml", import.meta.url));
+const BUILT_IN = packagePath("datasets/agent-tasks.yaml");
 
 /** A job for an agent, and the workspace that it starts from. */
 export interface Assignment {
