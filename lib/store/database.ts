@@ -134,7 +134,7 @@ function versionOf(database: Database, format: Format): number {
 }
 
 function migrate(database: Database, format: Format): void {
-  database.pragma("journal_mode = WAL");
+  useLog(database);
   database
     .transaction(() => {
       // Read again under the write lock: another process may have migrated the file meanwhile.
@@ -143,6 +143,19 @@ function migrate(database: Database, format: Format): void {
       database.pragma(`user_version = ${format.migrations.length}`);
     })
     .immediate();
+}
+
+/** Of two processes that turn the write-ahead log on together, SQLite refuses one at once, whatever its time-out. */
+function useLog(database: Database): void {
+  for (let tries = 1; ; tries++) {
+    try {
+      return void database.pragma("journal_mode = WAL");
+    } catch (error) {
+      if ((error as { code?: string }).code !== "SQLITE_BUSY" || tries === 10) throw error;
+      // Asking for the write lock does wait, until the other is done.
+      database.exec("BEGIN IMMEDIATE; COMMIT");
+    }
+  }
 }
 
 /** Triggers that refuse any change or removal of a row in these tables. */
