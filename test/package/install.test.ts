@@ -47,7 +47,9 @@ for (const [name, source] of Object.entries({ "a tarball": tarball, "a git URL":
         const found = () => /(http:\/\/127\.0\.0\.1:\d+)\/\S*(token=\w+)/.exec(log);
         await eventually(() => found() || server.exitCode !== null, "JupyterLab started");
         const [, address, token] = found() ?? assert.fail(log);
-        const { content } = await (await fetch(`${address}/api/contents/notebooks?${token}`)).json();
+        const listing = `${address}/api/contents/notebooks?${token}`;
+        await eventually(() => fetch(listing).catch(() => false), "JupyterLab answered");
+        const { content } = await (await fetch(listing)).json();
         assert.deepEqual(content.map(({ name }: any) => name).sort(), notebooksIn(PACKAGE_ROOT));
       } finally {
         server.kill();
@@ -80,7 +82,12 @@ for (const [name, source] of Object.entries({ "a tarball": tarball, "a git URL":
       const tsc = join(PACKAGE_ROOT, "node_modules/typescript/bin/tsc");
       const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--pretty", "false"];
       const { stdout } = await project.run(process.execPath, tsc, ...options, "study.ts").catch((error) => error);
-      assert.match(stdout, /^study\.ts\(3,\d+\): error TS2322: Type 'string' is not assignable to type 'number'\.\n$/);
+      // Editors show no fault within a dependency's own declarations, and Arquero's have some.
+      const errors = stdout.match(/^(study\.ts|node_modules\/evosage\/dist).*\n/gm)?.join("");
+      assert.match(
+        errors ?? stdout,
+        /^study\.ts\(3,\d+\): error TS2322: Type 'string' is not assignable to type 'number'\.\n$/,
+      );
     });
 
     it("has types that cells resolve", async () => {
