@@ -16,6 +16,10 @@ try {
 }
 const setUpPython = '(await import("./test/support/python.ts")).testPython()';
 checks["Setting up Python"] = run(process.execPath, ["--import=tsx", "--input-type=module", "-e", setUpPython]);
+// Several test files start a Neo4j, and Maven cannot share a download. Without Java and Maven those tests say so.
+if (["java", "mvn"].every((program) => run(program, ["-version"], { stdio: "ignore" }))) {
+  checks["Setting up Neo4j"] = run(process.execPath, ["scripts/neo4j.js", "--install"]);
+}
 
 const args = process.argv.slice(2);
 const namesFiles = args.some((arg) => /(^|\/)test(\/|$)|\.test\.ts$/.test(arg));
