@@ -149,7 +149,7 @@ for (const solver of chosen) {
   )) {
     if (parameters && !ABLATED.includes(game)) continue;
     const known = readCells().find((cell) => cell.game === game && cell.solver === solver);
-    if (known && !(known.status === "not run" && Number(known.estimatedSeconds) <= maxSeconds)) continue;
+    if (known && !(known.status === "not run" && Number(known.estimatedSeconds ?? 0) <= maxSeconds)) continue;
     const { name } = GAMES.find(({ label }) => label === game)!;
     save({ game, solver, ...(await measure(name, baseOf(solver), parameters ?? {})) } as Cell);
   }
