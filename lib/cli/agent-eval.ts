@@ -5,7 +5,7 @@ import type { Price } from "../models/model.js";
 import { table } from "../views/table.js";
 import { printable, shorten } from "../views/text.js";
 import { list, modelOf } from "./agent.js";
-import { parseBudget, parsePrice, wholeNumber } from "./arguments.js";
+import { apiKeyEnvOption, baseUrlOption, parseBudget, priceOption, wholeNumber } from "./arguments.js";
 
 interface Flags extends Pick<EvaluationOptions, "budget" | "variants" | "repeats" | "concurrency"> {
   readonly dir?: string;
@@ -26,9 +26,9 @@ export function addAgentEval(program: Command): void {
     .argument("[tasks...]", "files of tasks, names of built-in ones, train or held-out (default: all built-in ones)")
     .option("--dir <folder>", "the evaluation's folder; one that was begun there goes on")
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL)")
-    .option("--base-url <url>", "the address of the server that has the model")
-    .option("--api-key-env <variable>", "the environment variable with the key to send to that address")
-    .option("--price <in,out>", "the model's price in dollars per million tokens, such as 2,10", parsePrice)
+    .addOption(baseUrlOption())
+    .addOption(apiKeyEnvOption())
+    .addOption(priceOption())
     .option("--budget <limits>", "hard limits for all attempts together, such as usd=5,calls=2000", parseBudget)
     .option("--variants <names>", "some of full,no-sub-agents,no-ensemble,no-synthesis,no-memory (default: all)", list)
     .option("--repeats <n>", "attempts of each variant at each task (default 1)", wholeNumber(1))

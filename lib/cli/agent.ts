@@ -7,7 +7,15 @@ import { openMemory } from "../memory/memory.js";
 import type { ModelOption } from "../models/resolve.js";
 import { readTextFile } from "../models/text-file.js";
 import { printable, shorten } from "../views/text.js";
-import { type ModelFlags, modelOf as namedModel, parseBudget, parsePrice, wholeNumber } from "./arguments.js";
+import {
+  apiKeyEnvOption,
+  baseUrlOption,
+  type ModelFlags,
+  modelOf as namedModel,
+  parseBudget,
+  priceOption,
+  wholeNumber,
+} from "./arguments.js";
 
 interface Flags extends Omit<AgentOptions, "model" | "memory">, ModelFlags {
   readonly script?: string;
@@ -27,9 +35,9 @@ export function addAgent(program: Command): void {
     .option("--workspace <folder>", "the folder that it works in", ".")
     .option("--dir <folder>", "its own folder, outside the workspace (default: a new temporary one)")
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL)")
-    .option("--base-url <url>", "the address of the server that has the model")
-    .option("--api-key-env <variable>", "the environment variable with the key to send to that address")
-    .option("--price <in,out>", "the model's price in dollars per million tokens, such as 2,10", parsePrice)
+    .addOption(baseUrlOption())
+    .addOption(apiKeyEnvOption())
+    .addOption(priceOption())
     .addOption(new Option("--script <file>", "replay written replies").conflicts(["model", "baseUrl", "price"]))
     .option("--models <names>", "further models that agents may choose, with commas between", list)
     .option("--fallback <name>", "a stronger model, for an agent that is stuck")

@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { Price } from "../models/model.js";
 import type { ModelOption } from "../models/resolve.js";
 
@@ -19,7 +19,7 @@ export function parseBudget(text: string): Record<string, number> {
   return Object.fromEntries(pairs.map((pair) => [pair![1].toLowerCase(), Number(pair![2])]));
 }
 
-export function parsePrice(text: string): Price {
+function parsePrice(text: string): Price {
   const [, input, output] = /^\s*([\d.]+)\s*,\s*([\d.]+)\s*$/.exec(text)?.map(Number) ?? [];
   if (input >= 0 && output >= 0) return { input, output };
   throw new InvalidArgumentError("Expected the prices of input and of output, such as 2,10.");
@@ -48,3 +48,11 @@ export function keyIn(variable: string | undefined): string | undefined {
   if (!process.env[variable]) throw new Error("The variable named by --api-key-env is not set.");
   return process.env[variable];
 }
+
+// The flags that `modelOf` reads beside --model, for every command that takes one.
+export const baseUrlOption = (): Option =>
+  new Option("--base-url <url>", "the address of the server that has the model");
+export const apiKeyEnvOption = (): Option =>
+  new Option("--api-key-env <variable>", "the environment variable with the key to send to that address");
+export const priceOption = (): Option =>
+  new Option("--price <in,out>", "the model's price in dollars per million tokens, such as 2,10").argParser(parsePrice);

@@ -3,7 +3,16 @@ import { type Command, Option } from "commander";
 import { type EvolveOptions, evolve, type FolderTask, importCheckpoint, type Run, type Task } from "../index.js";
 import type { BudgetLimits } from "../models/budget.js";
 import { ISOLATIONS } from "../sandbox/program.js";
-import { keyIn, type ModelFlags, modelOf, parseBudget, parsePrice, wholeNumber } from "./arguments.js";
+import {
+  apiKeyEnvOption,
+  baseUrlOption,
+  keyIn,
+  type ModelFlags,
+  modelOf,
+  parseBudget,
+  priceOption,
+  wholeNumber,
+} from "./arguments.js";
 import { BUILT_IN_NAMES, collectOption, loadTask, logToStandardError, type TaskOptions } from "./task.js";
 
 interface Flags
@@ -41,10 +50,10 @@ export function addRun(program: Command): void {
     .option("--islands <n>", "separate populations (default 4)", wholeNumber(1))
     .option("--lag <n>", "more than 1 lets generations overlap (default 1)", wholeNumber(1))
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL, or else the built-in mutator)")
-    .option("--base-url <url>", "the address of the server that has the model")
-    .option("--api-key-env <variable>", "the environment variable with the key to send to that address")
+    .addOption(baseUrlOption())
+    .addOption(apiKeyEnvOption())
     .option("--budget <limits>", "hard limits, kept across resumes, such as usd=5,calls=200", parseBudget)
-    .option("--price <in,out>", "the model's price in dollars per million tokens, such as 2,10", parsePrice)
+    .addOption(priceOption())
     .option("--concurrency <n>", "model calls in flight (default 8)", wholeNumber(1))
     .option("--selection <name>", "how parents are chosen (default power-law)")
     .addOption(new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS))

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
+import { sha256 } from "../../base/hash.js";
 import { interruptible } from "../../base/interrupt.js";
 import { Budget, changeLimits } from "../../models/budget.js";
 import type { Model } from "../../models/model.js";
@@ -78,7 +78,7 @@ export async function evaluateAgent(options: EvaluationOptions): Promise<AgentEv
 function slotsOf(tasks: readonly LoadedTask[], { repeats, variants }: Plan): Slot[] {
   const folders = tasks.map(({ name, instruction, files, setup, earlier, checks }) => {
     const text = canonical({ instruction, files, setup, earlier, checks });
-    return `${name}-${createHash("sha256").update(text).digest("hex").slice(0, 12)}`;
+    return `${name}-${sha256(text).slice(0, 12)}`;
   });
   return Array.from({ length: repeats }, (_, index) => index + 1).flatMap((repeat) =>
     tasks.flatMap((task, index) =>
