@@ -1,5 +1,7 @@
 import type { Game, GameDefinition, SequenceForm } from "./game.js";
+import { Growing } from "./growing.js";
 import { type Leaves, payoffTable } from "./payoff-table.js";
+import { tilePayoffs } from "./tiles.js";
 
 const MAX_NODES = 5_000_000;
 export const MAX_PLAYERS = 20;
@@ -18,8 +20,8 @@ interface Walk {
   readonly sets: readonly Map<string, FoundSet>[];
   readonly leaves: Leaves;
   /** As in `SequenceForm`, but with sets numbered within each player. */
-  readonly tree: number[];
-  readonly treeNumbers: number[];
+  readonly tree: Int32Array;
+  readonly treeNumbers: Float64Array;
 }
 
 /** Throws if a game is known to have more than `MAX_NODES` nodes. */
@@ -59,15 +61,17 @@ export function compileGame<State>(definition: GameDefinition<State>): Game {
   const infosets = sets.map((own) => own.size);
   const firstSet = new Int32Array(players + 1);
   infosets.forEach((count, player) => (firstSet[player + 1] = firstSet[player] + count));
+  const table = payoffTable(leaves, players, renumber);
   const form: SequenceForm = {
     players,
     size,
     firstSet,
     firstAction: Int32Array.from([...column((set) => set.first), size]),
     parent: Int32Array.from(column((set) => set.parent)),
-    ...payoffTable(leaves, players, renumber),
-    tree: new Int32Array(tree).map((node) => (node < 0 ? node : node + firstSet[node % players] * players)),
-    treeNumbers: new Float64Array(treeNumbers),
+    ...table,
+    ...tilePayoffs({ players, size, ...table }),
+    tree: tree.map((node) => (node < 0 ? node : node + firstSet[node % players] * players)),
+    treeNumbers: treeNumbers.slice(),
   };
   return {
     name,
@@ -84,11 +88,10 @@ export function compileGame<State>(definition: GameDefinition<State>): Game {
 function walk<State>(game: GameDefinition<State>): Walk {
   const { name, players } = game;
   const sets = Array.from({ length: players }, () => new Map<string, FoundSet>());
-  const leaves: Leaves = { chance: [], sequences: [], payoffs: [] };
+  const [chance, payoffs, treeNumbers] = [0, 1, 2].map(() => new Growing(Float64Array));
+  const [sequences, tree] = [0, 1].map(() => new Growing(Int32Array));
   const actionCount = new Int32Array(players);
   const sequence = new Int32Array(players).fill(-1);
-  const tree: number[] = [];
-  const treeNumbers: number[] = [];
   let current = game.root;
 
   function fail(reason: string): never {
@@ -126,11 +129,11 @@ function walk<State>(game: GameDefinition<State>): Walk {
         fail(`the payoffs [${node.payoffs}] are not ${players} finite numbers`);
       }
       tree.push(-1);
-      leaves.chance.push(probability);
+      chance.push(probability);
       for (let player = 0; player < players; player++) {
         treeNumbers.push(node.payoffs[player]);
-        leaves.sequences.push(sequence[player]);
-        leaves.payoffs.push(probability * node.payoffs[player]);
+        sequences.push(sequence[player]);
+        payoffs.push(probability * node.payoffs[player]);
       }
     } else if ("chance" in node) {
       if (!node.chance.every(isPair)) fail("chance outcomes are not pairs of [probability, next state]");
@@ -154,7 +157,8 @@ function walk<State>(game: GameDefinition<State>): Walk {
   }
 
   visit(game.root, 1, 0);
-  return { sets, leaves, tree, treeNumbers };
+  const leaves = { chance: chance.view(), sequences: sequences.view(), payoffs: payoffs.view() };
+  return { sets, leaves, tree: tree.view(), treeNumbers: treeNumbers.view() };
 }
 
 function isNode(node: unknown): boolean {

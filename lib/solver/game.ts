@@ -46,6 +46,16 @@ export interface SequenceForm {
   readonly payoffs: Float64Array;
   /** The probability of the chance events on the way to each row. */
   readonly chance: Float64Array;
+  /** Player p's tiles run from `firstTile[p]` to `firstTile[p + 1] - 1` in `tiles`. A sparse game has none. */
+  readonly firstTile: Int32Array;
+  /**
+   * The payoff table once more, as small dense matrices. A tile lists where its matrix starts in `tileWeights`, its
+   * number of columns, eight of the player's sequences, and for each column the other players' sequences, that of
+   * the next player last. All but the count are byte offsets. A lane that is not used has the empty sequence.
+   */
+  readonly tiles: Int32Array;
+  /** The distinct matrices, each with eight weights for one column after another. */
+  readonly tileWeights: Float64Array;
   /**
    * The nodes in depth-first order, for CFR's opening iterations: `set * players + player` for a decision, -1 for a
    * terminal node, and `-1 - n` for a chance node with n outcomes.

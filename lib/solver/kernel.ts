@@ -3,7 +3,7 @@ import type { SequenceForm } from "./game.js";
 
 /** The functions of kernel.wat. */
 type Passes = Record<
-  "multiply" | "collect" | "collectTwo" | "backward" | "forward" | "walk",
+  "multiply" | "collect" | "collectTwo" | "collectTiles" | "backward" | "forward" | "walk",
   (...args: number[]) => number
 >;
 
@@ -22,6 +22,8 @@ export class Kernel {
   private readonly chance: number;
   private readonly product: number;
   private readonly sequences: number;
+  private readonly tiles: number;
+  private readonly tileWeights: number;
   private readonly firstAction: number;
   private readonly parent: number;
   private readonly tree: number;
@@ -37,8 +39,9 @@ export class Kernel {
     const { players, size, rows } = form;
     const infosets = form.parent.length;
     const productRows = players > 3 ? rows : 0;
-    const doubles = 4 * (size + 1) + infosets + (players + 1) * (rows + 1) + productRows + form.treeNumbers.length;
-    const integers = Math.max(players, 2) * rows + 2 * infosets + 1 + form.tree.length;
+    const stored = form.treeNumbers.length + form.tileWeights.length;
+    const doubles = 4 * (size + 1) + infosets + (players + 1) * (rows + 1) + productRows + stored;
+    const integers = Math.max(players, 2) * rows + 2 * infosets + 1 + form.tree.length + form.tiles.length;
     const memory = new WebAssembly.Memory({ initial: Math.ceil((8 * doubles + 4 * integers) / PAGE_BYTES) });
     this.passes = new WebAssembly.Instance(module, { kernel: { memory } }).exports as Passes;
 
@@ -62,6 +65,8 @@ export class Kernel {
     this.treeNumbers = store(form.treeNumbers, Float64Array);
     this.payoffs = store(form.payoffs, Float64Array);
     this.chance = store(form.chance, Float64Array);
+    this.tileWeights = store(form.tileWeights, Float64Array);
+    this.tiles = store(form.tiles, Int32Array);
     this.tree = store(form.tree, Int32Array);
     this.sequences = store(form.sequences, Int32Array);
     // A lone player gets an opponent who never moves.
@@ -93,26 +98,33 @@ export class Kernel {
    * game that always pays 1.
    */
   evaluate(player: number, what: "regrets" | "reaches"): void {
-    const { passes, value, sequences } = this;
-    const { players, rows, firstSet, firstAction } = this.form;
+    const { passes, value, policy, setValue, tiles } = this;
+    const { players, rows, firstSet, firstAction, firstTile } = this.form;
     const from = firstSet[player];
     const to = firstSet[player + 1];
     if (from === to) return;
-    let weights = what === "regrets" ? this.payoffs + 8 * player * rows : this.chance;
     value.fill(0, firstAction[from], firstAction[to]);
+    const first = tiles + 4 * firstTile[player];
+    const end = tiles + 4 * firstTile[player + 1];
+    if (what === "reaches") this.collectRows(player, this.chance);
+    else if (first === end) this.collectRows(player, this.payoffs + 8 * player * rows);
+    else passes.collectTiles(value.byteOffset, first, end, this.tileWeights, players - 1);
+    passes.backward(from, to, this.firstAction, this.parent, policy.byteOffset, value.byteOffset, setValue.byteOffset);
+  }
+
+  /** Adds each row's weight, times the probability that the others play to it, to the value of the player's sequence. */
+  private collectRows(player: number, weights: number): void {
+    const { passes, value, sequences } = this;
+    const { players, rows } = this.form;
     const own = sequences + 4 * rows * player;
     const next = sequences + 4 * rows * (players === 1 ? 1 : (player + 1) % players);
-    if (players <= 2) passes.collect(value.byteOffset, own, weights, next, rows);
-    else {
-      for (let k = 2; k < players - 1; k++) {
-        passes.multiply(this.product, weights, sequences + 4 * rows * ((player + k) % players), rows);
-        weights = this.product;
-      }
-      const last = sequences + 4 * rows * ((player + players - 1) % players);
-      passes.collectTwo(value.byteOffset, own, weights, last, next, rows);
+    if (players <= 2) return void passes.collect(value.byteOffset, own, weights, next, rows);
+    for (let k = 2; k < players - 1; k++) {
+      passes.multiply(this.product, weights, sequences + 4 * rows * ((player + k) % players), rows);
+      weights = this.product;
     }
-    const { policy, setValue } = this;
-    passes.backward(from, to, this.firstAction, this.parent, policy.byteOffset, value.byteOffset, setValue.byteOffset);
+    const last = sequences + 4 * rows * ((player + players - 1) % players);
+    passes.collectTwo(value.byteOffset, own, weights, last, next, rows);
   }
 }
 

@@ -53,6 +53,47 @@
       (local.set $second (i32.add (local.get $second) (i32.const 4)))
       (br_if $row (local.tee $rows (i32.sub (local.get $rows) (i32.const 1))))))
 
+  ;; Does the work of `collect` for the tiles from `tile` up to `end`, eight sequences at a time. game.ts has their layout.
+  (func (export "collectTiles")
+    (param $value i32) (param $tile i32) (param $end i32) (param $weights i32) (param $others i32)
+    (local $at i32) (local $weight i32) (local $columns i32) (local $left i32) (local $p v128)
+    (local $a v128) (local $b v128) (local $c v128) (local $d v128)
+    (local $sumA v128) (local $sumB v128) (local $sumC v128) (local $sumD v128)
+    (loop $next
+      (local.set $weight (i32.add (local.get $weights) (i32.load (local.get $tile))))
+      (local.set $columns (i32.load offset=4 (local.get $tile)))
+      (local.set $at (i32.add (local.get $tile) (i32.const 40)))
+      (local.set $sumA (local.tee $sumB (local.tee $sumC (local.tee $sumD (v128.const f64x2 0 0)))))
+      (loop $column
+        (local.set $a (v128.load (local.get $weight)))
+        (local.set $b (v128.load offset=16 (local.get $weight)))
+        (local.set $c (v128.load offset=32 (local.get $weight)))
+        (local.set $d (v128.load offset=48 (local.get $weight)))
+        (local.set $left (local.get $others))
+        (loop $other
+          (local.set $p (v128.load64_splat (i32.load (local.get $at))))
+          (local.set $a (f64x2.mul (local.get $a) (local.get $p)))
+          (local.set $b (f64x2.mul (local.get $b) (local.get $p)))
+          (local.set $c (f64x2.mul (local.get $c) (local.get $p)))
+          (local.set $d (f64x2.mul (local.get $d) (local.get $p)))
+          (local.set $at (i32.add (local.get $at) (i32.const 4)))
+          (br_if $other (local.tee $left (i32.sub (local.get $left) (i32.const 1)))))
+        (local.set $sumA (f64x2.add (local.get $sumA) (local.get $a)))
+        (local.set $sumB (f64x2.add (local.get $sumB) (local.get $b)))
+        (local.set $sumC (f64x2.add (local.get $sumC) (local.get $c)))
+        (local.set $sumD (f64x2.add (local.get $sumD) (local.get $d)))
+        (local.set $weight (i32.add (local.get $weight) (i32.const 64)))
+        (br_if $column (local.tee $columns (i32.sub (local.get $columns) (i32.const 1)))))
+      (f64.store (i32.add (local.get $value) (i32.load offset=8 (local.get $tile))) (f64x2.extract_lane 0 (local.get $sumA)))
+      (f64.store (i32.add (local.get $value) (i32.load offset=12 (local.get $tile))) (f64x2.extract_lane 1 (local.get $sumA)))
+      (f64.store (i32.add (local.get $value) (i32.load offset=16 (local.get $tile))) (f64x2.extract_lane 0 (local.get $sumB)))
+      (f64.store (i32.add (local.get $value) (i32.load offset=20 (local.get $tile))) (f64x2.extract_lane 1 (local.get $sumB)))
+      (f64.store (i32.add (local.get $value) (i32.load offset=24 (local.get $tile))) (f64x2.extract_lane 0 (local.get $sumC)))
+      (f64.store (i32.add (local.get $value) (i32.load offset=28 (local.get $tile))) (f64x2.extract_lane 1 (local.get $sumC)))
+      (f64.store (i32.add (local.get $value) (i32.load offset=32 (local.get $tile))) (f64x2.extract_lane 0 (local.get $sumD)))
+      (f64.store (i32.add (local.get $value) (i32.load offset=36 (local.get $tile))) (f64x2.extract_lane 1 (local.get $sumD)))
+      (br_if $next (i32.lt_u (local.tee $tile (local.get $at)) (local.get $end)))))
+
   ;; For each set i from `to - 1` down to `from`, with a running over its actions:
   ;;   setValue[i] = sum of policy[a] * value[a];  value[parent[i]] += setValue[i];  value[a] -= setValue[i].
   ;; That leaves each action's regret in `value`. A regret within rounding error of zero becomes zero, or else it
@@ -68,6 +109,18 @@
       (local.set $i (i32.sub (local.get $i) (i32.const 1)))
       (local.set $end (local.get $first))
       (local.set $first (i32.load (i32.add (local.get $firstAction) (i32.shl (local.get $i) (i32.const 2)))))
+
+      ;; A forced move passes its value up, and has no regret.
+      (if (i32.eq (local.get $end) (i32.add (local.get $first) (i32.const 8)))
+        (then
+          (local.set $sum (f64.load (local.tee $cell (i32.add (local.get $value) (local.get $first)))))
+          (f64.store (local.get $cell) (f64.const 0))
+          (f64.store (i32.add (local.get $setValue) (i32.shl (local.get $i) (i32.const 3))) (local.get $sum))
+          (local.set $cell
+            (i32.add (local.get $value) (i32.load (i32.add (local.get $parent) (i32.shl (local.get $i) (i32.const 2))))))
+          (f64.store (local.get $cell) (f64.add (f64.load (local.get $cell)) (local.get $sum)))
+          (br_if $set (i32.gt_u (local.get $i) (local.get $from)))
+          (return)))
 
       (local.set $sum (f64.const 0))
       (local.set $a (local.get $first))
@@ -109,6 +162,18 @@
     (loop $set
       (local.set $first (local.get $end))
       (local.set $end (i32.load offset=4 (i32.add (local.get $firstAction) (i32.shl (local.get $i) (i32.const 2)))))
+      (local.set $reach (f64.load (i32.load (i32.add (local.get $parent) (i32.shl (local.get $i) (i32.const 2))))))
+
+      ;; A forced move is played whatever its weight, once that is seen to be valid.
+      (if (i32.eq (local.get $end) (i32.add (local.get $first) (i32.const 8)))
+        (then
+          (local.set $p (f64.load (local.tee $cell (i32.add (local.get $policy) (local.get $first)))))
+          (if (f64.lt (local.get $p) (f64.const 0)) (then (return (local.get $i))))
+          (if (i32.eqz (f64.lt (local.get $p) (f64.const inf))) (then (return (local.get $i))))
+          (f64.store (local.get $cell) (f64.const 1))
+          (f64.store (local.get $first) (local.get $reach))
+          (br_if $set (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $to)))
+          (return (i32.const -1))))
 
       (local.set $sum (f64.const 0))
       (local.set $a (local.get $first))
@@ -128,7 +193,6 @@
             (local.set $sum (f64.add (local.get $sum) (f64.const 1)))
             (br_if $action (i32.lt_u (local.tee $a (i32.add (local.get $a) (i32.const 8))) (local.get $end))))))
 
-      (local.set $reach (f64.load (i32.load (i32.add (local.get $parent) (i32.shl (local.get $i) (i32.const 2))))))
       (local.set $a (local.get $first))
       (loop $action
         (local.set $cell (i32.add (local.get $policy) (local.get $a)))
