@@ -18,9 +18,22 @@ const [binary, gamePath, averagePath] = ["cfr-plus", "game", "average"].map((nam
 
 function plainC(form: SequenceForm): Contender {
   const { players, size, rows, firstSet, firstAction, parent, sequences, tree, payoffs, treeNumbers } = form;
+  const { firstTile, tiles, tileWeights } = form;
   const sizes = Int32Array.of(players, size, rows);
   writeFileSync(gamePath, "");
-  for (const array of [sizes, firstSet, firstAction, parent, sequences, tree, payoffs, treeNumbers]) {
+  for (const array of [
+    sizes,
+    firstSet,
+    firstAction,
+    parent,
+    sequences,
+    tree,
+    firstTile,
+    tiles,
+    payoffs,
+    treeNumbers,
+    tileWeights,
+  ]) {
     for (const part of [Int32Array.of(array.byteLength), array]) writeFileSync(gamePath, part, { flag: "a" });
   }
   const solver = program("C", binary, [gamePath, averagePath]);

@@ -7,12 +7,14 @@
 #include <string.h>
 #include <time.h>
 
-enum { OPENING_ITERATIONS = 2 };
+enum { OPENING_ITERATIONS = 2, LANES = 8 };
+
+typedef double pair __attribute__((vector_size(16)));
 
 // As in SequenceForm, of lib/solver/game.ts.
 static int players, size, rows;
-static const int *firstSet, *firstAction, *parent, *sequences, *tree;
-static const double *payoffs, *treeNumbers;
+static const int *firstSet, *firstAction, *parent, *sequences, *tree, *firstTile, *tiles;
+static const double *payoffs, *treeNumbers, *tileWeights;
 
 static double *plan, *policy, *value, *regret, *average, *childValue, *reach;
 
@@ -20,8 +22,8 @@ static double *plan, *policy, *value, *regret, *average, *childValue, *reach;
 static void *readArray(FILE *file) {
   int bytes;
   void *array;
-  if (!file || fread(&bytes, sizeof bytes, 1, file) != 1 || !(array = malloc(bytes)) ||
-      fread(array, bytes, 1, file) != 1) {
+  if (!file || fread(&bytes, sizeof bytes, 1, file) != 1 || !(array = malloc(bytes + 1)) ||
+      fread(array, 1, bytes, file) != (size_t)bytes) {
     fputs("The game's file is missing or cut short.\n", stderr);
     exit(1);
   }
@@ -69,9 +71,32 @@ static void collect(int player) {
   else for (int k = 0; k < rows; k++) value[own[k]] += weight[k] * plan[last[k]] * plan[next[k]];
 }
 
+// Tiles hold byte offsets.
+#define AT(table, offset) ((double *)((char *)(table) + (offset)))
+
+static inline void collectTiles(int player, int others) {
+  for (const int *tile = tiles + firstTile[player], *at; tile < tiles + firstTile[player + 1]; tile = at) {
+    const double *weight = AT(tileWeights, tile[0]);
+    pair sum[LANES / 2] = {0};
+    at = tile + 2 + LANES;
+    for (int columns = tile[1]; columns > 0; columns--, at += others, weight += LANES) {
+      for (int k = 0; k < LANES / 2; k++) {
+        pair product = {weight[2 * k], weight[2 * k + 1]};
+        for (int other = 0; other < others; other++) product *= *AT(plan, at[other]);
+        sum[k] += product;
+      }
+    }
+    for (int lane = 0; lane < LANES; lane++) *AT(value, tile[2 + lane]) = sum[lane / 2][lane % 2];
+  }
+}
+
 static void backward(int from, int to) {
   for (int i = to - 1; i >= from; i--) {
     int first = firstAction[i], end = firstAction[i + 1];
+    if (end == first + 1) {
+      value[parent[i]] += value[first];
+      continue;
+    }
     double sum = 0;
     for (int a = first; a < end; a++) sum += policy[a] * value[a];
     value[parent[i]] += sum;
@@ -82,6 +107,7 @@ static void backward(int from, int to) {
 
 static void applyRule(int from, int to, int t) {
   for (int i = from; i < to; i++) {
+    if (firstAction[i + 1] == firstAction[i] + 1) continue;
     double weight = (t + 1) * plan[parent[i]];
     for (int a = firstAction[i]; a < firstAction[i + 1]; a++) {
       double total = regret[a] + value[a];
@@ -95,6 +121,11 @@ static void forward(int from, int to) {
   for (int i = from; i < to; i++) {
     int first = firstAction[i], end = firstAction[i + 1];
     double sum = 0, own = plan[parent[i]];
+    if (end == first + 1) {
+      policy[first] = 1;
+      plan[first] = own;
+      continue;
+    }
     for (int a = first; a < end; a++) sum += policy[a];
     if (sum == 0) for (int a = first; a < end; a++) sum += policy[a] = 1;
     for (int a = first; a < end; a++) plan[a] = own * (policy[a] /= sum);
@@ -109,7 +140,9 @@ static void update(int player, int t) {
     nextNumber = treeNumbers;
     visit(player);
   } else {
-    collect(player);
+    if (firstTile[player] == firstTile[player + 1]) collect(player);
+    else if (players == 2) collectTiles(player, 1);
+    else collectTiles(player, 2);
     backward(from, to);
   }
   applyRule(from, to, t);
@@ -121,10 +154,11 @@ int main(int count, char **paths) {
   const int *sizes = readArray(game);
   players = sizes[0], size = sizes[1], rows = sizes[2];
   if (players != 2 && players != 3) return fputs("The game must have 2 or 3 players.\n", stderr), 1;
-  const int **integers[] = {&firstSet, &firstAction, &parent, &sequences, &tree};
-  for (int k = 0; k < 5; k++) *integers[k] = readArray(game);
+  const int **integers[] = {&firstSet, &firstAction, &parent, &sequences, &tree, &firstTile, &tiles};
+  for (int k = 0; k < 7; k++) *integers[k] = readArray(game);
   payoffs = readArray(game);
   treeNumbers = readArray(game);
+  tileWeights = readArray(game);
   double **tables[] = {&plan, &policy, &value, &regret, &average, &childValue, &reach};
   for (int k = 0; k < 7; k++) *tables[k] = calloc(size + players + 1, sizeof(double));
   for (int p = 0; p <= players; p++) reach[p] = 1;

@@ -1,7 +1,7 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
 import type { SequenceForm } from "./game.js";
 import { Kernel } from "./kernel.js";
-import { averagingNewPolicy, HistoryRegrets, type Reading } from "./readings.js";
+import { averagingNewPolicy, HistoryRegrets, type Reading, visits } from "./readings.js";
 import type { InfoSet, Rule, RuleModule, RuleSetup } from "./rule.js";
 
 /** The rule broke its contract, for instance with a negative weight. */
@@ -35,14 +35,16 @@ export class CfrSolver {
   /** The number of iterations done. */
   iteration = 0;
   private readonly kernel: Kernel;
-  private readonly sweep: (t: number, from: number, to: number) => void;
+  private readonly sweep: (t: number, sets: Int32Array, from: number, to: number) => void;
+  private readonly visits: Int32Array[];
   private readonly views: Views[];
   private readonly average: Float64Array;
   private readonly record: { -readonly [K in keyof InfoSet]: InfoSet[K] };
   private readonly reading: Reading;
   private readonly histories: HistoryRegrets | undefined;
+  /** For each player, whether the kernel's `setValue` holds their counterfactual reaches. */
+  private readonly reachesKnown: boolean[] = [];
   private player = 0;
-  private reachesKnown = false;
 
   constructor(
     private readonly form: SequenceForm,
@@ -75,6 +77,7 @@ export class CfrSolver {
     const missing = COMPONENTS.find((name) => typeof rule?.[name] !== "function");
     if (missing) throw new InvalidRule(`createRule must return the function ${missing}`);
     this.reading = reading;
+    this.visits = visits(form, reading, rule.skipForcedMoves === true);
     this.histories = reading === "average-per-history" ? new HistoryRegrets(form) : undefined;
     if (this.histories) rule = this.histories.wrap(rule, instant);
     if (reading === "average-new-policy") rule = averagingNewPolicy(rule, policy);
@@ -84,14 +87,9 @@ export class CfrSolver {
 
   /** Runs iterations until `iteration` of them are done in all. */
   runUntil(iteration: number): void {
-    const { players } = this.form;
-    const alternating = this.reading !== "simultaneous";
     for (; this.iteration < iteration; this.iteration++) {
-      for (let player = 0; player < players; player++) {
-        this.update(player);
-        if (alternating) this.adopt(player);
-      }
-      if (!alternating) for (let player = 0; player < players; player++) this.adopt(player);
+      if (this.reading === "simultaneous") this.updateTogether();
+      else for (let player = 0; player < this.form.players; player++) this.update(player);
     }
   }
 
@@ -101,18 +99,35 @@ export class CfrSolver {
   }
 
   private update(player: number): void {
-    const { kernel, iteration } = this;
-    const { instant, kernelValue } = this.views[player];
+    const sets = this.visits[player];
+    this.measure(player);
     this.player = this.record.player = player;
-    this.reachesKnown = false;
-    if (iteration < OPENING_ITERATIONS) kernel.computeRegretsByHistory(player);
+    this.sweep(this.iteration, sets, 0, sets.length);
+    this.adopt(player);
+  }
+
+  private updateTogether(): void {
+    const { players, firstSet } = this.form;
+    const [sets] = this.visits;
+    for (let player = 0; player < players; player++) this.measure(player);
+    for (let k = 0; k < sets.length; k++) {
+      let owner = 0;
+      while (firstSet[owner + 1] <= sets[k]) owner++;
+      this.player = this.record.player = owner;
+      this.sweep(this.iteration, sets, k, k + 1);
+    }
+    for (let player = 0; player < players; player++) this.adopt(player);
+  }
+
+  /** Gives the rule the player's regrets under the current policies. */
+  private measure(player: number): void {
+    const { kernel } = this;
+    const { instant, kernelValue } = this.views[player];
+    this.reachesKnown[player] = false;
+    if (this.iteration < OPENING_ITERATIONS) kernel.computeRegretsByHistory(player);
     else kernel.evaluate(player, "regrets");
     instant.set(kernelValue);
     this.histories?.measure(player, kernel.policy);
-    const from = this.form.firstSet[player];
-    const to = this.form.firstSet[player + 1];
-    if (this.reading !== "reverse-order") this.sweep(iteration, from, to);
-    else for (let set = to - 1; set >= from; set--) this.sweep(iteration, set, set + 1);
   }
 
   /** Plays the weights that the rule wrote from now on. */
@@ -132,8 +147,8 @@ export class CfrSolver {
   }
 
   private counterfactualReach(index: number): number {
-    if (!this.reachesKnown) this.kernel.evaluate(this.player, "reaches");
-    this.reachesKnown = true;
+    if (!this.reachesKnown[this.player]) this.kernel.evaluate(this.player, "reaches");
+    this.reachesKnown[this.player] = true;
     return this.kernel.setValue[index];
   }
 }
@@ -146,10 +161,12 @@ function sweep(
   parent: Int32Array,
   plan: Float64Array,
   t: number,
+  sets: Int32Array,
   from: number,
   to: number,
 ): void {
-  for (let index = from; index < to; index++) {
+  for (let k = from; k < to; k++) {
+    const index = sets[k];
     set.index = index;
     set.first = firstAction[index];
     set.end = firstAction[index + 1];

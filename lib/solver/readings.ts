@@ -2,7 +2,7 @@
 import type { SequenceForm } from "./game.js";
 import type { Rule } from "./rule.js";
 
-/** The paper does not give the loop that calls a rule. These are the ways to read it; docs/solver.md has each. */
+/** The paper does not give the loop that calls a rule. These are the ways to read it; docs/rules.md has each. */
 export const READINGS = [
   "standard",
   "average-per-history",
@@ -11,6 +11,23 @@ export const READINGS = [
   "simultaneous",
 ] as const;
 export type Reading = (typeof READINGS)[number];
+
+/** The sets at which a rule is called, in order: a list for each player, or one for all if they update together. */
+export function visits(form: SequenceForm, reading: Reading, skipForcedMoves: boolean): Int32Array[] {
+  const { players, firstSet, firstAction, tree } = form;
+  const wanted = (set: number): boolean => !skipForcedMoves || firstAction[set + 1] - firstAction[set] > 1;
+  if (reading === "simultaneous") {
+    const met = new Set<number>();
+    for (const node of tree) if (node >= 0) met.add(Math.floor(node / players));
+    return [Int32Array.from(met).filter(wanted)];
+  }
+  return Array.from({ length: players }, (_, player) => {
+    const sets = new Int32Array(firstSet[player + 1] - firstSet[player]);
+    let count = 0;
+    for (let set = firstSet[player]; set < firstSet[player + 1]; set++) if (wanted(set)) sets[count++] = set;
+    return reading === "reverse-order" ? sets.subarray(0, count).reverse() : sets.subarray(0, count);
+  });
+}
 
 /** A rule whose average takes the policy just computed, and not the one just played. */
 export function averagingNewPolicy(rule: Rule, policy: Float64Array): Rule {

@@ -47,6 +47,11 @@ export interface Rule {
   updateAverage(set: InfoSet, t: number): void;
   /** Writes finite, non-negative weights to `policy`. The solver normalises them; all zero means uniform. */
   updatePolicy(set: InfoSet, t: number): void;
+  /**
+   * If true, the components are not called at a set with one action. That changes no result unless the rule carries
+   * something from one set to another, as VAD-CFR does. Default false.
+   */
+  readonly skipForcedMoves?: boolean;
 }
 
 /** What a rule's file exports. */

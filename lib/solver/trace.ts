@@ -11,7 +11,7 @@ export interface Trace extends Assessment {
   readonly policy: Float64Array;
   readonly curve: readonly CurvePoint[];
   readonly solveSeconds: number;
-  /** Whether the rule has added anything to its average. */
+  /** Whether the rule has added anything to its average, or the game has no choice to average. */
   readonly averaged: boolean;
 }
 
@@ -44,7 +44,7 @@ export async function trace(
     const assessment = assess(form, policy);
     curve.push({ iteration: stops[k], exploitability: assessment.exploitability });
     if (k < stops.length - 1) continue;
-    const averaged = form.size === 0 || (weights as Float64Array).some((weight) => weight > 0);
+    const averaged = form.size === form.parent.length || (weights as Float64Array).some((weight) => weight > 0);
     return { ...assessment, policy, curve, solveSeconds, averaged };
   }
 }

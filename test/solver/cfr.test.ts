@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { InvalidRule } from "../../lib/solver/cfr.js";
 import { loadGame } from "../../lib/solver/load.js";
 import type { InfoSet, Rule, RuleModule, RuleSetup } from "../../lib/solver/rule.js";
-import { findRule } from "../../lib/solver/rules.js";
+import { findRule, rules } from "../../lib/solver/rules.js";
 import { assertClose, startSolver } from "./support.js";
 
 const idle: Rule = { updateRegret() {}, updateAverage() {}, updatePolicy() {} };
@@ -39,6 +39,18 @@ describe("the CFR skeleton", () => {
     assert.equal(seen.length, 4);
     // A king is dealt 1/3 of the time and meets a bet 1/2 of the time. Folding pays -1, and calling pays 2.
     for (const got of seen) [1 / 2, 1 / 6, -1.5 / 6, 1.5 / 6].forEach((value, k) => assertClose(got[k], value, 1e-15));
+  });
+
+  it("mixes the players' sets in a simultaneous update, each with its own owner and reaches", async () => {
+    const game = await loadGame("kuhn_poker");
+    const seen: string[] = [];
+    const rule = ruleWith(() => ({
+      updateRegret: (set) =>
+        void seen.push(`${set.player} ${game.infosetNames[set.index]} 1/${Math.round(1 / set.counterfactualReach)}`),
+    }));
+    (await startSolver(game, rule, {}, "simultaneous"))(1);
+    assert.equal(seen.length, 12);
+    assert.deepEqual(seen.slice(0, 4), ["0 P0 J 1/3", "1 P1 Q pass 1/6", "0 P0 J pass bet 1/6", "1 P1 Q bet 1/6"]);
   });
 
   it("gives a rule nothing but numbers and tables with buffers of their own", async () => {
@@ -82,6 +94,47 @@ describe("the CFR skeleton", () => {
     await assert.rejects(onKuhn({} as any), /must export createRule/);
     await assert.rejects(onKuhn(ruleWith(() => ({ updateAverage: undefined }))), /function updateAverage/);
   });
+});
+
+describe("forced moves", () => {
+  // Of its 32 information sets, the 16 that follow the highest bid allow only a challenge.
+  const DICE = "liars_dice(dice_sides=2)";
+
+  it("are shown to a rule unless it asks to skip them", async () => {
+    for (const [skipForcedMoves, expected] of [
+      [undefined, 32],
+      [true, 16],
+    ] as const) {
+      let calls = 0;
+      const rule = ruleWith(() => ({ updateRegret: () => void calls++, skipForcedMoves }));
+      (await startSolver(await loadGame(DICE), rule))(1);
+      assert.equal(calls, expected);
+    }
+  });
+
+  it("are skipped only by built-in rules whose results stay the same", async () => {
+    const game = await loadGame("liars_dice(dice_sides=3)");
+    for (const name of rules.names) {
+      const { module } = findRule(name);
+      const nashConv = async (change: object) => {
+        const rule: RuleModule = { createRule: (setup) => ({ ...module.createRule(setup), ...change }) };
+        return (await startSolver(game, rule, { warmStart: 0 }))(30).nashConv;
+      };
+      const shown = await nashConv({ skipForcedMoves: false });
+      assert.equal(await nashConv({}), shown, name);
+      assert.equal((await nashConv({ skipForcedMoves: true })) === shown, name !== "vad", name);
+    }
+  });
+
+  for (const weight of [NaN, -1, Infinity]) {
+    it(`may not have the weight ${weight}`, async () => {
+      const rule = ruleWith(({ policy }) => ({
+        updatePolicy: ({ first, end }) => void (end - first === 1 && (policy[first] = weight)),
+      }));
+      const runUntil = await startSolver(await loadGame(DICE), rule);
+      assert.throws(() => runUntil(1), new RegExp(`updatePolicy wrote \\[${weight}\\]`));
+    });
+  }
 });
 
 describe("DCFR", () => {

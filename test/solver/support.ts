@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { CfrSolver } from "../../lib/solver/cfr.js";
 import { assess, toPolicy } from "../../lib/solver/exploitability.js";
 import type { Game } from "../../lib/solver/game.js";
+import type { Reading } from "../../lib/solver/readings.js";
 import type { RuleModule } from "../../lib/solver/rule.js";
 import { kernelBinary } from "../../lib/solver/sources.js";
 
-export async function startSolver(game: Game, rule: RuleModule, parameters = {}) {
+export async function startSolver(game: Game, rule: RuleModule, parameters = {}, reading?: Reading) {
   const kernel = new WebAssembly.Module(await kernelBinary());
-  const solver = new CfrSolver(game.form, kernel, rule, { iterations: 1000, parameters });
+  const solver = new CfrSolver(game.form, kernel, rule, { iterations: 1000, parameters, reading });
   /** Runs up to an iteration, and assesses the average policy. */
   return (until: number) => {
     solver.runUntil(until);
