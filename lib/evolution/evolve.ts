@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { whyReadOnly } from "../store/database.js";
+import { whyReadOnly } from "../store/read-only.js";
 import { acquireLock, LockedError } from "../store/lock.js";
 import { Loan } from "./account.js";
 import { Activity } from "./activity.js";

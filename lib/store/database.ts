@@ -1,7 +1,5 @@
-import { accessSync, constants, existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
 import type BetterSqlite3 from "better-sqlite3";
 import { cutShort, guarded, troubleOf } from "./trouble.js";
 
@@ -17,45 +15,31 @@ export interface Format {
   readonly migrations: readonly string[];
 }
 
+/** How long a connection waits for another's lock. */
+export const BUSY_MS = 30_000;
+
 /** A bare connection. The native module loads on first use. */
 export function connect(path: string | Buffer, options?: BetterSqlite3.Options): Database {
   const Sqlite = createRequire(import.meta.url)("better-sqlite3") as typeof BetterSqlite3;
   return new Sqlite(path, options);
 }
 
-/** Why each copy in memory stands in for its file. */
-const copies = new WeakMap<Database, string>();
-
-/**
- * Opens or creates a file and brings it to the current version. A foreign, newer or damaged file is refused untouched.
- * With `mustExist`, a file that cannot be written, as in a read-only folder or on a full disk, is opened for reading.
- */
-export function openDatabase(path: string, format: Format, { mustExist = false } = {}): Database {
+/** Opens or creates a file and brings it to the current version. A foreign, newer or damaged file is refused untouched. */
+export function openDatabase(path: string, format: Format): Database {
   try {
-    if (!mustExist) return prepare(connect(path, { timeout: 30_000 }), format);
-    // With a log beside it, someone else may be writing the file, and a copy would not follow them.
-    if (isSealed(path) && !existsSync(`${path}-wal`)) return copyOf(path, format, SEALED);
-    try {
-      return prepare(connect(path, { fileMustExist: true, timeout: 30_000 }), format);
-    } catch (error) {
-      if (!/^SQLITE_(FULL|IOERR|READONLY|CANTOPEN)/.test(String((error as { code?: string }).code))) throw error;
-      return copyOf(path, format, troubleOf(error) ?? SEALED);
-    }
+    return prepare(connect(path, { timeout: BUSY_MS }), format);
   } catch (error) {
-    const cause = troubleOf(error) ?? (error as Error).message;
-    throw new Error(`Cannot open the ${format.name} ${path}: ${cause}.`, { cause: error });
+    throw cannotOpen(path, format, error);
   }
 }
 
-/** Why nothing can be written to an open file, if so. */
-export function whyReadOnly(database: Database): string | undefined {
-  return copies.get(database) ?? (!database.memory && isSealed(database.name) ? SEALED : undefined);
+export function cannotOpen(path: string, format: Format, error: unknown): Error {
+  const cause = troubleOf(error) ?? (error as Error).message;
+  return new Error(`Cannot open the ${format.name} ${path}: ${cause}.`, { cause: error });
 }
 
-const SEALED = "it or its folder is read-only";
-
-/** `size` is that of the whole file in bytes, or 0 if part of it is in the log. */
-function prepare(database: Database, format: Format, size = wholeSize(database.name)): Database {
+/** Checks and migrates a connection. `size` is that of the whole file in bytes, or 0 if part of it is in the log. */
+export function prepare(database: Database, format: Format, size = wholeSize(database.name)): Database {
   try {
     const version = versionOf(database, format);
     // SQLite misses a cut within the last page, and reads zeros there.
@@ -76,46 +60,8 @@ function wholeSize(path: string): number {
   return sizeOf(`${path}-wal`) > 0 || sizeOf(path) !== size ? 0 : size;
 }
 
-function sizeOf(path: string): number {
+export function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-}
-
-/** Whether we may not write to a file, or to its folder, where SQLite makes its side files. */
-function isSealed(path: string): boolean {
-  try {
-    for (const each of [path, dirname(path)]) accessSync(each, constants.W_OK);
-    return false;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "ENOENT";
-  }
-}
-
-/** A copy in memory, which refuses writes, since they would be lost. */
-function copyOf(path: string, format: Format, reason: string): Database {
-  const bytes = sizeOf(`${path}-wal`) > 0 ? withLog(path) : readFileSync(path);
-  if (bytes.length % 512 !== 0) throw cutShort();
-  // Bytes 18 and 19 of the header ask for a write-ahead log, which such a copy cannot have.
-  const database = prepare(connect(bytes.length > 0 ? bytes.fill(1, 18, 20) : ":memory:"), format, bytes.length);
-  database.pragma("query_only = ON");
-  copies.set(database, reason);
-  return database;
-}
-
-/** The bytes of a file with its write-ahead log worked in, which SQLite does only where it can write. */
-function withLog(path: string): Buffer {
-  const folder = mkdtempSync(join(tmpdir(), "evosage-copy-"));
-  try {
-    const copy = join(folder, "copy.db");
-    for (const suffix of ["", "-wal"]) writeFileSync(copy + suffix, readFileSync(path + suffix));
-    const database = connect(copy);
-    try {
-      return database.serialize();
-    } finally {
-      database.close();
-    }
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 function versionOf(database: Database, format: Format): number {

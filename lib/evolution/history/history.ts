@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { inspect } from "node:util";
 import { type Database, openDatabase, statements } from "../../store/database.js";
+import { openExisting } from "../../store/read-only.js";
 import { guarded, troubleOf } from "../../store/trouble.js";
 import type { Candidate } from "../candidate.js";
 import { describeCandidate, printsAs } from "../printing.js";
@@ -80,7 +81,7 @@ export class History {
   static find(dir: string): History | undefined {
     const path = join(dir, HISTORY_FILE);
     if (!existsSync(path)) return undefined;
-    const history = new History(dir, openDatabase(path, HISTORY_FORMAT, { mustExist: true }));
+    const history = new History(dir, openExisting(path, HISTORY_FORMAT));
     if (history.last("generation")) return history;
     history.close();
     return undefined;

@@ -1,6 +1,6 @@
 import type { BudgetLimits, Ledger } from "../../models/budget.js";
 import { NOTHING, type Spend } from "../../models/spend.js";
-import { whyReadOnly } from "../../store/database.js";
+import { whyReadOnly } from "../../store/read-only.js";
 import type { History } from "./history.js";
 
 /** A budget's account in a history. Each row holds the totals so far, so reading them takes one row. */
