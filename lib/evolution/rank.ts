@@ -58,10 +58,14 @@ export function rank(folder: string, options: RankOptions): Promise<Ranking[]> {
     if (!isFolder(folder)) throw new Error(`rank: ${folder} is not a folder.`);
     if (isFile(join(folder, HISTORY_FILE))) throw new Error(`rank: ${folder} is one run. Give the folder above it.`);
     // A fault of this machine or of the evaluator's files is no run's fault, and stops the ranking.
-    const stop = new AbortController();
+    let fault: unknown;
     const scorer: Executor = {
       ...executor,
-      evaluate: (...job) => executor.evaluate(...job).catch((error) => (stop.abort(error), Promise.reject(error))),
+      evaluate: (...job) =>
+        executor.evaluate(...job).catch((error) => {
+          fault ??= error;
+          throw error;
+        }),
     };
     const rows: Ranking[] = [];
     const origins = new Map<string, string>();
@@ -80,7 +84,7 @@ export function rank(folder: string, options: RankOptions): Promise<Ranking[]> {
         };
         const row = await withCopy(file, judge).catch((error: Error) => {
           signal.throwIfAborted();
-          stop.signal.throwIfAborted();
+          if (fault) throw fault;
           return { remark: error.message.replaceAll(file, "its history") };
         });
         rows.push({ ...BLANK, run, ...row });
