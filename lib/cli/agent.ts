@@ -5,7 +5,7 @@ import { Interrupted } from "../base/interrupt.js";
 import { type Agent, type AgentOptions, type AgentResult, createAgent, scriptedModel } from "../index.js";
 import { openMemory } from "../memory/memory.js";
 import type { ModelOption } from "../models/resolve.js";
-import { readTextFile } from "../models/text-file.js";
+import { readTextFile } from "../base/text-file.js";
 import { printable, shorten } from "../views/text.js";
 import {
   apiKeyEnvOption,

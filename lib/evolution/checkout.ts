@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { readTextFile } from "../models/text-file.js";
+import { readTextFile } from "../base/text-file.js";
 import type { Files } from "../sandbox/program.js";
 import type { Candidate } from "./candidate.js";
 import type { History } from "./history/history.js";

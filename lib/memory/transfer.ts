@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import { readTextFile } from "../models/text-file.js";
+import { readTextFile } from "../base/text-file.js";
 import { filled, id, label, linkType, time, wellFormed } from "./input.js";
 import { everything, type Kind, type Node, type Store } from "./store.js";
 

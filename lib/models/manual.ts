@@ -4,7 +4,7 @@ import { inspect } from "node:util";
 import { writeWhole } from "../base/files.js";
 import type { CallOptions, Message, Model, ModelReply, ModelRequest } from "./model.js";
 import { hashRequest } from "./request-hash.js";
-import { readTextFile } from "./text-file.js";
+import { readTextFile } from "../base/text-file.js";
 
 /** The `model` whose replies come from a person. */
 export const MANUAL = "manual";

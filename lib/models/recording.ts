@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { type Message, type Model, ModelError, type ModelReply, type ModelRequest, type Price } from "./model.js";
 import { type ModelOption, resolveModel, wrapModel } from "./resolve.js";
-import { readTextFile } from "./text-file.js";
+import { readTextFile } from "../base/text-file.js";
 
 const FORMAT = "evosage-recording";
 const VERSION = 1;

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { packagePath } from "../../base/package.js";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 import { messageOf } from "../text.js";
 
 const VERSION = 1;

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, opendirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 
 /** The files of a folder, by relative path with forward slashes. */
 export type Tree = ReadonlyMap<string, Buffer>;

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { z } from "zod";
 import { packagePath } from "../../base/package.js";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 import { type CommandResult, runCommand } from "../../sandbox/os/command.js";
 import type { Mount } from "../../sandbox/os/profile.js";
 import { which } from "../../sandbox/os/which.js";

@@ -5,7 +5,7 @@ import { parseOptions } from "../../base/options.js";
 import { failure, type Outcome } from "../../evolution/candidate.js";
 import { type ImportedProgram, importRun } from "../../evolution/import.js";
 import type { RunReader } from "../../evolution/reader.js";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { isRecord, parsePythonJson } from "./json.js";
 import { withPlainMarkers } from "./markers.js";

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { Tags } from "yaml";
 import { z } from "zod";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 import { isRecord, type Values } from "./json.js";
 
 const MAX_MEGABYTES = 1;

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 import { Config, readYaml, text } from "./config.js";
 import { type Item } from "./contents.js";
 import { combine, readScript } from "./shinka.js";

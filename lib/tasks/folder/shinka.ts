@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { z } from "zod";
 import type { Evaluation } from "../../evolution/task.js";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 import { findPython } from "../../sandbox/os/python.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { type Config, flag, islands, positive, text } from "./config.js";

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { digest } from "../../evolution/source.js";
 import { defineTask, type Task } from "../../evolution/task.js";
-import { readTextFile } from "../../models/text-file.js";
+import { readTextFile } from "../../base/text-file.js";
 import { listContents, snapshot } from "./contents.js";
 import { Driver } from "./driver.js";
 import type { ConfiguredModels } from "./format.js";

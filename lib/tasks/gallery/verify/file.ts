@@ -1,4 +1,4 @@
-import { readTextFile } from "../../../models/text-file.js";
+import { readTextFile } from "../../../base/text-file.js";
 
 const MAX_MEGABYTES = 32;
 const MAX_DEPTH = 20;
