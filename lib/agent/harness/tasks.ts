@@ -1,14 +1,10 @@
-import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { packagePath } from "../../base/package.js";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import { readTextFile } from "../../base/text-file.js";
-import { messageOf } from "../text.js";
+import { packagePath } from "../../base/package.js";
+import { readYaml } from "../../base/yaml.js";
 
 const VERSION = 1;
-const MAX_MEGABYTES = 4;
-const MAX_NESTING = 100;
 /** Linux takes no longer argument than 128 KB. */
 const MAX_SCRIPT_BYTES = 120_000;
 const BUILT_IN = packagePath("datasets/agent-tasks.yaml");
@@ -98,20 +94,8 @@ export function loadTasks(choice: TaskChoice = BUILT_IN): LoadedTask[] {
 }
 
 function readTasks(source: string): LoadedTask[] {
-  const text = readTextFile(source, MAX_MEGABYTES);
-  const { Lexer, parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
-  let depth = 0;
-  for (const token of new Lexer().lex(text)) {
-    depth += token === "[" || token === "{" ? 1 : token === "]" || token === "}" ? -1 : 0;
-    if (depth > MAX_NESTING) throw new Error(`${source} has brackets nested more than ${MAX_NESTING} deep.`);
-  }
-  let data: { version?: unknown } | null;
-  try {
-    // Every value stays text, so an output of 1.50 is not read as 1.5.
-    data = parse(text, { schema: "failsafe", logLevel: "error" });
-  } catch (error) {
-    throw new Error(`${source} is not YAML or JSON: ${messageOf(error).split("\n")[0]}`, { cause: error });
-  }
+  // Every value stays text, so an output of 1.50 is not read as 1.5.
+  const data = readYaml(source, { schema: "failsafe" }) as { version?: unknown } | null;
   const version = Number(data?.version);
   if (version > VERSION) throw new Error(`${source} has format version ${version}, so upgrade evosage.`);
   if (version !== VERSION) throw new Error(`${source} is not a file of tasks: it needs "version: 1" and "tasks".`);

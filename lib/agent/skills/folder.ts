@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import { extname } from "node:path";
 import { z } from "zod";
+import { parseYaml, toYaml } from "../../base/yaml.js";
 import { toJson } from "./json.js";
 import {
   descriptionSchema,
@@ -28,8 +28,6 @@ const LANGUAGES: Record<string, ToolLanguage> = {
   ".py": "python",
   ".sh": "shell",
 };
-
-const loadYaml = (): typeof import("yaml") => createRequire(import.meta.url)("yaml");
 
 // Other programs add fields of their own, so unknown ones are passed over.
 const frontMatterSchema = z.object({
@@ -66,7 +64,7 @@ export function parsePage(page: string): SkillContent {
   const head = lines.slice(1, end).join("\n");
   if (head.length > MAX_FRONT_MATTER)
     throw new Error(`SKILL.md has over ${MAX_FRONT_MATTER} characters of front matter.`);
-  const fields = Object.entries(parseYaml(head) ?? {}).map(([key, value]) => [key.toLowerCase(), value]);
+  const fields = Object.entries(parseFrontMatter(head) ?? {}).map(([key, value]) => [key.toLowerCase(), value]);
   const { name, description } = parseAs(frontMatterSchema, Object.fromEntries(fields), "SKILL.md");
   return {
     name,
@@ -78,7 +76,7 @@ export function parsePage(page: string): SkillContent {
   };
 }
 
-function parseYaml(text: string): object | null {
+function parseFrontMatter(text: string): object | null {
   // Text that is copied from a web page has no-break spaces, which YAML does not take for spaces.
   const spaced = text.replace(/^[ \u00a0]*([\w-]+:\u00a0)?/gm, (start) => start.replaceAll("\u00a0", " "));
   // "Use when: …" is not YAML and " #" would begin a comment, yet people write both in a description.
@@ -86,13 +84,8 @@ function parseYaml(text: string): object | null {
     /^(description:[ \t]+)([^\s"'|>#].*(?:\n[ \t]+\S.*)*)/im,
     (_, key: string, value: string) => key.concat(JSON.stringify(value.replace(/\s*\n\s*/g, " "))),
   );
-  try {
-    // In the failsafe schema every value is text, so a skill may be called 2048.
-    return loadYaml().parse(`\n${quoted}`, { schema: "failsafe", logLevel: "error" });
-  } catch (error) {
-    const reason = (error as Error).message.split("\n")[0].replace(/:$/, "");
-    throw new Error(`The front matter of SKILL.md is not YAML: ${reason}.`, { cause: error });
-  }
+  // In the failsafe schema every value is text, so a skill may be called 2048. The first line stands for the ---.
+  return parseYaml(`\n${quoted}`, "The front matter of SKILL.md", { schema: "failsafe" }) as object | null;
 }
 
 function parseTool(tree: Tree, settingsText: string, examplesText: string): SkillTool {
@@ -139,7 +132,7 @@ export function renderFolder(draft: ToolDraft): Tree {
   const paths = [entry, ...Object.keys(files)];
   const clash = paths.find((path, i) => paths.some((other, j) => i !== j && `${other}/`.startsWith(`${path}/`)));
   if (clash) throw new Error(`The tool: files: ${clash} is taken by another file or folder.`);
-  const frontMatter = loadYaml().stringify({ name, description }, { lineWidth: 0 });
+  const frontMatter = toYaml({ name, description });
   return treeOf({
     ...files,
     "SKILL.md": `---\n${frontMatter}---\n\n${instructions.trim()}\n`,

@@ -1,10 +1,7 @@
-import { createRequire } from "node:module";
 import type { Tags } from "yaml";
 import { z } from "zod";
-import { readTextFile } from "../../base/text-file.js";
+import { readYaml } from "../../base/yaml.js";
 import { isRecord, type Values } from "./json.js";
-
-const MAX_MEGABYTES = 1;
 
 /** YAML 1.1 takes `y` and `n` for truth values, and PyYAML does not. */
 const customTags = (tags: Tags): Tags =>
@@ -14,18 +11,9 @@ const customTags = (tags: Tags): Tags =>
   });
 
 /** The settings in a YAML file. An empty file has none. */
-export function readYaml(path: string): Values {
-  const { parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
-  const text = readTextFile(path, MAX_MEGABYTES);
-  let values: unknown;
-  try {
-    // These files are written for PyYAML, where `no` is false and a repeated key replaces the earlier one.
-    values = parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error", customTags }) ?? {};
-  } catch (error) {
-    // The rest of the message quotes the file, which may hold a key.
-    const cause = error instanceof RangeError ? "it is nested too deeply" : (error as Error).message.split(/:?\n/)[0];
-    throw new Error(`${path} is not YAML: ${cause}.`, { cause: error });
-  }
+export function readSettings(path: string): Values {
+  // These files are written for PyYAML, where `no` is false and a repeated key replaces the earlier one.
+  const values = readYaml(path, { version: "1.1", uniqueKeys: false, customTags }) ?? {};
   if (!isRecord(values)) throw new Error(`${path} must hold settings, as in "key: value".`);
   return values;
 }

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { readTextFile } from "../../base/text-file.js";
-import { Config, readYaml, text } from "./config.js";
+import { Config, readSettings, text } from "./config.js";
 import { type Item } from "./contents.js";
 import { combine, readScript } from "./shinka.js";
 
@@ -71,7 +71,7 @@ export function locate(dir: string, items: readonly Item[], choices: Choices): L
     remarks.push(`Of ${configs.join(", ")}, it uses ${chosen}. Choose with --config, or the option config.`);
   }
 
-  const values = chosen === undefined ? {} : readYaml(resolve(dir, chosen));
+  const values = chosen === undefined ? {} : readSettings(resolve(dir, chosen));
   const name = [chosen, script && scripts[0]].filter(Boolean).join(" and ");
   const shinka = new Config(name, combine(values, script));
   const configured = (role: string, key: string): string | undefined => {

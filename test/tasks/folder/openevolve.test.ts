@@ -158,8 +158,8 @@ def evaluate(path): return {"combined_score": 99}
         ({ message }) => /is not YAML/.test(message) && !/secret/.test(message),
       );
       assert.throws(() => task("- a list"), /must hold settings/);
-      assert.throws(() => task(`# ${"x".repeat(2 ** 20)}`), /limit of 1 MB/);
-      assert.throws(() => task(`a: ${"[".repeat(20_000)}`), /is not YAML/);
+      assert.throws(() => task(`# ${"x".repeat(2 ** 22)}`), /limit of 4 MB/);
+      assert.throws(() => task(`a: ${"[".repeat(20_000)}`), /nested more than 100 deep/);
     });
   });
 });
