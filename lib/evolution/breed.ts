@@ -10,7 +10,7 @@ import type { Plan } from "./plan.js";
 import type { Questions } from "./prompting/judge.js";
 import { readReflection, type Reflection, reflectionRequest } from "./prompting/reflect.js";
 import type { Proposer } from "./proposer.js";
-import { loader } from "./request.js";
+import { suppliesFor } from "./request.js";
 import type { Scorer } from "./scorer.js";
 import type { Task } from "./task.js";
 
@@ -37,7 +37,7 @@ const REFLECTION_SLOT = -1;
 
 /** Carries out a plan: all its slots at once, as far as the limits on calls and workers allow. */
 export async function breed(nursery: Nursery, plan: Plan, signal: AbortSignal): Promise<Brood> {
-  const load = loader(nursery.history);
+  const supplies = suppliesFor(nursery.history, plan);
   let exhausted: BudgetExhausted | undefined;
   const unfunded = (error: unknown): undefined => {
     if (!(error instanceof BudgetExhausted)) throw error;
@@ -48,10 +48,10 @@ export async function breed(nursery: Nursery, plan: Plan, signal: AbortSignal): 
   const children = plan.slots.map(async (_, slot) => {
     await (turn = turn.then(() => setImmediate()));
     signal.throwIfAborted();
-    return makeChild(nursery, plan, slot, load, signal).catch(unfunded);
+    return makeChild(nursery, plan, slot, supplies, signal).catch(unfunded);
   });
   const [reflection, ...drafts] = await Promise.all([
-    reflect(nursery, plan, load, signal).catch(unfunded),
+    reflect(nursery, plan, supplies.load, signal).catch(unfunded),
     ...children,
   ]);
   return { drafts: drafts.filter((draft) => draft !== undefined), reflection, exhausted };

@@ -12,9 +12,10 @@ export function withoutCarried(history: History, files: Files): Files {
   return carry === undefined ? files : Object.fromEntries(Object.entries(files).filter(([path]) => path !== carry));
 }
 
-/** A proposed program as it is evaluated: with the artifact of the candidate `from`. */
-export function withCarried(history: History, files: Files, from: string): Files {
+/** Makes a proposed program into one to evaluate, by adding the artifact of the candidate `from`. */
+export function carrier(history: History, from: string): (files: Files) => Files {
   const { carry } = history.task;
-  if (carry === undefined) return files;
-  return { ...files, [carry]: history.results.artifact(history.entry(from).hash!) ?? NOTHING_CARRIED };
+  if (carry === undefined) return (files) => files;
+  const artifact = history.results.artifact(history.entry(from).hash!) ?? NOTHING_CARRIED;
+  return (files) => ({ ...files, [carry]: artifact });
 }

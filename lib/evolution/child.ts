@@ -2,8 +2,7 @@ import { BudgetExhausted } from "../models/budget.js";
 import type { Files } from "../sandbox/program.js";
 import { checkEdit } from "./blocks.js";
 import type { Nursery } from "./breed.js";
-import { type Candidate, failure, type Outcome } from "./candidate.js";
-import { withCarried } from "./carry.js";
+import { failure, type Outcome } from "./candidate.js";
 import { scoreInStages } from "./cascade.js";
 import { Conversation, isPassing } from "./conversation.js";
 import type { Draft } from "./entries.js";
@@ -11,7 +10,7 @@ import { fingerprint } from "./fingerprint.js";
 import type { Plan } from "./plan.js";
 import { judgeRequest, readRatings } from "./prompting/judge.js";
 import type { Proposal } from "./proposer.js";
-import { assignmentOf } from "./request.js";
+import { assignmentOf, type Supplies } from "./request.js";
 import { hashFiles, MAX_PROGRAM_SIZE, sizeOf } from "./source.js";
 
 /** One slot of a plan: propose, check the edit, evaluate. */
@@ -19,20 +18,20 @@ export async function makeChild(
   nursery: Nursery,
   plan: Plan,
   slot: number,
-  load: (id: string) => Candidate,
+  supplies: Supplies,
   signal: AbortSignal,
 ): Promise<Draft> {
   const { island, advice, proposer: name } = plan.slots[slot];
   const proposer = nursery.proposers.find((each) => each.name === name)!;
   const conversation = new Conversation(nursery, { generation: plan.generation, slot }, signal);
-  const assignment = assignmentOf(nursery.history, plan, slot, load);
+  const assignment = assignmentOf(nursery.history, plan, slot, supplies);
 
   const proposal = await proposer
     .propose({
       ...assignment,
       ask: conversation.ask.bind(conversation),
       reject: conversation.reject.bind(conversation),
-      evaluate: (files) => nursery.scorer.score(withCarried(nursery.history, files, plan.best), "train", signal),
+      evaluate: (files) => nursery.scorer.score(supplies.withCarried(files), "train", signal),
       signal,
     })
     .catch((error): Proposal => {
@@ -55,7 +54,7 @@ export async function makeChild(
     outcome,
   });
   if (!("files" in proposal)) return draft(null, failure(proposal.status, proposal.reason));
-  const child = withCarried(nursery.history, proposal.files, plan.best);
+  const child = supplies.withCarried(proposal.files);
   const fault =
     sizeOf(child) > MAX_PROGRAM_SIZE
       ? `the program is longer than ${MAX_PROGRAM_SIZE} characters`
@@ -64,7 +63,9 @@ export async function makeChild(
   const twin = nearDuplicateOf(nursery, plan, child);
   if (twin)
     return draft(child, failure("near-duplicate", `it differs from ${twin} only in comments, layout or local names`));
-  const { files: parent } = nursery.task.carry ? nursery.history.candidate(assignment.parent.id) : assignment.parent;
+  // A stage scores the parent as it was evaluated, with the file that it carried.
+  const { carry, cascade } = nursery.task;
+  const { files: parent } = carry && cascade ? nursery.history.candidate(assignment.parent.id) : assignment.parent;
   const outcome = await scoreInStages(nursery.task, nursery.scorer, { child, parent }, signal);
   return draft(child, await judged(nursery, conversation, proposal.files, outcome));
 }

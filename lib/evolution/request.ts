@@ -1,5 +1,6 @@
+import type { Files } from "../sandbox/program.js";
 import type { Candidate } from "./candidate.js";
-import { withCarried, withoutCarried } from "./carry.js";
+import { carrier, withoutCarried } from "./carry.js";
 import { fingerprint } from "./fingerprint.js";
 import type { History } from "./history/history.js";
 import type { Plan } from "./plan.js";
@@ -10,8 +11,19 @@ import { hashFiles } from "./source.js";
 /** The part of a proposer's request that follows from the plan alone. */
 export type Assignment = Omit<ProposalRequest, "ask" | "reject" | "evaluate" | "signal">;
 
-/** Loads candidates for proposers, once each. Held-out results are withheld, so that none can be steered by them. */
-export function loader(history: History): (id: string) => Candidate {
+/** What all the slots of a plan need from the history. Each part is read once. */
+export interface Supplies {
+  /** A candidate for a proposer. Held-out results are withheld, so that none can be steered by them. */
+  load(id: string): Candidate;
+  /** A proposed program as it is evaluated. */
+  withCarried(files: Files): Files;
+}
+
+export function suppliesFor(history: History, plan: Plan): Supplies {
+  return { load: loader(history), withCarried: carrier(history, plan.best) };
+}
+
+function loader(history: History): Supplies["load"] {
   const loaded = new Map<string, Candidate>();
   return (id) => {
     if (!loaded.has(id)) {
@@ -22,7 +34,12 @@ export function loader(history: History): (id: string) => Candidate {
   };
 }
 
-export function assignmentOf(history: History, plan: Plan, slot: number, load = loader(history)): Assignment {
+export function assignmentOf(
+  history: History,
+  plan: Plan,
+  slot: number,
+  { load, withCarried } = suppliesFor(history, plan),
+): Assignment {
   const { goal, generation, hints, lessons, recalled, upto } = plan;
   const { parent, inspirations, stall, operators, boldness, advice } = plan.slots[slot];
   return {
@@ -37,7 +54,7 @@ export function assignmentOf(history: History, plan: Plan, slot: number, load = 
     operators,
     guidance: { boldness, hints, lessons, recalled, advice },
     isKnown(proposed) {
-      const files = withCarried(history, proposed, plan.best);
+      const files = withCarried(proposed);
       return plan.rejectSimilar
         ? history.similar(fingerprint(files), upto) !== undefined
         : history.knows(hashFiles(files), upto);
