@@ -3,12 +3,16 @@
 import type { Files } from "../sandbox/program.js";
 import type { History } from "./history/history.js";
 
+/** A task, or its record. */
+export interface Carrying {
+  readonly carry?: string;
+}
+
 /** What the file holds before anything has been found. */
 export const NOTHING_CARRIED = "null";
 
 /** A program as its proposer sees it. */
-export function withoutCarried(history: History, files: Files): Files {
-  const { carry } = history.task;
+export function withoutCarried({ carry }: Carrying, files: Files): Files {
   return carry === undefined ? files : Object.fromEntries(Object.entries(files).filter(([path]) => path !== carry));
 }
 

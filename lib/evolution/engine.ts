@@ -31,7 +31,7 @@ export class Engine {
     private readonly selection: Selection,
   ) {
     const { history } = nursery;
-    this.#shapeOf = shapeMeter(history.candidate(history.entries(0, 1)[0]).files);
+    this.#shapeOf = shapeMeter(history.task, history.candidate(history.entries(0, 1)[0]).files);
     this.#replay();
   }
 

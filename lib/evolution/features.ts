@@ -1,6 +1,7 @@
 import type { Files } from "../sandbox/program.js";
 import { editableBlocks } from "./blocks.js";
 import type { Metrics } from "./candidate.js";
+import { type Carrying, withoutCarried } from "./carry.js";
 
 /** One axis of the MAP-Elites grid. Its bins are fixed, so a program's cell never moves. */
 export interface Feature {
@@ -23,7 +24,8 @@ export interface Shape {
 
 const COMMENT_OR_TOKEN = /\/\/.*|\/\*[^]*?(?:\*\/|$)|([\w$]+|\S)/g;
 
-function tokens(files: Files): string[] {
+function tokens(task: Carrying, program: Files): string[] {
+  const files = withoutCarried(task, program);
   const texts = [...editableBlocks(files)].flatMap(([path, blocks]) =>
     blocks.map(({ start, end }) => files[path].slice(start, end)),
   );
@@ -35,18 +37,18 @@ function triples(words: readonly string[]): Set<string> {
 }
 
 /** A function that measures programs against the initial one. */
-export function shapeMeter(initial: Files): (files: Files) => Shape {
-  const original = [...triples(tokens(initial))];
+export function shapeMeter(task: Carrying, initial: Files): (files: Files) => Shape {
+  const original = [...triples(tokens(task, initial))];
   return (files) => {
-    const words = tokens(files);
+    const words = tokens(task, files);
     const kept = triples(words);
     const lost = original.filter((triple) => !kept.has(triple)).length;
     return { size: words.length, novelty: lost / Math.max(1, original.length) };
   };
 }
 
-export function defaultFeatures(initial: Files): Feature[] {
-  const size = Math.max(8, tokens(initial).length);
+export function defaultFeatures(task: Carrying, initial: Files): Feature[] {
+  const size = Math.max(8, tokens(task, initial).length);
   return [
     { name: "size", min: size / 2, max: Math.max(4 * size, 200), bins: 10, log: true },
     { name: "novelty", min: 0, max: 0.5, bins: 6 },

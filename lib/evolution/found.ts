@@ -38,6 +38,7 @@ export async function prepareRun(
         outcome: history.results.get(hash, "train")!,
       };
     });
-    history.append(0, { kind: "generation", seconds: 0 }, toEntries(history, 0, drafts, shapeMeter(task.initial[0])));
+    const entries = toEntries(history, 0, drafts, shapeMeter(task, task.initial[0]));
+    history.append(0, { kind: "generation", seconds: 0 }, entries);
   };
 }

@@ -76,7 +76,7 @@ function write(history: History, task: Task, record: Import, files: readonly Dra
   });
 
   const broods = byGeneration(record);
-  const shapeOf = shapeMeter(files[0]!);
+  const shapeOf = shapeMeter(task, files[0]!);
   const ids = new Map<string | undefined, string>();
   for (let generation = 0; generation < broods.length; generation++) {
     const brood = broods[generation] ?? [];

@@ -116,7 +116,7 @@ export function checkProgram(
   }
   if (!["model", "mutator", "agent"].includes(claim.origin)) return findings;
   const stored = storedProgram(history, claims.get(claim.parents[0])?.hash);
-  const [parent, child] = [stored && withoutCarried(history, stored), withoutCarried(history, files)];
+  const [parent, child] = [stored && withoutCarried(history.task, stored), withoutCarried(history.task, files)];
   const fault = parent ? checkEdit(parent, child) : "it has no parent with a program";
   if (fault) findings.push(finding(claim, "program", "a change within its parent's markers", fault));
   else if (claim.origin === "model") findings.push(...checkReply(history, claim, parent!, child));

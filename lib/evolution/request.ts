@@ -28,7 +28,7 @@ function loader(history: History): Supplies["load"] {
   return (id) => {
     if (!loaded.has(id)) {
       const candidate = history.candidate(id);
-      loaded.set(id, { ...candidate, files: withoutCarried(history, candidate.files), heldOut: null });
+      loaded.set(id, { ...candidate, files: withoutCarried(history.task, candidate.files), heldOut: null });
     }
     return loaded.get(id)!;
   };

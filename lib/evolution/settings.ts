@@ -189,7 +189,7 @@ const DEFAULTS = {
 /** The settings to go on with: what was given, or else what was stored, or else the task's default, or else ours. */
 export function settle(task: Task, options: RunOptions, proposers: readonly Arm[], stored?: Settings): Settings {
   const batch = proposers.every(({ name }) => name === MANUAL) ? 1 : DEFAULTS.batch;
-  const base = stored ?? { ...DEFAULTS, batch, features: defaultFeatures(task.initial[0]) };
+  const base = stored ?? { ...DEFAULTS, batch, features: defaultFeatures(task, task.initial[0]) };
   const preferred = stored ? {} : parseOptions(schema.partial(), task.search ?? {}, "The task's search");
   const given = [...Object.entries(preferred), ...Object.entries(options)]
     .filter(([key, value]) => key in base && value !== undefined)

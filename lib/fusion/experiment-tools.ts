@@ -121,7 +121,7 @@ export function experimentTools(options: ExperimentOptions): Tool[] {
             parents,
             note,
             feedback,
-            files: withoutCarried(run.history, files),
+            files: withoutCarried(run.history.task, files),
             run: summaryOf(run),
           };
         });
@@ -163,12 +163,12 @@ async function edit(run: Run, change: z.output<typeof editSchema>, signal: Abort
   const { workshop, history, task } = run;
   const { id = run.best().id, path = task.entry, note = null } = change;
   const parent = run.candidate(id);
-  if (!Object.hasOwn(withoutCarried(history, parent.files), path))
+  if (!Object.hasOwn(withoutCarried(history.task, parent.files), path))
     throw new Error(`${id} has no file ${path} to edit.`);
   const parts = parent.files[path].split(change.old);
   if (parts.length !== 2) throw new Error(`That text stands ${parts.length - 1} times in ${path}, not once.`);
   const files = applyChange(parent, { [path]: parts.join(change.new) }, task.entry);
-  const fault = checkEdit(withoutCarried(history, parent.files), withoutCarried(history, files));
+  const fault = checkEdit(withoutCarried(history.task, parent.files), withoutCarried(history.task, files));
   if (fault) throw new Error(`The edit was not made: ${fault}.`);
 
   let made = history

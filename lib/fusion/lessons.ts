@@ -104,7 +104,7 @@ async function lessonsOf(run: RunReader, most: number): Promise<NewFact[]> {
 /** Undefined if only the carried construction differs. */
 async function describeChange({ history }: RunReader, ...pair: [Candidate, Candidate]): Promise<string | undefined> {
   const { diffLines } = await import("diff");
-  const [before, after] = pair.map(({ files }) => withoutCarried(history, files));
+  const [before, after] = pair.map(({ files }) => withoutCarried(history.task, files));
   const parts = Object.keys(after).flatMap((path) => diffLines(before[path] ?? "", after[path]));
   const [removed, added] = (["removed", "added"] as const).map((side) => {
     const text = oneLine(parts.map((part) => (part[side] ? part.value : "")).join(" "));

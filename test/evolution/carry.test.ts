@@ -36,6 +36,18 @@ describe("a carried artifact", () => {
     assert.deepEqual([...(await replay(dir, { task: climb })).differences], []);
   });
 
+  it("is no part of the size or novelty of a program without markers", async () => {
+    const run = await evolve(defineTask({ ...climb, initial: "export const stride = () => 0.5;" }), { dir: scratch() });
+    const files = { [climb.entry]: "export const stride = () => 0.5;", "start.json": '{"at": 3, "by": [1, 2]}' };
+    await run.inject(files);
+    const shapes = run.history.entries(0, 2).map(({ size, novelty }) => [size, novelty]);
+    await run.close();
+    assert.deepEqual(shapes, [
+      [12, 0],
+      [12, 0],
+    ]);
+  });
+
   it("starts from null outside a run", async () => {
     assert.deepEqual((await climb.try("export const stride = () => 0.25;")).artifact, { at: 0.25, secret: "carried" });
   });
