@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { lstatSync, readlinkSync } from "node:fs";
 import { release } from "node:os";
+import { sourcePath } from "../bundle.js";
 import {
   type CommandLimits,
   environment,
@@ -19,6 +20,8 @@ const SYSTEM = [
   ...["/etc/alternatives", "/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/etc/fonts"],
 ];
 const NETWORK = ["/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs"];
+/** Without the network a command still has a loopback of its own. This names it, and none of the machine's hosts. */
+const OWN_LOOPBACK = ["--ro-bind-try", sourcePath("os/hosts"), "/etc/hosts"];
 
 let trial: { bwrap: string; sizes: boolean; problem?: string } | undefined;
 
@@ -32,7 +35,7 @@ export function inBubblewrap(argv: readonly string[], profile: Profile, limits: 
   const size = sizes && limits.fileMB < Infinity ? ["--size", String(Math.ceil(limits.fileMB * 2 ** 20))] : [];
   const options = [
     ...baseOptions(),
-    ...(profile.network ? ["--share-net", ...NETWORK.flatMap(readable)] : []),
+    ...(profile.network ? ["--share-net", ...NETWORK.flatMap(readable)] : OWN_LOOPBACK),
     ...["/tmp", "/dev/shm"].flatMap((path) => [...size, "--tmpfs", path]),
     ...outermostFirst(profile.mounts).flatMap(({ path, write, at }) => [
       write ? "--bind" : "--ro-bind",

@@ -152,6 +152,17 @@ if any(os.wait()[1] for _ in range(4)): os.kill(os.getpid(), 9)`;
 describe("the operating system's sandbox", () => {
   needs("python3");
 
+  it("lets a command serve itself on localhost, and names no other host", async function () {
+    if (process.platform !== "linux") this.skip();
+    const code = `import socket
+server = socket.create_server(("localhost", 0))
+socket.create_connection(("localhost", server.getsockname()[1])).sendall(b"hello")
+print(server.accept()[0].recv(5).decode(), *open("/etc/hosts").read().split())`;
+    const runtime = runtimeAt("bubblewrap");
+    const result = await runCommand([runtime.executable, "-c", code], { ...runtime, isolation: "bubblewrap" });
+    assert.deepEqual([result.stderr, result.stdout], ["", "hello 127.0.0.1 localhost\n"]);
+  });
+
   it("holds its limits while the caller's thread is busy", async () => {
     const cwd = realpathSync(scratch());
     await runCommand(["sleep", "0.3"], { mounts: [], limits: { seconds: 0.1 } });
