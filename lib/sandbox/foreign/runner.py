@@ -2,6 +2,7 @@
 import sys
 
 del sys.path[0]  # The program's folder, where a file could stand in for one of the modules below.
+AT_START = set(sys.modules)
 
 import importlib.util
 import json
@@ -9,6 +10,7 @@ import os
 import random
 import struct
 from collections.abc import Mapping
+from importlib.machinery import PathFinder
 from typing import Any, Callable, List, Optional, Tuple
 
 MAX_DEPTH, MAX_MB, MAX_SAFE = 200, 64, 2**53 - 1
@@ -205,8 +207,19 @@ class SeedNumpy:
         return spec
 
 
+def put_first(folders: List[str]) -> None:
+    """As under `python main.py`, a program imports its own random.py, though we have loaded Python's."""
+    loaded = {name.partition(".")[0] for name in sys.modules} - AT_START
+    own = {name for name in loaded if getattr(PathFinder.find_spec(name, folders), "origin", None)}
+    if own:
+        importlib.import_module("traceback")  # For `failure`, while its own imports still find Python's modules.
+    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+        del sys.modules[name]
+    sys.path[:0] = folders
+
+
 def load(entry: str) -> Any:
-    sys.path[:0] = dict.fromkeys([ROOT, os.path.dirname(os.path.join(ROOT, entry))])
+    put_first(list(dict.fromkeys([ROOT, os.path.dirname(os.path.join(ROOT, entry))])))
     sys.meta_path.insert(0, SeedNumpy())
     sys.argv = [entry]
     random.seed(0)

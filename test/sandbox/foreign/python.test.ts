@@ -98,6 +98,16 @@ def f(): return [random.random(), np.random.rand(), hash("a") % 1000, os.environ
     assert.deepEqual(await call(code), first);
   });
 
+  it("imports its own module before Python's of that name, and a folder of data hides neither", async () => {
+    const files = { "random.py": "OWN = 1", "json/__init__.py": "OWN = 2", "struct/data.txt": "" };
+    const main = (result: string) => `import json, random, struct\ndef f(): return ${result}`;
+    assert.deepEqual(
+      await call({ ...files, "main.py": main("[random.OWN, json.OWN, struct.calcsize('<I')]") }),
+      [1, 2, 4],
+    );
+    assert.match(await fail({ ...files, "main.py": main("1 / 0") }), /^error: ZeroDivisionError.*main.py:2/);
+  });
+
   it("fails with its own traceback", async () => {
     const reason = await fail({
       "main.py": "import g\ndef f():\n    return g.g(0)",
