@@ -1,5 +1,5 @@
 import { relative, resolve } from "node:path";
-import { Budget, type BudgetLimits, type Ledger, changeLimits } from "../models/budget.js";
+import { Budget, type BudgetLimits, type Ledger, changeLimits, observed } from "../models/budget.js";
 import { NOTHING, type Spend } from "../models/spend.js";
 import type { AccountHome, Happening } from "./history/events.js";
 import { History } from "./history/history.js";
@@ -70,19 +70,9 @@ function borrow(history: History, { ledger: lender, timed }: Loan): Account {
     const gaps = (Object.keys(NOTHING) as (keyof Spend)[]).map((unit) => [unit, total[unit] - copied[unit]]);
     own.add(Object.fromEntries(gaps), lender.limits());
   };
-  const ledger: Ledger = {
-    id: lender.id,
-    limits: () => lender.limits(),
-    total: () => lender.total(),
-    exclusively: (work) => lender.exclusively(work),
-    add(amount) {
-      lender.add(amount);
-      copy();
-    },
-  };
   const limits = lender.limits();
   return {
-    budget: new Loan(ledger, timed),
+    budget: new Loan(observed(lender, copy), timed),
     limits,
     commit() {
       copy();

@@ -16,6 +16,20 @@ export interface Ledger {
   exclusively<T>(work: () => T): T;
 }
 
+/** The same account, with `onAdd` called after each entry. */
+export function observed(ledger: Ledger, onAdd: (amount: Spend) => void): Ledger {
+  return {
+    id: ledger.id,
+    limits: () => ledger.limits(),
+    total: () => ledger.total(),
+    exclusively: (work) => ledger.exclusively(work),
+    add(amount) {
+      ledger.add(amount);
+      onAdd(amount);
+    },
+  };
+}
+
 /** The budget cannot cover what comes next. */
 export class BudgetExhausted extends Error {
   override readonly name = "BudgetExhausted";

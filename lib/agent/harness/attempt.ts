@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Memory, openMemory } from "../../memory/memory.js";
-import { Budget, type Ledger } from "../../models/budget.js";
+import { Budget, observed } from "../../models/budget.js";
 import type { ModelOption } from "../../models/resolve.js";
 import type { Spend } from "../../models/spend.js";
 import { Account } from "../account.js";
@@ -69,7 +69,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
     const given = Object.fromEntries(Object.entries(setup).filter(([, value]) => value !== undefined));
     const shared: AgentOptions = {
       ...{ ...DEFAULTS, ...given, model: options.model, memory, mounts: site.mounts },
-      budget: new Budget(itemised(budget.ledger, account)),
+      budget: new Budget(observed(budget.ledger, (amount) => account.add(amount))),
       memoryAgent: memory !== false && setup.memoryAgent,
       instruction: paragraphs(setup.instruction, site.bin && `To run TypeScript: ${join(site.bin, "ts")} <file.ts>`),
     };
@@ -107,20 +107,6 @@ async function runToEnd(agent: Agent, instruction: string, signal?: AbortSignal)
     signal?.removeEventListener("abort", stop);
     await agent.close();
   }
-}
-
-/** The whole budget's ledger, with each entry also made in an account of one part. */
-function itemised(whole: Ledger, part: Account): Ledger {
-  return {
-    id: whole.id,
-    limits: () => whole.limits(),
-    total: () => whole.total(),
-    exclusively: (work) => whole.exclusively(work),
-    add(amount) {
-      whole.add(amount);
-      part.add(amount);
-    },
-  };
 }
 
 function usedBy(mains: readonly Agent[]): Attempt["used"] {
