@@ -9,6 +9,11 @@ export function isWithin(folder: string, path: string): boolean {
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
+/** Whether a relative path leads down from its folder, with no empty, `.` or `..` part. */
+export function leadsDown(path: string): boolean {
+  return path.split("/").every((part) => !/^\.{0,2}$|\0/.test(part));
+}
+
 /** A folder in the user's cache, for what is downloaded. It may not exist yet. */
 export function cacheFolder(name: string): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "evosage", name);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { leadsDown } from "../../base/files.js";
 import { parseOptions } from "../../base/options.js";
 import { packagePath } from "../../base/package.js";
 import { readYaml } from "../../base/yaml.js";
@@ -42,7 +43,6 @@ export type LoadedTask = AgentTask & { readonly source?: string };
 /** A file of tasks; or a list of tasks, names of built-in ones, and the built-in splits `train` and `held-out`. */
 export type TaskChoice = string | readonly (string | AgentTask)[];
 
-const isPlainPath = (path: string): boolean => path.split("/").every((part) => !/^\.{0,2}$|\0/.test(part));
 const isInFile = (path: string, files: object): boolean =>
   [...path.slice(0, 4096).matchAll(/\//g)].some(({ index }) => Object.hasOwn(files, path.slice(0, index)));
 const script = z.string().refine((text) => Buffer.byteLength(text) <= MAX_SCRIPT_BYTES, "is over the limit of 120 KB");
@@ -52,7 +52,7 @@ const assignment = z.strictObject({
   instruction: filled("text"),
   files: z
     .record(z.string(), z.string())
-    .refine((files) => Object.keys(files).every(isPlainPath), "expected relative paths, without . or ..")
+    .refine((files) => Object.keys(files).every(leadsDown), "expected relative paths, without . or ..")
     .refine((files) => Object.keys(files).every((path) => !isInFile(path, files)), "one path is a file and a folder")
     .optional(),
   setup: script.optional(),

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { leadsDown } from "../../base/files.js";
 import type { Ending } from "../os/command.js";
 import { type OsIsolation, type Profile, userMounts } from "../os/profile.js";
 import type { Runtime } from "../os/python.js";
@@ -63,7 +64,7 @@ let cleansUp = false;
 
 /** A new private folder that holds `files`. It is removed when this process exits, at the latest. */
 export function makeFolder(files: Readonly<Record<string, string | Uint8Array>>): string {
-  const wrong = Object.keys(files).find((path) => path.split("/").some((part) => /^\.{0,2}$|\0/.test(part)));
+  const wrong = Object.keys(files).find((path) => !leadsDown(path));
   if (wrong !== undefined) throw new TypeError(`"${wrong}" is not a plain relative path, such as "data/in.txt".`);
   if (!cleansUp) process.on("exit", () => folders.forEach(removeFolder));
   cleansUp = true;
