@@ -7,6 +7,7 @@ import { addAgent } from "./agent.js";
 import { addDatasets } from "./datasets.js";
 import { addDoctor } from "./doctor.js";
 import { addExport } from "./export.js";
+import { describeFailure } from "./failure.js";
 import { addLab } from "./lab.js";
 import { addReplay } from "./replay.js";
 import { addReport } from "./report.js";
@@ -24,6 +25,6 @@ for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addAgent
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
 program.parseAsync().catch((error: unknown) => {
-  console.error(`evosage: ${error instanceof Error ? error.message : String(error)}`);
+  console.error(`evosage: ${describeFailure(error)}`);
   process.exitCode = error instanceof Interrupted ? 130 : 1;
 });

@@ -81,11 +81,18 @@ describe("evosage run and export", function () {
   });
 
   it("answer a mistake with one message and no stack trace", async () => {
+    const file = (name: string, text = "") => {
+      const path = join(scratch(), name);
+      writeFileSync(path, text);
+      return path;
+    };
     const mistakes = [
       [["run", "nonsense", "--dir", newDir(), "--generations", "1"], /neither a built-in task \(cfr/],
       [cfr(newDir(), "many"), /whole number/],
       [cfr(newDir(), 1, "--base-url", "http://127.0.0.1:9"), /needs --model/],
       [["export", scratch()], /There is no run in/],
+      [cfr(join(file("notes"), "run"), 1), /Cannot use .*notes.run: part of that path is a file/],
+      [["verify", "circles", scratch()], /is a folder, not a file/],
     ];
     for (const [args, message] of mistakes) {
       const { status, stdout, stderr } = await evosage(args);
