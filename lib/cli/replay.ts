@@ -25,6 +25,7 @@ export function addReplay(program: Command): void {
     .option("--workers <n>", "sandbox processes (default: one per core, up to 8)", wholeNumber(1))
     .option("--json", "print one JSON object")
     .action(async (dir: string, { task, option, best, finalTest, workers, json }: Flags) => {
+      if (option && task === undefined) throw new Error("--option goes with --task.");
       if (json) logToStandardError();
       const given = task === undefined ? undefined : await loadTask(task, option);
       const result = await replay(dir, { task: given, check: best ? "best" : "all", finalTest, workers });

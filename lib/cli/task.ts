@@ -29,6 +29,7 @@ export async function loadTask(name: string, options: TaskOptions = {}): Promise
   }
   if (/\.py$/i.test(name))
     throw new Error(`${name} is Python. Give the task's folder, and --evaluator or --program if need be.`);
+  if (/\.ya?ml$/i.test(name)) throw new Error(`${name} is a config. Give the task's folder, and --config if need be.`);
   const keys = Object.keys(options);
   if (keys.length > 0) throw new Error(`A task's module sets its own options, so ${keys.join(", ")} cannot be given.`);
   return importTask(name);

@@ -36,7 +36,7 @@ export async function importModule(path: string): Promise<Exports> {
     delete createRequire(import.meta.url).cache[file];
     return await import(`${pathToFileURL(file).href}?version=${version}`);
   } catch (error) {
-    throw new Error(`Cannot load ${path}: ${(error as Error).message}`, { cause: error });
+    throw new Error(`Cannot load ${path}: ${(error as Error | undefined)?.message ?? String(error)}`, { cause: error });
   }
 }
 

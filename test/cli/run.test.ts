@@ -93,6 +93,9 @@ describe("evosage run and export", function () {
       [["export", scratch()], /There is no run in/],
       [cfr(join(file("notes"), "run"), 1), /Cannot use .*notes.run: part of that path is a file/],
       [["verify", "circles", scratch()], /is a folder, not a file/],
+      [["run", file("config.yaml"), "--dir", newDir(), "--generations", "1"], /is a config. Give the task's folder/],
+      [["run", file("task.mjs", 'throw "no data"'), "--dir", newDir(), "--generations", "1"], /task.mjs: no data/],
+      [["replay", scratch(), "--option", "n=3"], /--option goes with --task/],
     ];
     for (const [args, message] of mistakes) {
       const { status, stdout, stderr } = await evosage(args);
