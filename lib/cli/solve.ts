@@ -1,12 +1,16 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { readTextFile } from "../base/text-file.js";
 import { rules, solve } from "../index.js";
 import type { GameDefinition } from "../solver/game.js";
 import type { GameSource } from "../solver/load.js";
 import { type Reading, READINGS } from "../solver/readings.js";
 import { wholeNumber } from "./arguments.js";
 import { importModule, logToStandardError } from "./task.js";
+
+/** As much as the sandbox takes. */
+const MAX_RULE_MB = 16;
 
 interface Flags {
   readonly rule: string;
@@ -46,7 +50,7 @@ export function addSolve(program: Command): void {
 
 function readRule(rule: string): string | { code: string } {
   if (rules.names.includes(rule.toLowerCase())) return rule;
-  if (statSync(rule, { throwIfNoEntry: false })?.isFile()) return { code: readFileSync(rule, "utf8") };
+  if (statSync(rule, { throwIfNoEntry: false })?.isFile()) return { code: readTextFile(rule, MAX_RULE_MB) };
   throw new Error(`"${rule}" is neither a built-in rule (${rules.names.join(", ")}) nor a file.`);
 }
 

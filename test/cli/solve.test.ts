@@ -7,9 +7,12 @@ import { scratch } from "../support/scratch.js";
 
 describe("evosage solve", () => {
   it("gives OpenSpiel's figures, for a built-in rule and for its text saved on Windows", async () => {
-    const file = join(scratch(), "rule.ts");
-    writeFileSync(file, `\uFEFF${rules.source("cfr+").replaceAll("\n", "\r\n")}`);
-    for (const rule of ["CFR+", file]) {
+    const files = (["utf8", "utf16le"] as const).map((encoding) => {
+      const file = join(scratch(), "rule.ts");
+      writeFileSync(file, `\uFEFF${rules.source("cfr+").replaceAll("\n", "\r\n")}`, encoding);
+      return file;
+    });
+    for (const rule of ["CFR+", ...files]) {
       const { stdout } = await evosage(["solve", "leduc_poker", "--rule", rule, "--iterations", "10", "--json"]);
       const { nodes, infosets, nashConv, exploitability, solveSeconds } = JSON.parse(stdout);
       assert.deepEqual([nodes, infosets, exploitability], [9457, [468, 468], nashConv / 2]);
