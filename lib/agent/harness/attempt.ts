@@ -69,7 +69,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
     const given = Object.fromEntries(Object.entries(setup).filter(([, value]) => value !== undefined));
     const shared: AgentOptions = {
       ...{ ...DEFAULTS, ...given, model: options.model, memory, mounts: site.mounts },
-      budget: new Budget(observed(budget.ledger, (amount) => account.add(amount))),
+      budget: new Budget(observed(budget.ledger, account.add.bind(account))),
       memoryAgent: memory !== false && setup.memoryAgent,
       instruction: paragraphs(setup.instruction, site.bin && `To run TypeScript: ${join(site.bin, "ts")} <file.ts>`),
     };
