@@ -24,7 +24,12 @@ export function parseYaml(text: string, what: string, options: YamlOptions): unk
     return new Error(`${what} is not YAML: ${cause} at line ${lines.length}, column ${lines.at(-1)!.length + 1}.`);
   };
   const [fault] = document.errors;
-  if (fault) throw faultAt(fault.pos[0], fault.message);
+  if (fault) {
+    // Text that is copied from a web page has these, and they look like spaces.
+    const hidden = text.slice(...fault.pos).indexOf("\u00a0");
+    if (hidden >= 0) throw faultAt(fault.pos[0] + hidden, "there is a no-break space");
+    throw faultAt(fault.pos[0], fault.message);
+  }
   if (second) throw faultAt(second.range[0], "a second document begins");
   try {
     return document.toJS();

@@ -24,6 +24,7 @@ describe("the reader of YAML", () => {
     assert.throws(() => parse("a: 1\nb:\n  c: 1\n  c: 2"), /a.yaml is not YAML: .*unique at line 4, column 3\.$/);
     assert.throws(() => parse("a: 1\n---\nb: 2"), /a second document begins at line 2, column 1/);
     assert.throws(() => parse("]".repeat(1_000_000)), /not YAML: .* at line 1, column 1\.$/);
+    assert.throws(() => parse("a: 1\nb:\u00a02\nc: 3"), /a no-break space at line 2, column 3/);
     assert.throws(() => parse("a: *b"), /not YAML: Unresolved alias/);
   });
 });
