@@ -3,18 +3,23 @@
 import type { Files } from "../sandbox/program.js";
 import type { History } from "./history/history.js";
 
+/** A task, or its record. */
+export interface Carrying {
+  readonly carry?: string;
+}
+
 /** What the file holds before anything has been found. */
 export const NOTHING_CARRIED = "null";
 
 /** A program as its proposer sees it. */
-export function withoutCarried(history: History, files: Files): Files {
-  const { carry } = history.task;
+export function withoutCarried({ carry }: Carrying, files: Files): Files {
   return carry === undefined ? files : Object.fromEntries(Object.entries(files).filter(([path]) => path !== carry));
 }
 
-/** A proposed program as it is evaluated: with the artifact of the candidate `from`. */
-export function withCarried(history: History, files: Files, from: string): Files {
+/** Makes a proposed program into one to evaluate, by adding the artifact of the candidate `from`. */
+export function carrier(history: History, from: string): (files: Files) => Files {
   const { carry } = history.task;
-  if (carry === undefined) return files;
-  return { ...files, [carry]: history.results.artifact(history.entry(from).hash!) ?? NOTHING_CARRIED };
+  if (carry === undefined) return (files) => files;
+  const artifact = history.results.artifact(history.entry(from).hash!) ?? NOTHING_CARRIED;
+  return (files) => ({ ...files, [carry]: artifact });
 }

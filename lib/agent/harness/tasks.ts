@@ -1,14 +1,11 @@
-import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { packagePath } from "../../base/package.js";
 import { z } from "zod";
+import { leadsDown } from "../../base/files.js";
 import { parseOptions } from "../../base/options.js";
-import { readTextFile } from "../../models/text-file.js";
-import { messageOf } from "../text.js";
+import { packagePath } from "../../base/package.js";
+import { readYaml } from "../../base/yaml.js";
 
 const VERSION = 1;
-const MAX_MEGABYTES = 4;
-const MAX_NESTING = 100;
 /** Linux takes no longer argument than 128 KB. */
 const MAX_SCRIPT_BYTES = 120_000;
 const BUILT_IN = packagePath("datasets/agent-tasks.yaml");
@@ -46,7 +43,6 @@ export type LoadedTask = AgentTask & { readonly source?: string };
 /** A file of tasks; or a list of tasks, names of built-in ones, and the built-in splits `train` and `held-out`. */
 export type TaskChoice = string | readonly (string | AgentTask)[];
 
-const isPlainPath = (path: string): boolean => path.split("/").every((part) => !/^\.{0,2}$|\0/.test(part));
 const isInFile = (path: string, files: object): boolean =>
   [...path.slice(0, 4096).matchAll(/\//g)].some(({ index }) => Object.hasOwn(files, path.slice(0, index)));
 const script = z.string().refine((text) => Buffer.byteLength(text) <= MAX_SCRIPT_BYTES, "is over the limit of 120 KB");
@@ -56,7 +52,7 @@ const assignment = z.strictObject({
   instruction: filled("text"),
   files: z
     .record(z.string(), z.string())
-    .refine((files) => Object.keys(files).every(isPlainPath), "expected relative paths, without . or ..")
+    .refine((files) => Object.keys(files).every(leadsDown), "expected relative paths, without . or ..")
     .refine((files) => Object.keys(files).every((path) => !isInFile(path, files)), "one path is a file and a folder")
     .optional(),
   setup: script.optional(),
@@ -98,20 +94,8 @@ export function loadTasks(choice: TaskChoice = BUILT_IN): LoadedTask[] {
 }
 
 function readTasks(source: string): LoadedTask[] {
-  const text = readTextFile(source, MAX_MEGABYTES);
-  const { Lexer, parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
-  let depth = 0;
-  for (const token of new Lexer().lex(text)) {
-    depth += token === "[" || token === "{" ? 1 : token === "]" || token === "}" ? -1 : 0;
-    if (depth > MAX_NESTING) throw new Error(`${source} has brackets nested more than ${MAX_NESTING} deep.`);
-  }
-  let data: { version?: unknown } | null;
-  try {
-    // Every value stays text, so an output of 1.50 is not read as 1.5.
-    data = parse(text, { schema: "failsafe", logLevel: "error" });
-  } catch (error) {
-    throw new Error(`${source} is not YAML or JSON: ${messageOf(error).split("\n")[0]}`, { cause: error });
-  }
+  // Every value stays text, so an output of 1.50 is not read as 1.5.
+  const data = readYaml(source, { schema: "failsafe" }) as { version?: unknown } | null;
   const version = Number(data?.version);
   if (version > VERSION) throw new Error(`${source} has format version ${version}, so upgrade evosage.`);
   if (version !== VERSION) throw new Error(`${source} is not a file of tasks: it needs "version: 1" and "tasks".`);
