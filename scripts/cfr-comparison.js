@@ -1,4 +1,4 @@
-// Writes datasets/cfr-comparison.json: the nine CFR rules on eleven games, and VAD-CFR's variants on the nine smaller.
+// Writes datasets/cfr-comparison.json: the nine CFR rules, and VAD-CFR's variants, on eleven games.
 //   npm run build && node scripts/cfr-comparison.js
 import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -18,7 +18,6 @@ const games = {
   "Liar's Dice 5": "liars_dice(dice_sides=5)",
   "Liar's Dice 6": "liars_dice(dice_sides=6)",
 };
-const smaller = Object.keys(games).filter((game) => !["Leduc 3p", "Liar's Dice 6"].includes(game));
 const ablations = {
   "no volatility": { parameters: { sensitivity: 0 } },
   "no boost": { parameters: { boost: 1 } },
@@ -36,24 +35,24 @@ const readings = {
 };
 
 /** Solves every game with every variant, at once. Each result keeps four digits. */
-function solveAll(labels, variants) {
+function solveAll(variants) {
   const one = async (game, variant) => {
     const { curve } = await solve(games[game], { rule: "vad", ...variants[variant], iterations: 1000, curve: true });
     checkpoints = curve.map((point) => point.iteration);
     return { game, variant, exploitability: curve.map((point) => Number(point.exploitability.toPrecision(4))) };
   };
-  return Promise.all(labels.flatMap((game) => Object.keys(variants).map((variant) => one(game, variant))));
+  return Promise.all(Object.keys(games).flatMap((game) => Object.keys(variants).map((variant) => one(game, variant))));
 }
 
 let checkpoints;
 const started = performance.now();
-const table = await solveAll(Object.keys(games), Object.fromEntries(rules.names.map((rule) => [rule, { rule }])));
+const table = await solveAll(Object.fromEntries(rules.names.map((rule) => [rule, { rule }])));
 const { user, system } = process.cpuUsage();
 const [elapsed, cpu] = [(performance.now() - started) / 1e3, (user + system) / 1e6].map(Math.round);
 console.log(`${table.length} solves of the table: ${elapsed} s on ${availableParallelism()} cores, ${cpu} s of CPU.`);
 
 if (!process.argv.includes("--time-only")) {
-  const results = [...table, ...(await solveAll(smaller, { ...ablations, ...readings }))];
+  const results = [...table, ...(await solveAll({ ...ablations, ...readings }))];
   const head = { version: 1, command: "node scripts/cfr-comparison.js", games, ablations, readings, checkpoints };
   const fields = Object.entries(head).map(([key, value]) => `"${key}": ${JSON.stringify(value)}`);
   const rows = `"results": [\n${results.map((row) => JSON.stringify(row)).join(",\n")}\n]`;

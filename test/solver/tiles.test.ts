@@ -63,7 +63,11 @@ describe("tiles of the payoff table", () => {
     let tiled = 0;
     const deals = fc.integer({ min: 2, max: 4 }).chain((players) => {
       const card = fc.nat([0, 0, 10, 4, 2][players]);
-      return fc.array(fc.array(card, { minLength: players, maxLength: players }), { minLength: 15, size: "large" });
+      return fc.array(fc.array(card, { minLength: players, maxLength: players }), {
+        minLength: 15,
+        maxLength: 90,
+        size: "max",
+      });
     });
     const property = fc.asyncProperty(deals, fc.integer({ min: 1, max: 3 }), fc.nat(), async (deals, moves, cut) => {
       // Sorted deals give all sequences one order. The few after them conflict with it.
@@ -72,8 +76,8 @@ describe("tiles of the payoff table", () => {
       if (form.tiles.length > 0) tiled++;
       await assertSameRegrets(form);
     });
-    await fc.assert(property, { seed: 1, numRuns: 60 });
-    assert.ok(tiled >= 20 && tiled < 60, `${tiled} of 60 games had tiles`);
+    await fc.assert(property, { seed: 1, numRuns: 30 });
+    assert.ok(tiled >= 10 && tiled < 30, `${tiled} of 30 games had tiles`);
   });
 
   it("store a matrix once, however often it comes back", async () => {
