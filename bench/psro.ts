@@ -80,9 +80,7 @@ function save(cell: Cell): void {
 async function estimate(game: Game): Promise<Record<string, number>> {
   const steps = game.nodes > 1e6 ? 100 : 2000;
   const job = await psroJob(game, EPOCHS);
-  const usable = [...new Set(chosen.map(baseOf))]
-    .map(findMetaSolver)
-    .filter((each) => !each.refusal?.(game.players, EPOCHS));
+  const usable = [...new Set(chosen.map(baseOf))].map(findMetaSolver).filter((each) => !each.refusal?.(game.players));
   const modules = await Promise.all(usable.map((each) => each.load()));
   const setup = { players: game.players, epochs: EPOCHS, parameters: { steps } };
   const solvers = modules.map((module) => module.createMetaSolver(setup));
@@ -112,7 +110,7 @@ const estimates: Record<string, Record<string, number>> = {};
 async function measure(name: string, solver: string, parameters: Record<string, number>): Promise<object> {
   const game = await loadGame(name);
   const builtIn = findMetaSolver(solver);
-  const refusal = builtIn.refusal?.(game.players, EPOCHS);
+  const refusal = builtIn.refusal?.(game.players);
   if (refusal) return { status: "refused", reason: refusal };
   const module = await builtIn.load();
   if (maxSeconds < Infinity) {

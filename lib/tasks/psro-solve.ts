@@ -71,7 +71,7 @@ export async function psro(game: GameSource, options: PsroOptions = {}): Promise
   return interruptible(async (signal) => {
     const compiled = await unlessAborted(loadGame(game), signal);
     for (const solver of solvers) {
-      const refusal = typeof solver === "string" ? undefined : solver.refusal?.(compiled.players, epochs);
+      const refusal = typeof solver === "string" ? undefined : solver.refusal?.(compiled.players);
       if (refusal) throw new Error(`psro: ${refusal}.`);
     }
     const job = await psroJob(compiled, epochs, parameters);

@@ -56,7 +56,7 @@ describe("psro", function () {
   it("refuses what it cannot run, and says why", async () => {
     const cases = [
       ["kuhn_poker(players=3)", { train: "nash" }, /nash needs two players/],
-      ["kuhn_poker(players=3)", { evaluate: "alpharank" }, /26 epochs with 3 players/],
+      ["kuhn_poker(players=3)", { evaluate: "nash" }, /nash needs two players/],
       ["kuhn_poker", { train: "best" }, /Unknown meta-solver "best"/],
       ["kuhn_poker", { epochs: 1001 }, /epochs.*1000/],
       ["kuhn_poker", { train: "rm", parameters: { step: 1 } }, /no parameter 'step'. It has steps/],

@@ -15,7 +15,7 @@ export interface BuiltInMetaSolver {
   readonly native?: boolean;
   load(): Promise<MetaSolverModule>;
   /** Why it cannot run, if it cannot. */
-  refusal?(players: number, epochs: number): string | undefined;
+  refusal?(players: number): string | undefined;
 }
 
 const BUILT_IN: readonly BuiltInMetaSolver[] = [
@@ -29,17 +29,7 @@ const BUILT_IN: readonly BuiltInMetaSolver[] = [
   },
   { name: "prd", parameters: ["steps", "stepSize", "floor"], load: async () => prd },
   { name: "rm", parameters: ["steps", "exploration"], load: async () => rm },
-  {
-    name: "alpharank",
-    parameters: [],
-    native: true,
-    load: async () => alpharank,
-    refusal(players, epochs) {
-      const most = Math.floor(alpharank.MAX_PROFILES ** (1 / players)) - 1;
-      const limit = `${alpharank.MAX_PROFILES.toLocaleString("en")} profiles of policies`;
-      return epochs > most ? `alpharank is limited to ${limit}: ${most} epochs with ${players} players` : undefined;
-    },
-  },
+  { name: "alpharank", parameters: [], native: true, load: async () => alpharank },
   { name: "shor", parameters: ["blend", "momentum", "diversity", "annealEpochs"], load: async () => shor },
 ];
 

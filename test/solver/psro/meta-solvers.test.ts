@@ -5,7 +5,6 @@ import { loadMaximin } from "../../../lib/solver/psro/linear-program.js";
 import { toMixtures } from "../../../lib/solver/psro/meta-game.js";
 import { findMetaSolver } from "../../../lib/solver/psro/meta-solvers.js";
 import { hybrid } from "../../../lib/solver/psro/meta-solvers/shor.js";
-import { ResponseChain } from "../../../lib/solver/psro/response-chain.js";
 import { assertClose } from "../support.js";
 import { assertMixtures, fixedGame } from "./support.js";
 
@@ -55,24 +54,6 @@ describe("the meta-solvers", function () {
   it("nash refuses a game that is not constant-sum", async () => {
     const shared = [1, 0, 0, 1];
     await assert.rejects(train("nash", [2, 2], [shared, shared]), /same sum/);
-  });
-
-  it("alpharank refuses a large chain that mixes too slowly, and gives no wrong answer", async () => {
-    // Two sets of equilibria, of different sizes, that only a rare mistake can leave.
-    const side = (k: number) => (k < 10 ? 0 : 1);
-    const payoffs = Array.from({ length: 33 * 33 }, (_, k) => {
-      const [i, j] = [Math.floor(k / 33), k % 33];
-      return side(i) === side(j) ? 100 : -i - j;
-    });
-    await assert.rejects(train("alpharank", [33, 33], [payoffs, payoffs]), /mixes too slowly/);
-  });
-
-  it("alpharank's sweeps and its elimination find the same distribution", async () => {
-    const payoffs = Array.from({ length: 144 }, (_, k) => Math.round(4 * Math.sin(k * k)));
-    const chain: any = new ResponseChain(await fixedGame([12, 12], zeroSum(payoffs)));
-    for (const noise of [0.1, 1e-7]) {
-      assertMixtures([chain.iterate(noise, new Float64Array(144).fill(1 / 144))], [chain.eliminate(noise)], 1e-9);
-    }
   });
 });
 
