@@ -1,5 +1,5 @@
-// How far rounding alone moves the two evolved rules on 3-player Leduc. Each is run with one parameter changed by up
-// to 20 times 2⁻⁵² of its size, and the curves are saved to datasets/cfr-rounding.json.
+// How far rounding alone moves the two evolved rules on 3-player Leduc. Each is run with one parameter moved by up
+// to 20 units of its last bit, and the curves are saved to datasets/cfr-rounding.json.
 //   npm run bench -- rounding
 import { writeFileSync } from "node:fs";
 import { createSolver } from "../dist/index.js";
@@ -8,7 +8,9 @@ import { median } from "./support/measure.js";
 const game = "leduc_poker(players=3)";
 const NUDGED = { aod: { parameter: "optimism", value: 0.5 }, vad: { parameter: "boost", value: 1.1 } };
 const MOST_NUDGES = 20;
-const checkpoints = Array.from({ length: 20 }, (_, k) => 50 * (k + 1));
+const every50 = Array.from({ length: 20 }, (_, k) => 50 * (k + 1));
+// Until its warm start is over, VAD-CFR answers with the uniform policy.
+const checkpoints: Record<string, number[]> = { aod: every50, vad: every50.filter((iteration) => iteration > 500) };
 
 const lines: string[] = [];
 for (const [rule, { parameter, value }] of Object.entries(NUDGED)) {
@@ -19,7 +21,7 @@ for (const [rule, { parameter, value }] of Object.entries(NUDGED)) {
     const parameters = { [parameter]: value + nudge * unit };
     const solver = await createSolver(game, { rule, parameters });
     const exploitability: number[] = [];
-    for (const until of checkpoints) {
+    for (const until of checkpoints[rule]) {
       exploitability.push(Number((await solver.step(until - solver.iteration)).exploitability.toPrecision(3)));
     }
     lines.push(`  ${JSON.stringify({ rule, nudge, parameters, exploitability })}`);

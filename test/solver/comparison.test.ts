@@ -32,16 +32,16 @@ const independent = {
 };
 
 describe("datasets/cfr-comparison.json", () => {
-  it("has every rule on every game, and the variants on nine", () => {
+  it("has every rule and every variant on every game", () => {
     assert.deepEqual([Object.keys(stored.games), rules.names], [Object.keys(independent), columns]);
-    assert.equal(stored.results.length, 9 * 11 + (7 + 4) * 9);
+    assert.equal(stored.results.length, (9 + 7 + 4) * 11);
     for (const { exploitability } of stored.results) assert.equal(exploitability.length, stored.checkpoints.length);
   });
 
   for (const [game, row] of Object.entries(independent)) {
     it(`agrees with a separate implementation on ${game}`, () => {
       columns.forEach((rule, k) => {
-        // Rounding alone moves this cell by more than an order of magnitude; see docs/rules.md.
+        // One run of this cell is 18 times off. Rounding decides it, so it is compared as many runs, below.
         const chaotic = game === "Leduc 3p" && rule === "aod";
         if (row[k] === null || chaotic) return;
         assertWithinFactor(at(game, rule, 1000), row[k], rule === "aod" ? 10 : 2, rule);
@@ -62,5 +62,27 @@ describe("datasets/cfr-comparison.json", () => {
         assertWithinFactor(exploitability, at("Kuhn 3p", variant, until), 1.1, `${variant} at ${until}`);
       }
     }
+  });
+});
+
+describe("datasets/cfr-rounding.json", () => {
+  const { game, checkpoints, runs } = JSON.parse(readFileSync("datasets/cfr-rounding.json", "utf8"));
+  const runsOf = (rule: string) => runs.filter((run: any) => run.rule === rule);
+
+  for (const rule of ["aod", "vad"]) {
+    it(`has the separate implementation's ${rule} within its range, and within ten times of its median`, () => {
+      const expected = independent["Leduc 3p"][columns.indexOf(rule)]!;
+      const last = Float64Array.from(runsOf(rule), (run: any) => run.exploitability.at(-1)).sort();
+      assert.equal(last.length, 41);
+      assert.ok(last[0] < expected && expected < last[40]);
+      assertWithinFactor(last[20], expected, 10, rule);
+      assertWithinFactor(runsOf(rule)[20].exploitability.at(-1), at("Leduc 3p", rule, 1000), 1.01, "with no nudge");
+    });
+  }
+
+  it("is what the solver gives today, until rounding takes over", async () => {
+    const [{ parameters, exploitability }] = runsOf("aod");
+    const solver = await createSolver(game, { rule: "aod", parameters });
+    assertWithinFactor((await solver.step(checkpoints.aod[0])).exploitability, exploitability[0], 1.01, "aod");
   });
 });
