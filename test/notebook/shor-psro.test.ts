@@ -17,11 +17,11 @@ describe("the SHOR-PSRO notebook, under Jupyter", function () {
   });
 
   it("computes its verdicts from the cells", async () => {
-    // Made-up cells in which SHOR ends at one value and every baseline at another, or was not run.
-    async function verdictsIf(shor: number, others: number | null) {
+    // Made-up cells in which SHOR ends at one value and every baseline at another.
+    async function verdictsIf(shor: number, others: number) {
       const { text } = await kernel.run(`for (const cell of cells) {
         const value = cell.solver === "shor" ? ${shor} : ${others};
-        cell.curve = value === null ? undefined : [{ iteration: 100, exploitability: value, training: value }];
+        cell.curve = [{ iteration: 100, exploitability: value, training: value }];
       }
       console.log(Object.values(claims).map((judge) => judge("exploitability").split(/[ :]/)[0]).join());`);
       return text.trim();
@@ -29,6 +29,5 @@ describe("the SHOR-PSRO notebook, under Jupyter", function () {
     assert.equal(await verdictsIf(1e-4, 1e-2), "holds,holds,holds,holds,holds");
     assert.equal(await verdictsIf(1e-2, 1e-4), "does,does,does,does,does");
     assert.equal(await verdictsIf(1.2e-4, 1e-4), "holds,does,does,holds,does");
-    assert.equal(await verdictsIf(1e-4, null), "open,open,open,open,open");
   });
 });

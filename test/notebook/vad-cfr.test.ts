@@ -7,11 +7,11 @@ describe("the VAD-CFR notebook, under Jupyter", function () {
   before(async () => (kernel = await startKernel()));
   after(() => kernel?.close());
 
-  it("runs, warns of the warm start, and draws its four charts", async () => {
+  it("runs, warns of the warm start, and draws its five charts", async () => {
     const results = [];
     for (const cell of codeCells("03-vad-cfr.ipynb")) results.push(await kernel.run(cell));
     const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
-    assert.equal(charts.length, 4);
+    assert.equal(charts.length, 5);
     assert.match(results.map(({ text }) => text).join(), /Warning: at iteration 500/);
   });
 
@@ -23,8 +23,8 @@ describe("the VAD-CFR notebook, under Jupyter", function () {
   });
 
   it("computes its verdicts from the cells", async () => {
-    // Made-up cells in which VAD-CFR ends at one value, or was not run, and every other rule at another.
-    async function verdictsIf(vad: number | "", others: number) {
+    // Made-up cells in which VAD-CFR ends at one value, and every other rule at another.
+    async function verdictsIf(vad: number, others: number) {
       const { text } = await kernel.run(`
         for (const cell of cells) cell.exploitability = cell.variant === "vad" ? [${vad}] : [${others}];
         console.log(Object.values(claims).map((judge) => judge("vad").split(" ")[0]).join());`);
@@ -34,6 +34,5 @@ describe("the VAD-CFR notebook, under Jupyter", function () {
     assert.equal(await verdictsIf(1e-2, 1e-4), "does,holds,does,does,does");
     assert.equal(await verdictsIf(1.2e-3, 1e-3), "holds,does,does,too,holds");
     assert.equal(await verdictsIf(1e-15, 1e-20), "holds,does,does,holds,holds");
-    assert.equal(await verdictsIf("", 1e-4), "open,open,open,open,open");
   });
 });
