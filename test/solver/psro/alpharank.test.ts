@@ -80,6 +80,13 @@ describe("AlphaRank", function () {
     ]);
   });
 
+  it("takes no policies for copies because another payoff is huge", async () => {
+    // The second player's first policy is forbidden by a penalty.
+    const sizes = [4, 5];
+    const payoffs = tabulate(sizes, (x, p) => (1 - 2 * p) * (x[1] === 0 ? 1e18 : scatter(...x)));
+    assertMixtures(train(await fixedGame(sizes, payoffs)), denseAlphaRank(sizes, payoffs), 1e-10);
+  });
+
   it("weighs deep sinks rightly at a tiny noise, in a chain too large to eliminate", async () => {
     assert.ok((await checkChain([6, 6, 6, 5], camps(1), 2 ** -30)) >= 3);
   });

@@ -1,11 +1,13 @@
 import type { MetaGame } from "../meta-solver.js";
+import { tie } from "./lines.js";
 
 /** Rounding can set two copies' payoffs this far apart, as a share of the largest. A missed copy only costs time. */
 const ROUNDING = 1e-14;
 
 /**
  * Each player's policies, in groups of copies: policies that give every player the same payoffs. They are compared
- * against an irregular mixture of all policies, in which a difference in any profile shows.
+ * against an irregular mixture of all policies, in which a difference in any profile shows, unless it is lost in the
+ * rounding of a far larger payoff.
  */
 export function groupCopies(game: MetaGame): number[][][] {
   const probe = game.sizes.map(irregularMixture);
@@ -16,7 +18,10 @@ export function groupCopies(game: MetaGame): number[][][] {
       const mixtures = probe.with(player, new Float64Array(size).fill(1, policy, policy + 1));
       const payoffs = probe.flatMap((_, p) => (p === player ? own[policy] : Array.from(game.payoffs(p, mixtures))));
       const tolerance = ROUNDING * Math.max(...payoffs.map(Math.abs));
-      const same = groups.find((group) => group.payoffs.every((x, k) => Math.abs(x - payoffs[k]) <= tolerance));
+      // One huge payoff, such as a penalty, makes that tolerance too wide for the rest. So they must also tie.
+      const alike = (x: number, y: number): boolean =>
+        Math.abs(x - y) <= tolerance && tie(Math.min(x, y), Math.max(x, y));
+      const same = groups.find((group) => group.payoffs.every((x, k) => alike(x, payoffs[k])));
       if (same) same.policies.push(policy);
       else groups.push({ payoffs, policies: [policy] });
     }

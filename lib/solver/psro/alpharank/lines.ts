@@ -46,7 +46,7 @@ export function sortLines(game: MetaGame, groups: readonly number[][][], player:
 }
 
 /** OpenSpiel's tolerance, but of the larger payoff and not the one being left, so that a tie holds both ways. */
-function tie(low: number, high: number): boolean {
+export function tie(low: number, high: number): boolean {
   return high - low <= 1e-14 + 1e-5 * Math.max(-low, high);
 }
 
