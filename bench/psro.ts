@@ -1,17 +1,14 @@
 // The SHOR-PSRO comparison: six meta-solvers on eleven games for 100 epochs, and SHOR's ablation. Each finished cell is
 // saved to datasets/psro.json at once, and cells that are there are not run again.
-//   npm run bench -- psro [--games kuhn2,leduc2] [--solvers shor,rm] [--max-seconds 60] [--out file]
-// With --max-seconds, a cell whose estimated CPU time is longer is recorded as not run, with the estimate.
+//   npm run bench -- psro [--games kuhn2,leduc2] [--solvers shor,rm] [--out file]
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { findGame } from "../dist/solver/catalogue.js";
-import type { Game } from "../dist/solver/game.js";
 import { loadGame } from "../dist/solver/load.js";
 import { assessRecord, psroJob } from "../dist/solver/psro/job.js";
-import { BUSY_QUERIES, type PsroRecord, runPsro } from "../dist/solver/psro/loop.js";
-import type { MetaGame } from "../dist/solver/psro/meta-solver.js";
+import { type PsroRecord, runPsro } from "../dist/solver/psro/loop.js";
 import { findMetaSolver } from "../dist/solver/psro/meta-solvers.js";
 import { cpuSeconds } from "./support/measure.js";
 
@@ -35,7 +32,7 @@ const ABLATED = ["kuhn3", "leduc2", "goofspiel4", "dice5"];
 interface Cell {
   readonly game: string;
   readonly solver: string;
-  readonly status: "run" | "not run" | "refused";
+  readonly status: "run" | "refused";
   readonly [field: string]: unknown;
 }
 
@@ -43,14 +40,11 @@ const { values } = parseArgs({
   options: {
     games: { type: "string" },
     solvers: { type: "string" },
-    "max-seconds": { type: "string", default: "Infinity" },
     out: { type: "string", default: fileURLToPath(new URL("../datasets/psro.json", import.meta.url)) },
   },
 });
 const chosen = pick(values.solvers, [...SOLVERS, ...Object.keys(ABLATIONS)]);
 const baseOf = (solver: string): string => (solver in ABLATIONS ? "shor" : solver);
-const maxSeconds = Number(values["max-seconds"]);
-if (!(maxSeconds >= 0)) throw new Error(`--max-seconds must be a number (got ${values["max-seconds"]}).`);
 const readCells = (): Cell[] => (existsSync(values.out) ? JSON.parse(readFileSync(values.out, "utf8")).cells : []);
 const rounded = (value: number, digits = 4): number => Number(value.toPrecision(digits));
 
@@ -73,52 +67,12 @@ function save(cell: Cell): void {
   console.log(JSON.stringify({ ...cell, curve: undefined }));
 }
 
-/**
- * Extrapolates each chosen meta-solver's time on a game from a call in each third of the run, on populations that
- * Uniform's mixtures grow. PRD and RM are timed on a few of their steps. On a busy machine it can be three times too high.
- */
-async function estimate(game: Game): Promise<Record<string, number>> {
-  const steps = game.nodes > 1e6 ? 100 : 2000;
-  const job = await psroJob(game, EPOCHS);
-  const usable = [...new Set(chosen.map(baseOf))].map(findMetaSolver).filter((each) => !each.refusal?.(game.players));
-  const modules = await Promise.all(usable.map((each) => each.load()));
-  const setup = { players: game.players, epochs: EPOCHS, parameters: { steps } };
-  const solvers = modules.map((module) => module.createMetaSolver(setup));
-  const samples = [17, 51, 84];
-  const seconds = Object.fromEntries(usable.map(({ name }) => [name, 0]));
-  function train(meta: MetaGame): Float64Array[] {
-    const uniform = meta.sizes.map((size) => new Float64Array(size).fill(1 / size));
-    if (!samples.includes(meta.sizes[0])) return uniform;
-    // These calls fill in the tensor, which a run does only once.
-    const filling = cpuSeconds(() => Array.from({ length: BUSY_QUERIES }, () => meta.payoffs(0, uniform)));
-    solvers.forEach((solver, k) => {
-      const { name, parameters } = usable[k];
-      const scale = parameters.includes("steps") ? 100_000 / steps : 1;
-      // The time that the compiler takes to warm up must not be scaled with the steps.
-      if (scale > 1 && meta.sizes[0] === samples[0]) for (let round = 0; round < 5; round++) solver.train(meta);
-      seconds[name] += filling + cpuSeconds(() => solver.train(meta)) * scale * (EPOCHS / samples.length);
-      if (meta.sizes[0] === samples[1]) seconds[name] += cpuSeconds(() => solver.evaluate?.(meta)) * job.stops.length;
-    });
-    return uniform;
-  }
-  runPsro({ createMetaSolver: () => ({ train }) }, { ...job, epochs: samples[2] - 1, stops: [] });
-  return seconds;
-}
-
-const estimates: Record<string, Record<string, number>> = {};
-
 async function measure(name: string, solver: string, parameters: Record<string, number>): Promise<object> {
   const game = await loadGame(name);
   const builtIn = findMetaSolver(solver);
   const refusal = builtIn.refusal?.(game.players);
   if (refusal) return { status: "refused", reason: refusal };
   const module = await builtIn.load();
-  if (maxSeconds < Infinity) {
-    estimates[name] ??= await estimate(game);
-    const estimatedSeconds = rounded(estimates[name][solver], 2);
-    const reason = "too slow for the time allowed; the estimate is extrapolated from three epochs";
-    if (estimatedSeconds > maxSeconds) return { status: "not run", reason, estimatedSeconds };
-  }
   const job = await psroJob(game, EPOCHS, parameters);
   let record!: PsroRecord;
   const seconds = rounded(
@@ -146,12 +100,10 @@ for (const solver of chosen) {
     GAMES.map(({ label }) => label),
   )) {
     if (parameters && !ABLATED.includes(game)) continue;
-    const known = readCells().find((cell) => cell.game === game && cell.solver === solver);
-    if (known && !(known.status === "not run" && Number(known.estimatedSeconds ?? 0) <= maxSeconds)) continue;
+    if (readCells().some((cell) => cell.game === game && cell.solver === solver)) continue;
     const { name } = GAMES.find(({ label }) => label === game)!;
     save({ game, solver, ...(await measure(name, baseOf(solver), parameters ?? {})) } as Cell);
   }
 }
-const sum = (field: string): number =>
-  Math.round(readCells().reduce((total, cell) => total + Number(cell[field] ?? 0), 0));
-console.log(`Measured: ${sum("seconds")} s. Not run: an estimated ${sum("estimatedSeconds")} s.`);
+const total = readCells().reduce((sum, cell) => sum + Number(cell.seconds ?? 0), 0);
+console.log(`The saved cells took ${Math.round(total / 60)} CPU minutes.`);
