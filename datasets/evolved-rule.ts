@@ -60,5 +60,6 @@ export function createRule(setup: RuleSetup): Rule {
   }
   // EVOLVE-BLOCK-END
 
-  return { updateRegret, updateAverage, updatePolicy };
+  // No update is called at a set with one action.
+  return { updateRegret, updateAverage, updatePolicy, skipForcedMoves: true };
 }
