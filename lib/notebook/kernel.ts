@@ -1,7 +1,7 @@
 // The program that Jupyter starts: tslab, mended where it loses output, hides errors or outlives its server.
 import { Worker } from "node:worker_threads";
 import { createCells, type Failure } from "./cells.js";
-import { JupyterHandlerImpl, type Message, type Socket, ZmqServer } from "./tslab.js";
+import { JupyterHandlerImpl, type Listening, type Message, type Socket, ZmqServer } from "./tslab.js";
 
 const requests = new WeakMap<object, Message>();
 const failures = new WeakMap<object, Failure>();
@@ -30,9 +30,12 @@ class Handler extends JupyterHandlerImpl {
 }
 
 class Server extends ZmqServer {
-  override bindSocket(socket: Socket, port: number): Promise<void> {
+  /** tslab listens before it binds, and a message that arrives during an asynchronous bind would end the process. */
+  override async bindSocket(socket: Listening, port: number): Promise<void> {
     for (const name of ["iopub", "shell", "control"] as const) if (this[name] === socket) this[name] = queued(socket);
-    return super.bindSocket(socket, port);
+    // Older versions of zeromq have only the asynchronous one.
+    if (!socket.bindSync) return super.bindSocket(socket, port);
+    socket.bindSync(`${this.connInfo.transport}://${this.connInfo.ip}:${port}`);
   }
 
   override handleExecute(socket: Socket, request: Message): Promise<void> {

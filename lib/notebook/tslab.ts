@@ -6,6 +6,10 @@ export interface Socket {
   close(): void;
 }
 
+export interface Listening extends Socket {
+  bindSync?(address: string): void;
+}
+
 export interface Message {
   header: { msg_type: string };
   content: Record<string, unknown>;
@@ -30,10 +34,10 @@ export interface Handler {
 }
 
 export interface Server extends Record<"iopub" | "shell" | "control", Socket> {
-  connInfo: { key: string };
+  connInfo: { key: string; transport: string; ip: string };
   init(): Promise<void>;
   close(): void;
-  bindSocket(socket: Socket, port: number): Promise<void>;
+  bindSocket(socket: Listening, port: number): Promise<void>;
   handleExecute(socket: Socket, request: Message): Promise<void>;
   handleCommInfoRequest(socket: Socket, request: Message): void;
 }
