@@ -1,3 +1,5 @@
+// This file also runs in the sandbox, so it uses nothing of Node.
+
 export interface Numbering {
   /** Each tuple's number. Numbers are given in order of first appearance. */
   readonly of: Int32Array;

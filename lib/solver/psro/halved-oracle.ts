@@ -1,4 +1,5 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
+import { numberTuples } from "../tuples.js";
 import type { Oracle } from "./meta-game.js";
 import type { Population } from "./population.js";
 
@@ -105,13 +106,12 @@ function sideOf(populations: readonly Population[], player: number): Side {
 }
 
 function halfOf(populations: readonly Population[], players: readonly number[]): Half {
-  const numbers = new Map<string, number>();
-  const firstRows: number[] = [];
-  const ofRow = populations[0].sequences.map((_, row) => {
-    const key = players.map((player) => populations[player].sequences[row]).join();
-    if (!numbers.has(key)) numbers.set(key, firstRows.push(row) - 1);
-    return numbers.get(key)!;
+  const played = players.map((player) => populations[player].sequences);
+  const { of: ofRow, distinct } = numberTuples(played[0].length, players.length, (row, k) => played[k][row]);
+  const sequences = played.map((byRow) => {
+    const byCombination = new Int32Array(distinct);
+    byRow.forEach((sequence, row) => (byCombination[ofRow[row]] = sequence));
+    return byCombination;
   });
-  const sequences = players.map((player) => Int32Array.from(firstRows, (row) => populations[player].sequences[row]));
-  return { players, sequences, ofRow, weights: new Float64Array(firstRows.length) };
+  return { players, sequences, ofRow, weights: new Float64Array(distinct) };
 }

@@ -14,8 +14,8 @@ const HARNESS = [
 
 /** The library's own PSRO loop, as text for the sandbox. */
 export function psroHarness(): { entry: string; files: Record<string, string> } {
-  const files = HARNESS.map((name) => [`${name}.ts`, readSource(`psro/${name}.ts`)]);
-  return { entry: "harness.ts", files: Object.fromEntries(files) };
+  const paths = [...HARNESS.map((name) => `psro/${name}.ts`), "tuples.ts"];
+  return { entry: paths[0], files: Object.fromEntries(paths.map((path) => [path, readSource(path)])) };
 }
 
 let assembled: Promise<Uint8Array<ArrayBuffer>> | undefined;
