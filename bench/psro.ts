@@ -44,7 +44,6 @@ const { values } = parseArgs({
   },
 });
 const chosen = pick(values.solvers, [...SOLVERS, ...Object.keys(ABLATIONS)]);
-const baseOf = (solver: string): string => (solver in ABLATIONS ? "shor" : solver);
 const readCells = (): Cell[] => (existsSync(values.out) ? JSON.parse(readFileSync(values.out, "utf8")).cells : []);
 const rounded = (value: number, digits = 4): number => Number(value.toPrecision(digits));
 
@@ -102,7 +101,7 @@ for (const solver of chosen) {
     if (parameters && !ABLATED.includes(game)) continue;
     if (readCells().some((cell) => cell.game === game && cell.solver === solver)) continue;
     const { name } = GAMES.find(({ label }) => label === game)!;
-    save({ game, solver, ...(await measure(name, baseOf(solver), parameters ?? {})) } as Cell);
+    save({ game, solver, ...(await measure(name, parameters ? "shor" : solver, parameters ?? {})) } as Cell);
   }
 }
 const total = readCells().reduce((sum, cell) => sum + Number(cell.seconds ?? 0), 0);
