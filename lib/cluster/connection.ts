@@ -1,5 +1,5 @@
 import type { Redis, RedisOptions } from "ioredis";
-import { redactMessage } from "../models/redact.js";
+import { redactMessage } from "../base/secrets.js";
 import type { Address } from "./address.js";
 
 /** Milliseconds for which a server may be silent before a first connection, or a question to it, is given up. */

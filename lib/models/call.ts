@@ -1,10 +1,10 @@
+import { redact, redactStream } from "../base/secrets.js";
 import type { Endpoint } from "./endpoint.js";
 import { modelError, thrownError } from "./errors.js";
 import type { CallOptions, ModelReply, ModelRequest } from "./model.js";
 import { send as anthropic } from "./protocols/anthropic.js";
 import { send as chat } from "./protocols/chat.js";
 import { send as responses } from "./protocols/responses.js";
-import { redact, redactStream } from "./redact.js";
 
 const PROTOCOLS = { chat, responses, anthropic };
 
@@ -42,7 +42,7 @@ export async function call(endpoint: Endpoint, request: ModelRequest, options: C
     if (!streamed) output.write(reply.message.text);
     output.end();
     signal.throwIfAborted();
-    return redact(reply, endpoint.apiKey);
+    return redact(reply, [endpoint.apiKey]);
   } catch (error) {
     throw signal.aborted ? signal.reason : thrownError(endpoint, error);
   } finally {

@@ -1,6 +1,6 @@
+import { redactMessage } from "../base/secrets.js";
 import type { Endpoint } from "./endpoint.js";
 import { ModelError } from "./model.js";
-import { redactMessage } from "./redact.js";
 
 type Kind = ModelError["kind"];
 
