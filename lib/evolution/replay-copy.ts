@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
-import { chmodSync, copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { chmodSync, copyFileSync, existsSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { removeTemporary, temporaryFolder } from "../base/temporary.js";
 import { connect, type Database } from "../store/database.js";
 import { HISTORY_FILE, HISTORY_FORMAT } from "./history/format.js";
 import { History } from "./history/history.js";
@@ -13,7 +13,7 @@ import { History } from "./history/history.js";
  */
 export async function withCopy<T>(file: string, read: (history: History) => T | Promise<T>): Promise<T> {
   if (!isFile(file)) throw new Error(`There is no run: ${file} is not a file.`);
-  const folder = mkdtempSync(join(tmpdir(), "evosage-copy-"));
+  const folder = temporaryFolder("copy");
   let history: History | undefined;
   try {
     try {
@@ -29,7 +29,7 @@ export async function withCopy<T>(file: string, read: (history: History) => T | 
     return await read(history);
   } finally {
     history?.close();
-    rmSync(folder, { recursive: true, force: true });
+    removeTemporary(folder);
   }
 }
 

@@ -1,7 +1,7 @@
 // A file that cannot be written, as in a read-only folder or on a full disk, is read through a copy in memory.
-import { accessSync, constants, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { accessSync, constants, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { removeTemporary, temporaryFolder } from "../base/temporary.js";
 import { BUSY_MS, cannotOpen, connect, type Database, type Format, prepare, sizeOf } from "./database.js";
 import { cutShort, troubleOf } from "./trouble.js";
 
@@ -54,7 +54,7 @@ function copyOf(path: string, format: Format, reason: string): Database {
 
 /** The bytes of a file with its write-ahead log worked in, which SQLite does only where it can write. */
 function withLog(path: string): Buffer {
-  const folder = mkdtempSync(join(tmpdir(), "evosage-copy-"));
+  const folder = temporaryFolder("copy");
   try {
     const copy = join(folder, "copy.db");
     for (const suffix of ["", "-wal"]) writeFileSync(copy + suffix, readFileSync(path + suffix));
@@ -65,6 +65,6 @@ function withLog(path: string): Buffer {
       database.close();
     }
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    removeTemporary(folder);
   }
 }

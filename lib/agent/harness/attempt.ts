@@ -1,6 +1,5 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { type Memory, openMemory } from "../../memory/memory.js";
 import { Budget, observed } from "../../models/budget.js";
 import type { ModelOption } from "../../models/resolve.js";
@@ -11,7 +10,7 @@ import { createAgent } from "../create.js";
 import type { AgentStatus } from "../events.js";
 import type { AgentOptions } from "../options.js";
 import { paragraphs } from "../text.js";
-import { discard, Site } from "./site.js";
+import { Site } from "./site.js";
 import type { LoadedTask } from "./tasks.js";
 
 /** Small tasks need no more, and one agent that goes astray must not use up what is meant for all. */
@@ -58,7 +57,7 @@ export interface Attempt {
 /** Gives a task to a new agent, and checks what it leaves. Rejects with the signal's reason if that aborts. */
 export async function attemptTask(task: LoadedTask, options: AttemptOptions): Promise<Attempt> {
   const { budget, agent: setup = {}, signal } = options;
-  const dir = options.dir ?? mkdtempSync(join(tmpdir(), "evosage-attempt-"));
+  const dir = options.dir ?? temporaryFolder("attempt");
   let account: Account | undefined;
   let memory: Memory | false = false;
   try {
@@ -90,7 +89,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
   } finally {
     account?.close();
     if (memory) await memory.close();
-    if (options.dir === undefined) discard(dir);
+    if (options.dir === undefined) removeTemporary(dir);
   }
 }
 

@@ -1,8 +1,6 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { interruptible } from "../../base/interrupt.js";
-import { discard, Site } from "./site.js";
+import { Site } from "./site.js";
 import { type LoadedTask, loadTasks, type TaskChoice } from "./tasks.js";
 
 export interface TaskCheck {
@@ -20,7 +18,7 @@ export function checkAgentTasks(
   return interruptible(async (signal) => {
     const rows: TaskCheck[] = [];
     for (const task of loadTasks(tasks)) {
-      const dir = mkdtempSync(join(tmpdir(), "evosage-check-"));
+      const dir = temporaryFolder("check");
       try {
         const reason = await faultOf(task, new Site(task, dir, { python, signal })).catch((error: Error) => {
           signal.throwIfAborted();
@@ -28,7 +26,7 @@ export function checkAgentTasks(
         });
         rows.push({ task: task.name, sound: !reason, reason });
       } finally {
-        discard(dir);
+        removeTemporary(dir);
       }
     }
     return rows;

@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { removeTemporary } from "../../base/temporary.js";
 import { type CommandResult, runCommand } from "../../sandbox/os/command.js";
 import type { Mount } from "../../sandbox/os/profile.js";
 import { Snapshots } from "../snapshots.js";
@@ -109,7 +109,7 @@ export class Site {
       }
       return { passed: true, reason: "" };
     } finally {
-      discard(scratch);
+      removeTemporary(scratch);
     }
   }
 
@@ -119,16 +119,6 @@ export class Site {
     const profile = profileOf({ workspace, write: true, mounts, network: false, python }, { limits: LIMITS });
     const env = { ...profile.env, PATH: [...mounts.map(({ path }) => path), profile.env!.PATH].join(":") };
     return runCommand(["bash", "-c", script, "bash", ...words], { ...profile, env }, { signal });
-  }
-}
-
-/** Removes a folder in which an agent's code has run. What cannot be removed changes no verdict, so it is left. */
-export function discard(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    spawnSync("chmod", ["-R", "u+rwX", folder]);
-    spawnSync("rm", ["-rf", folder]);
   }
 }
 

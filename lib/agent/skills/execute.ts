@@ -1,7 +1,5 @@
-import { mkdtempSync, realpathSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { runCommand } from "../../sandbox/os/command.js";
 import { osIsolation } from "../../sandbox/os/levels.js";
 import { findNode, type Runtime } from "../../sandbox/os/python.js";
@@ -33,12 +31,11 @@ export const isPure = ({ workspace, mounts, network, state }: ToolProfile): bool
 
 /** Lends `use` a new folder, and removes it afterwards. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "evosage-tool-")));
+  const folder = temporaryFolder("tool");
   try {
     return await use(folder);
   } finally {
-    // A tool may have taken the permissions from a folder of its own, which is no reason to lose its result.
-    await rm(folder, { recursive: true, force: true }).catch(() => {});
+    removeTemporary(folder);
   }
 }
 

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { removeTemporary } from "../../base/temporary.js";
 import { readAll, runCommand, startCommand } from "../os/command.js";
 import { type Profile, SYSTEM_PATH } from "../os/profile.js";
 import { findNode, runtimeAt } from "../os/python.js";
 import { which } from "../os/which.js";
 import { type Commands, ProgramError, type RunInput, type RunOutput } from "../program.js";
-import { errorOf, limitsOf, makeFolder, MAX_QUOTED, profileOf, removeFolder, type Session } from "./job.js";
+import { errorOf, limitsOf, makeFolder, MAX_QUOTED, profileOf, type Session } from "./job.js";
 
 /** A compiler needs more than the program that it builds. */
 const BUILD_LIMITS = { activeSeconds: 120, seconds: Infinity, memoryMB: 2048, outputKB: 1024 };
@@ -25,7 +26,7 @@ export class Builds {
   }
 
   keep(key: string, folder: string): void {
-    if (this.folders.has(key)) return removeFolder(folder);
+    if (this.folders.has(key)) return removeTemporary(folder);
     this.folders.set(key, folder);
     this.trim(MAX_KEPT_BUILDS);
   }
@@ -34,7 +35,7 @@ export class Builds {
     for (const [key, folder] of this.folders) {
       if (this.folders.size <= most) return;
       this.folders.delete(key);
-      removeFolder(folder);
+      removeTemporary(folder);
     }
   }
 }
@@ -65,7 +66,7 @@ export class CommandProgram {
       if (result.status !== "error") this.session.fail(result);
       throw result;
     } finally {
-      if (files) removeFolder(folder);
+      if (files) removeTemporary(folder);
     }
   }
 
@@ -94,7 +95,7 @@ export class CommandProgram {
         `it does not build: ${first.slice(0, 300)}\n${said.slice(0, MAX_QUOTED)}`.trim(),
       );
     } catch (error) {
-      removeFolder(folder);
+      removeTemporary(folder);
       throw error;
     }
   }

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
+import { removeTemporary } from "../../base/temporary.js";
 import { sourcePath } from "../bundle.js";
 import { MAX_MB, type Packed } from "../copy.js";
 import { type Ending, type RunningCommand, startCommand } from "../os/command.js";
 import { runtimeAt } from "../os/python.js";
 import { ProgramError, type Source } from "../program.js";
 import { frame, receiveFrames } from "../protocol.js";
-import { errorOf, limitsOf, makeFolder, MAX_QUOTED, profileOf, removeFolder, type Session } from "./job.js";
+import { errorOf, limitsOf, makeFolder, MAX_QUOTED, profileOf, type Session } from "./job.js";
 
 /** A line of JSON with the other fields, a line with `text`, and then `bytes`. */
 export interface Message extends Packed {
@@ -43,7 +44,7 @@ export class Interpreter {
     const argv = ["/bin/sh", "-c", REDIRECT, "python", runtime.executable, "-c", runner, role, entry];
     this.command = startCommand(argv, profileOf(session, folder, runtime), session.signal);
     this.ended = this.command.done.finally(() => {
-      removeFolder(folder);
+      removeTemporary(folder);
       this.hasEnded = true;
       this.wake?.();
     });

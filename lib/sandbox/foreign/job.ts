@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { temporaryFolder } from "../../base/temporary.js";
 import { leadsDown } from "../../base/files.js";
 import type { Ending } from "../os/command.js";
 import { type OsIsolation, type Profile, userMounts } from "../os/profile.js";
@@ -59,29 +59,14 @@ export function errorOf({ status, reason, signal }: Ending, output: string): Pro
   return new (status === "crash" && signal === "SIGKILL" ? Killed : ProgramError)(status as "crash", message);
 }
 
-const folders = new Set<string>();
-let cleansUp = false;
-
 /** A new private folder that holds `files`. It is removed when this process exits, at the latest. */
 export function makeFolder(files: Readonly<Record<string, string | Uint8Array>>): string {
   const wrong = Object.keys(files).find((path) => !leadsDown(path));
   if (wrong !== undefined) throw new TypeError(`"${wrong}" is not a plain relative path, such as "data/in.txt".`);
-  if (!cleansUp) process.on("exit", () => folders.forEach(removeFolder));
-  cleansUp = true;
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "evosage-program-")));
-  folders.add(folder);
+  const folder = temporaryFolder("program");
   for (const [path, contents] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), contents);
   }
   return folder;
-}
-
-export function removeFolder(folder: string): void {
-  folders.delete(folder);
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // A build can leave a folder that its owner may not enter. That is no reason to lose the verdict.
-  }
 }

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { temporaryFolder } from "../../base/temporary.js";
 import { isWithin } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { HISTORY_FILE } from "../../evolution/history/format.js";
@@ -85,10 +85,7 @@ const snapshots = new Map<string, string>();
 export function snapshot({ items, folders }: Contents): string {
   const key = digest([folders, items.map(({ path, hash, source }) => [path, hash ?? source])]);
   if (snapshots.has(key) && fs.existsSync(snapshots.get(key)!)) return snapshots.get(key)!;
-  if (snapshots.size === 0) {
-    process.on("exit", () => snapshots.forEach((copy) => fs.rmSync(copy, { recursive: true, force: true })));
-  }
-  const copy = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "evosage-folder-")));
+  const copy = temporaryFolder("folder");
   snapshots.set(key, copy);
   for (const folder of folders) fs.mkdirSync(join(copy, folder), { recursive: true });
   for (const { path, source, hash } of items) {
