@@ -24,6 +24,8 @@ export async function call(endpoint: Endpoint, request: ModelRequest, options: C
     endpoint.timeoutSeconds * 1000,
   );
 
+  let began = false;
+  const onOutput = (): void => void (began = true);
   let streamed = false;
   const output = redactStream(endpoint.apiKey, (text) => {
     try {
@@ -38,13 +40,13 @@ export async function call(endpoint: Endpoint, request: ModelRequest, options: C
   };
 
   try {
-    const reply = await send({ endpoint, request, signal, fail, onText: options.onText && onText });
+    const reply = await send({ endpoint, request, signal, fail, onOutput, onText: options.onText && onText });
     if (!streamed) output.write(reply.message.text);
     output.end();
     signal.throwIfAborted();
     return redact(reply, [endpoint.apiKey]);
   } catch (error) {
-    throw signal.aborted ? signal.reason : thrownError(endpoint, error);
+    throw signal.aborted ? signal.reason : thrownError(endpoint, error, began);
   } finally {
     clearTimeout(timer);
     options.signal?.removeEventListener("abort", interrupt);

@@ -83,8 +83,9 @@ export interface Model {
 }
 
 /**
- * No reply arrived. `auth` and `rejected` (a wrong model name or request) will not pass by trying again. `server` is an
- * error status; `garbled` is a reply that began well, and so may be billed, but could not be read to its end.
+ * No reply arrived. `auth` (a wrong key, no credit, or a cap on spending) and `rejected` (a wrong model name or request)
+ * will not pass by trying again. `server` is an error that the server reported before any output; `garbled` is a reply
+ * that began well, and so may be billed, but could not be read to its end.
  */
 export class ModelError extends Error {
   override readonly name = "ModelError";

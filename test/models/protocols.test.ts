@@ -94,7 +94,7 @@ describe("the protocols, against a scripted loopback server", () => {
           [{ status: 429 }, "rate-limited"],
           [{ status: 529 }, "server"],
           [{ body: "<html>Welcome</html>" }, "garbled"],
-          [{ body: { error: { message: "overloaded" } } }, "garbled"],
+          [{ body: { error: { message: "overloaded" } } }, "server"],
         ];
         for (const [reply, kind] of cases) assert.equal((await failure(reply)).kind, kind, JSON.stringify(reply));
         assert.equal(server.requests.length, cases.length);

@@ -50,6 +50,7 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
   // The SDK completes broken JSON by guessing, so a call's arguments are also kept as they were written.
   const written: string[] = [];
   stream.on("streamEvent", (event) => {
+    if (event.type === "content_block_start") exchange.onOutput?.();
     if (event.type !== "content_block_delta") return;
     if (event.delta.type === "text_delta") exchange.onText?.(event.delta.text);
     if (event.delta.type === "input_json_delta") {
@@ -64,10 +65,11 @@ function toMessages(endpoint: Endpoint, messages: readonly Message[]): Anthropic
   const turns: { role: "user" | "assistant"; content: Anthropic.ContentBlockParam[] }[] = [];
   for (const message of messages) {
     const role = message.role === "assistant" ? "assistant" : "user";
-    const content = toBlocks(endpoint, message);
+    // Anthropic sometimes writes a blank text block, and refuses one as input.
+    const content = toBlocks(endpoint, message).filter((block) => block.type !== "text" || block.text.trim());
     const last = turns.at(-1);
     if (last?.role === role) last.content.push(...content);
-    else if (content.length > 0) turns.push({ role, content: [...content] });
+    else if (content.length > 0) turns.push({ role, content });
   }
   return turns;
 }
@@ -76,10 +78,10 @@ function toBlocks(endpoint: Endpoint, message: Message): Anthropic.ContentBlockP
   if (message.role === "tool") {
     return [{ type: "tool_result", tool_use_id: message.callId, content: message.text, is_error: message.isError }];
   }
-  const text = message.text.trim() ? [{ type: "text", text: message.text } as const] : [];
-  if (message.role === "user") return text;
+  const text = { type: "text", text: message.text } as const;
+  if (message.role === "user") return [text];
   const calls = (message.toolCalls ?? []).map((call) => ({ type: "tool_use", ...call }) as const);
-  return nativeTurn(endpoint, message) ?? [...text, ...calls];
+  return nativeTurn(endpoint, message) ?? [text, ...calls];
 }
 
 function readTurn({ content, stop_reason, stop_details, usage }: Anthropic.Message, written: string[]): Turn {

@@ -33,7 +33,7 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
   const { completions } = new sdk.OpenAI(clientOptions(exchange, onText && asChunks)).chat;
   const streaming = { stream: true, stream_options: { include_usage: true } } as const;
   const completion = onText
-    ? await gather(await completions.create({ ...body, ...streaming }, { signal }), onText)
+    ? await gather(await completions.create({ ...body, ...streaming }, { signal }), exchange)
     : await completions.create(body, { signal });
   return toReply(endpoint, readTurn(completion, request.messages.length));
 }
@@ -57,6 +57,7 @@ function readTurn({ choices, usage }: Completion, position: number): Turn {
   // Some servers give no ids, yet each result must name its call.
   calls.forEach((call, index) => (call.id ||= `call_${position}_${index}`));
   const content = message?.content as string | { text?: string }[] | null | undefined;
+  const rest = usage ? usage.total_tokens - usage.prompt_tokens : 0;
   return {
     ending: !message ? "malformed" : message.refusal ? "refused" : (ENDINGS.get(reason.toLowerCase()) ?? "malformed"),
     detail: message ? message.refusal || reason : "the reply holds no message",
@@ -65,7 +66,8 @@ function readTurn({ choices, usage }: Completion, position: number): Turn {
     native: { ...message, role: "assistant", content: content ?? (calls.length > 0 ? null : "") },
     usage: {
       input: usage?.prompt_tokens,
-      output: usage?.completion_tokens,
+      // Gemini's thinking is billed as output, yet stands only in the total.
+      output: rest > (usage?.completion_tokens ?? 0) ? rest : usage?.completion_tokens,
       cacheRead: usage?.prompt_tokens_details?.cached_tokens,
       cacheWrite: usage?.prompt_tokens_details?.cache_write_tokens,
     },
@@ -75,7 +77,7 @@ function readTurn({ choices, usage }: Completion, position: number): Turn {
 /** Joins a stream's deltas. The SDK's own helper loses tool calls that have no index, as Gemini's do not. */
 async function gather(
   stream: AsyncIterable<OpenAI.ChatCompletionChunk>,
-  onText: (delta: string) => void,
+  { onText, onOutput }: Exchange,
 ): Promise<Completion> {
   const message: Record<string, unknown> = {};
   const calls: Call[] = [];
@@ -92,7 +94,8 @@ async function gather(
       else if (Array.isArray(value)) message[field] = [message[field] ?? [], value].flat();
       else if (value !== null) message[field] = value;
     }
-    if (typeof fields.content === "string") onText(fields.content);
+    if (parts?.length || Object.values(fields).some(Boolean)) onOutput?.();
+    if (typeof fields.content === "string") onText?.(fields.content);
     for (const { index, id, type: _type, function: piece, ...extras } of parts ?? []) {
       let call = index === undefined ? calls.at(-1) : byIndex.get(index);
       if (!call || (id ? call.id && id !== call.id : index === undefined && piece?.name)) {

@@ -11,6 +11,8 @@ export interface Exchange {
   readonly signal: AbortSignal;
   /** Ends the attempt, which then throws `reason`. */
   fail(reason: unknown): void;
+  /** Called when the model's output starts, reasoning included. */
+  readonly onOutput?: () => void;
   readonly onText?: (delta: string) => void;
 }
 

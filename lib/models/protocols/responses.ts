@@ -40,6 +40,7 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
   const items: OutputItem[] = [];
   let response: Response | undefined;
   for await (const event of stream) {
+    if (/^response\.output_|\.delta$/.test(event.type)) exchange.onOutput?.();
     switch (event.type) {
       case "response.output_text.delta":
         exchange.onText?.(event.delta);
@@ -57,6 +58,7 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
     }
   }
   if (!response) throw new Error("the stream ended early");
+  if (response.usage?.output_tokens) exchange.onOutput?.();
   if (response.status === "failed") throw Object.assign(new Error("failed"), { error: response.error ?? "a failure" });
   const turn = readTurn(response, items.length > 0 ? items : response.output);
   // llama.cpp calls a reply completed even when the cap ended it.
