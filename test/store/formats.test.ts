@@ -1,20 +1,24 @@
-// Each fixture was written by the first version of its format. None is ever written again: later releases must read it.
+// Each fixture was written by the release that brought its version of a format. None is ever written again: later releases must read it.
 import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgent } from "../../lib/agent/create.js";
+import { loadTasks } from "../../lib/agent/harness/tasks.js";
 import { scriptedModel } from "../../lib/agent/scripted.js";
 import { openSkills } from "../../lib/agent/skills/open.js";
 import { findBlocks } from "../../lib/evolution/blocks.js";
 import { openRun } from "../../lib/evolution/evolve.js";
+import { evolveTool } from "../../lib/fusion/evolve-tool.js";
 import { openMemory } from "../../lib/memory/memory.js";
 import { readRecording } from "../../lib/models/recording.js";
 import { replayModel } from "../../lib/models/replay.js";
 import { connect } from "../../lib/store/database.js";
 import { psro } from "../../lib/tasks/psro-solve.js";
 import { solve } from "../../lib/tasks/solve.js";
+import { block } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
+import { scripted } from "../support/scripted.js";
 import { closeRuns, curveTask, fitAt, start, tracked, warningsOf } from "../support/tasks.js";
 
 const fixture = (name) => fileURLToPath(new URL(`../fixtures/formats/${name}`, import.meta.url));
@@ -73,6 +77,37 @@ describe("version 1 of", () => {
     );
   });
 
+  it("the markers are found in each of their spellings, and nowhere else", () => {
+    const text = textOf("markers-1.txt");
+    const blocks = findBlocks(text).map(({ start, end }) => text.slice(start, end));
+    assert.deepEqual(blocks, ["slashes\n", "hash\n", "", "two\nlines\n", "last\n"]);
+  });
+
+  it("a file of agent tasks has every field", () => {
+    assertAsWritten(loadTasks(fixture("agent-tasks-1.yaml")), "agent-tasks-1.json");
+  });
+
+  it("a library's looks at held-out cases still count (scripted model)", async () => {
+    const skills = await openSkills(copyOf("looks-1"));
+    const heldOut = [2, 3, 4, 5, 6, 7, 8, 9].map((x) => ({ input: x, output: 3 * x }));
+    const lookAt = async (expression) => {
+      const model = scripted(() => block("x * 2", expression));
+      const options = { dir: scratch(), heldOut, workers: 1, batch: 1, generations: 1, model };
+      return (await evolveTool(skills, "triple", options)).heldOut!.look;
+    };
+    // The second is the contest that the fixture holds.
+    assert.deepEqual([await lookAt("x * x * 3"), await lookAt("x * x + 2 * x")], [2, 1]);
+    skills.close();
+  });
+
+  it("a memory with names that differ only in case keeps every fact", async () => {
+    const memory = await openMemory({ path: copyOf("memory-1-spellings.db") });
+    const whole = ({ id, text, at, until, learnt, about }) => JSON.stringify([id, text, at, until, learnt, about]);
+    const expected = JSON.parse(textOf("memory-1-spellings.json"));
+    assert.deepEqual((await memory.facts({ history: true })).map(whole), expected.map(whole));
+    await memory.close();
+  });
+
   it("a CFR rule has its markers, and solves as DCFR does", async () => {
     const rule = textOf("rule-1.txt");
     assert.equal(findBlocks(rule).length, 1);
@@ -128,5 +163,43 @@ describe("version 1 of", () => {
     assert.equal((await agent.run("Undo it.")).text, "Put back.");
     assert.equal(note(), "first");
     await agent.close();
+  });
+});
+
+describe("version 2 of a history", () => {
+  afterEach(closeRuns);
+
+  it("reads as it did, with its artifacts, its exchanges and a fork", async () => {
+    const [dir, actual] = [copyOf("history-2"), {}];
+    for (const name of ["parent", "fork"]) {
+      const file = connect(join(dir, name, "history.db"));
+      assert.equal(file.pragma("user_version", { simple: true }), 2);
+      file.close();
+    }
+    for (const name of ["parent", "fork"]) {
+      const run = tracked(await openRun(join(dir, name)));
+      actual[name] = {
+        ...{ candidates: run.candidates(), events: run.events(), exchanges: run.exchanges(), spent: run.spent },
+        ...{ elites: run.elites().map(({ id }) => id), artifacts: run.candidates().map(({ id }) => run.artifact(id)) },
+      };
+    }
+    assertAsWritten(actual, "history-2.json");
+  });
+
+  it("goes on from one account, of which 5 calls are left (scripted model)", async () => {
+    const dir = copyOf("history-2");
+    const evaluate = async (program) => ({
+      ...(await fitAt([1, 2, 3])(program)),
+      artifact: [await program.call("f", 1)],
+    });
+    const model = scripted(undefined, { price: { input: 1, output: 2 } });
+    const open = (name) =>
+      start(curveTask({ evaluate, heldOut: fitAt([4]) }), { dir: join(dir, name), batch: 2, model });
+    const [parent, fork] = [await open("parent"), await open("fork")];
+    await warningsOf(async () => {
+      await fork.step();
+      await parent.until({ generation: 10 });
+    });
+    assert.deepEqual([model.prompts.length, parent.spent.calls], [5, 12]);
   });
 });
