@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { writeWhole } from "../base/files.js";
 import { readTextFile } from "../base/text-file.js";
 import type { Files } from "../sandbox/program.js";
 import type { Candidate } from "./candidate.js";
@@ -13,8 +14,7 @@ export function checkOut(history: History, { id, files, status }: Candidate): st
   if (!(history.entryPath in files)) throw new Error(`Candidate ${id} has no program to edit (${status}).`);
   for (const [name, text] of Object.entries(files)) {
     const path = join(history.path, FOLDER, id, name);
-    mkdirSync(dirname(path), { recursive: true });
-    if (!existsSync(path)) writeFileSync(path, text);
+    if (!existsSync(path)) writeWhole(path, text);
   }
   const path = join(history.path, FOLDER, id, history.entryPath);
   return isAbsolute(history.dir) ? path : relative(".", path);

@@ -1,4 +1,5 @@
 import type { Files } from "../sandbox/program.js";
+import { unflushed } from "../store/database.js";
 import type { Outcome } from "./candidate.js";
 import type { Executor, Purpose } from "./executor.js";
 import type { History } from "./history/history.js";
@@ -48,7 +49,9 @@ export class Scorer {
       // No held-out result can be corrected later, so one that may come from a bug in the evaluator is not kept.
       if (purpose !== "heldOut" || !SLIP.test(result.reason ?? ""))
         this.#unstored.set(key, { hash, files, purpose, result });
-      if (!this.holding) this.store();
+      // Waiting for the disk would slow quick evaluations, which reach it with their generation.
+      if (!this.holding && result.seconds < 1) unflushed(this.history.database, () => this.store());
+      else if (!this.holding) this.store();
       return untimed(result);
     });
     const job = { outcome, signal };

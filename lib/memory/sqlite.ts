@@ -1,5 +1,5 @@
-import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { makeFolders } from "../base/files.js";
 import { type Database, type Format, openDatabase, statements } from "../store/database.js";
 import type { Head, Kind, Link, Node, Premise, Store, StoredNode, Vector } from "./store.js";
 import { EMPTY, mustHave, toBytes, toFloats } from "./store.js";
@@ -32,7 +32,7 @@ const LIST = "(SELECT value FROM json_each(?))";
 const PATIENCE = 30_000;
 
 function open(path: string): Database {
-  mkdirSync(dirname(path), { recursive: true });
+  makeFolders(dirname(path));
   for (const deadline = Date.now() + PATIENCE; ;) {
     try {
       return openDatabase(path, FORMAT);

@@ -1,6 +1,5 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { z } from "zod";
+import { writeWhole } from "../base/files.js";
 import { parseOptions } from "../base/options.js";
 import { readTextFile } from "../base/text-file.js";
 import { filled, id, label, linkType, time, wellFormed } from "./input.js";
@@ -52,11 +51,7 @@ export async function exportTo(store: Store, path: string): Promise<number> {
     const sorted = Object.fromEntries(Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1)));
     return `${JSON.stringify({ id, kind, text, fields: sorted, links })}\n`;
   });
-  const partial = `${path}.${process.pid}.partial`;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(partial, `${JSON.stringify({ ...HEADER, items: nodes.length })}\n`);
-  for (let i = 0; i < lines.length; i += 100) writeFileSync(partial, lines.slice(i, i + 100).join(""), { flag: "a" });
-  renameSync(partial, path);
+  writeWhole(path, [`${JSON.stringify({ ...HEADER, items: nodes.length })}\n`, ...lines]);
   return nodes.length;
 }
 

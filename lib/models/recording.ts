@@ -1,6 +1,7 @@
-import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { z } from "zod";
+import { writeWhole } from "../base/files.js";
 import { type Message, type Model, ModelError, type ModelReply, type ModelRequest, type Price } from "./model.js";
 import { type ModelOption, resolveModel, wrapModel } from "./resolve.js";
 import { readTextFile } from "../base/text-file.js";
@@ -57,8 +58,7 @@ export function recordModel(option: ModelOption, path: string): Model {
   if (statSync(file, { throwIfNoEntry: false })?.size) reopen(path, model.name);
   else {
     const { name, price, maxTokens } = model;
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, toLine({ format: FORMAT, version: VERSION, model: name, price, maxTokens }));
+    writeWhole(file, toLine({ format: FORMAT, version: VERSION, model: name, price, maxTokens }));
   }
   return wrapModel(model, async (request, options) => {
     const asked = {
@@ -69,11 +69,15 @@ export function recordModel(option: ModelOption, path: string): Model {
     try {
       const reply = await model.complete(request, options);
       const { outcome, detail, message, usage } = reply;
-      appendFileSync(file, toLine({ ...asked, reply: { outcome, detail, message: neutral(message), usage } }));
+      appendFileSync(file, toLine({ ...asked, reply: { outcome, detail, message: neutral(message), usage } }), {
+        flush: true,
+      });
       return reply;
     } catch (error) {
       if (error instanceof ModelError && !options?.signal?.aborted) {
-        appendFileSync(file, toLine({ ...asked, error: { kind: error.kind, message: error.message } }));
+        appendFileSync(file, toLine({ ...asked, error: { kind: error.kind, message: error.message } }), {
+          flush: true,
+        });
       }
       throw error;
     }
@@ -109,7 +113,7 @@ function reopen(path: string, name: string): void {
   if (bytes.at(-1) === 10 && !bytes.includes(0)) return;
   const lines = readTextFile(path, MAX_MEGABYTES).split("\n");
   if (parseJson(lines.at(-1)!) === undefined) lines.pop();
-  writeFileSync(path, `${lines.join("\n")}\n`);
+  writeWhole(path, `${lines.join("\n")}\n`);
 }
 
 /** Without the provider's own form, which may hold encrypted reasoning and is of use only to that provider. */

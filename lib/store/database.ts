@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import type BetterSqlite3 from "better-sqlite3";
-import { cutShort, guarded, troubleOf } from "./trouble.js";
+import { cutShort, guarded, NOT_BUILT, troubleOf } from "./trouble.js";
 
 export type Database = BetterSqlite3.Database;
 
@@ -21,7 +21,13 @@ export const BUSY_MS = 30_000;
 /** A bare connection. The native module loads on first use. */
 export function connect(path: string | Buffer, options?: BetterSqlite3.Options): Database {
   const Sqlite = createRequire(import.meta.url)("better-sqlite3") as typeof BetterSqlite3;
-  return new Sqlite(path, options);
+  try {
+    return new Sqlite(path, options);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code !== "ERR_DLOPEN_FAILED" && !message.includes("Could not locate the bindings file")) throw error;
+    throw new Error(NOT_BUILT, { cause: error });
+  }
 }
 
 /** Opens or creates a file and brings it to the current version. A foreign, newer or damaged file is refused untouched. */
@@ -44,9 +50,9 @@ export function prepare(database: Database, format: Format, size = wholeSize(dat
     const version = versionOf(database, format);
     // SQLite misses a cut within the last page, and reads zeros there.
     if (size % (database.pragma("page_size", { simple: true }) as number) !== 0) throw cutShort();
+    // A commit is on the disk when it returns. Only with the second does macOS empty the drive's own cache.
+    database.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
     if (version < format.migrations.length) migrate(database, format);
-    // In WAL mode a commit at this level survives the process being killed, and a power cut cannot corrupt the file.
-    database.pragma("synchronous = NORMAL");
     return database;
   } catch (error) {
     database.close();
@@ -110,6 +116,20 @@ export function appendOnly(...tables: string[]): string {
     `CREATE TRIGGER ${table}_no_${verb} BEFORE ${verb} ON ${table}
      BEGIN SELECT RAISE(ABORT, '${table} is only ever added to'); END;`;
   return tables.map((table) => trigger(table, "update") + trigger(table, "delete")).join("\n");
+}
+
+/**
+ * Does writes that are cheap to do again, without waiting for the disk. They survive a kill at once, and a power cut
+ * from the next ordinary commit on.
+ */
+export function unflushed(database: Database, write: () => void): void {
+  if (database.inTransaction || !database.open) return write();
+  database.exec("PRAGMA synchronous = NORMAL");
+  try {
+    write();
+  } finally {
+    database.exec("PRAGMA synchronous = FULL");
+  }
 }
 
 /** Prepares each statement once. Its errors about the disk name the file. */

@@ -3,6 +3,12 @@
 const FULL = "Make room and try again: nothing that was recorded is lost";
 const DAMAGED = "it is damaged or cut short, as by a copy that did not finish. Restore it from a whole copy";
 
+export const NOT_BUILT =
+  "SQLite is not built for this Node. In your project, run `npm rebuild better-sqlite3`. From npm 12 on, which runs no " +
+  "install script unasked, first run `npm install-scripts approve better-sqlite3`. Where there is no ready-made " +
+  "binary it needs Python, make and a C++ compiler (Debian and Ubuntu: sudo apt install build-essential python3; " +
+  "macOS: xcode-select --install)";
+
 /** The advice for each prefix of an error's code. */
 const ADVICE = {
   SQLITE_FULL: `the disk is full. ${FULL}`,

@@ -1,6 +1,6 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, extname } from "node:path";
+import { extname } from "node:path";
+import { writeWhole } from "../base/files.js";
 import { type DataTable, isDataTable } from "./table.js";
 import { formatNumber, printable } from "./text.js";
 
@@ -21,8 +21,7 @@ export function saveTable(data: Rows, path: string): void {
   const format = { ".csv": toCsv, ".tex": toLatex }[extname(path).toLowerCase()];
   if (!format) throw new Error(`Cannot save to ${path}: a table is saved as .csv or .tex.`);
   const text = format(data);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+  writeWhole(path, text);
 }
 
 /** @internal CSV as in RFC 4180, with numbers in full. */

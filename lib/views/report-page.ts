@@ -1,5 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { writeWhole } from "../base/files.js";
 import { escape } from "./text.js";
 import { Html } from "./view.js";
 
@@ -49,7 +48,6 @@ export class Page extends Html {
   override save(path: string): void {
     if (!/\.html?$/i.test(path)) throw new Error(`Cannot save to ${path}: a report is saved as .html.`);
     const head = `<head>\n${HEAD}\n<title>${escape(this.title)}</title>\n</head>`;
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, `<!doctype html>\n<html lang="en">\n${head}\n<body>\n${this.markup}\n</body>\n</html>\n`);
+    writeWhole(path, `<!doctype html>\n<html lang="en">\n${head}\n<body>\n${this.markup}\n</body>\n</html>\n`);
   }
 }

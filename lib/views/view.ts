@@ -1,5 +1,5 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, extname } from "node:path";
+import { extname } from "node:path";
+import { writeWhole } from "../base/files.js";
 
 /** Something to look at: it shows itself in a notebook, prints as text elsewhere, and can be saved. */
 export abstract class View {
@@ -18,8 +18,7 @@ export abstract class View {
     if (extname(path).toLowerCase() !== extension) {
       throw new Error(`Cannot save to ${path}: this view is saved as ${extension}.`);
     }
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, `${head}${this.markup}\n`);
+    writeWhole(path, `${head}${this.markup}\n`);
   }
 
   /** @internal */

@@ -1,6 +1,8 @@
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { flush, makeFolders } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
+import { draftIn, removeTemporary } from "../../base/temporary.js";
 import { LITTER, pack, readTree, type Tree, writeTree } from "./tree.js";
 
 /** The library's own files, beside the skills' folders. */
@@ -22,15 +24,18 @@ export function shelve(dir: string, name: string, tree: Tree, isKept: (hash: str
   const folder = join(dir, name);
   const hash = hashOfFolder(folder);
   if (hash === hashTree(tree)) return;
-  const aside = join(dir, OWN, "set-aside");
-  mkdirSync(aside, { recursive: true });
-  const work = mkdtempSync(join(aside, `${name}-`));
-  writeTree(join(work, "new"), tree);
+  const [draft, old, aside] = [draftIn(join(dir, OWN)), draftIn(join(dir, OWN)), join(dir, OWN, "set-aside")];
+  writeTree(draft, tree);
+  for (const path of ["", ...(readdirSync(draft, { recursive: true }) as string[])]) flush(join(draft, path));
   const existing = lstatSync(folder, { throwIfNoEntry: false });
-  const spare = !existing || (existing.isDirectory() && hash !== undefined && isKept(hash) && !hasHidden(folder));
-  if (existing) renameSync(folder, join(work, name));
-  renameSync(join(work, "new"), folder);
-  if (spare) rmSync(work, { recursive: true });
+  if (existing?.isDirectory() && hash !== undefined && isKept(hash) && !hasHidden(folder)) renameSync(folder, old);
+  else if (existing) {
+    makeFolders(aside);
+    renameSync(folder, join(mkdtempSync(join(aside, `${name}-`)), name));
+  }
+  renameSync(draft, folder);
+  flush(dir);
+  removeTemporary(old);
 }
 
 function hashOfFolder(folder: string): string | undefined {

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { inspect } from "node:util";
+import { makeFolders } from "../../base/files.js";
 import { type Database, openDatabase, statements } from "../../store/database.js";
 import { openExisting } from "../../store/read-only.js";
 import { guarded, troubleOf } from "../../store/trouble.js";
@@ -73,7 +74,7 @@ export class History {
 
   /** Opens the file in `dir`, making both if needed. It may hold no run yet. */
   static create(dir: string): History {
-    guarded(dir, () => makeFolder(resolve(dir)));
+    guarded(dir, () => makeFolders(resolve(dir)));
     return new History(dir, openDatabase(join(dir, HISTORY_FILE), HISTORY_FORMAT));
   }
 
@@ -236,16 +237,6 @@ export class History {
     const files = hash === null ? {} : this.results.program(hash);
     const heldOut = hash === null ? null : this.results.get(hash, "heldOut");
     return printsAs({ ...fields, heldOut, code: files[this.entryPath] ?? "", files }, describeCandidate);
-  }
-}
-
-/** Node's recursive `mkdir` reports a read-only or full disk as a missing file. */
-function makeFolder(path: string): void {
-  if (!existsSync(dirname(path))) makeFolder(dirname(path));
-  try {
-    mkdirSync(path);
-  } catch (error) {
-    if (!existsSync(path)) throw error;
   }
 }
 
