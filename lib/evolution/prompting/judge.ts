@@ -1,8 +1,8 @@
 import type { ModelRequest } from "../../models/model.js";
+import { findJson } from "../../models/reply-text.js";
 import type { Files } from "../../sandbox/program.js";
 import type { Metrics } from "../candidate.js";
 import { listFiles } from "./listing.js";
-import { withoutThinking } from "./reply.js";
 
 /** Questions by the name of the metric that each one gives. */
 export type Questions = Readonly<Record<string, string>>;
@@ -17,15 +17,7 @@ export function judgeRequest(goal: string, questions: Questions, files: Files): 
 
 /** The ratings in a reply's last JSON object. One that is missing or out of range is left out. */
 export function readRatings(questions: Questions, reply: string): Metrics {
-  try {
-    const ratings = JSON.parse(
-      withoutThinking(reply)
-        .match(/\{[^{}]*\}/g)
-        ?.at(-1) ?? "{}",
-    );
-    const pairs = Object.keys(questions).map((name) => [name, ratings[name]]);
-    return Object.fromEntries(pairs.filter(([, value]) => typeof value === "number" && value >= 0 && value <= 1));
-  } catch {
-    return {};
-  }
+  const ratings = findJson(reply, Object.keys(questions)) ?? {};
+  const pairs = Object.keys(questions).map((name) => [name, ratings[name]]);
+  return Object.fromEntries(pairs.filter(([, value]) => typeof value === "number" && value >= 0 && value <= 1));
 }

@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
 import type { ModelRequest } from "../../models/model.js";
+import { withoutReasoning } from "../../models/reply-text.js";
 import type { Candidate } from "../candidate.js";
 import type { Yield } from "../ensemble.js";
 import { clip, describe, fenced } from "./listing.js";
-import { withoutThinking } from "./reply.js";
 
 /** What a model made of the search so far. */
 export interface Reflection {
@@ -47,7 +47,7 @@ export function reflectionRequest({ goal, best, changes, lessons, advice }: Refl
 
 /** Empty if the reply is not in the form that was asked for. */
 export function readReflection(reply: string): Reflection {
-  const parts = withoutThinking(reply).split(/^[#*\s]*?(LESSONS|INSTRUCTION)\b[*:]*/im);
+  const parts = withoutReasoning(reply).split(/^[#*\s]*?(LESSONS|INSTRUCTION)\b[*:]*/im);
   const section = (name: string, limit: number): string | undefined => {
     const at = parts.findIndex((part, i) => i % 2 === 1 && part.toUpperCase() === name);
     return at < 0 ? undefined : parts[at + 1].trim().slice(0, limit) || undefined;
