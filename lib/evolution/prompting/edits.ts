@@ -1,12 +1,12 @@
 import type { Files } from "../../sandbox/program.js";
 import { checkEdit, editableBlocks, findBlocks } from "../blocks.js";
 import { MAX_PROGRAM_SIZE, sizeOf } from "../source.js";
-import { findMatches, MAX_MATCHES, nearestLines, replaceMatch, squeeze } from "./match.js";
+import { findMatches, MAX_MATCHES, nearestLines, replaceMatch, squeeze, withoutStrayComments } from "./match.js";
 import { type Edit, parseReply, type Rejection } from "./reply.js";
 
 /** Applies a reply's SEARCH/REPLACE blocks in order, each to the result of the last: all of them, or none. */
 export function applyReply(parent: Files, reply: string): { files: Files; prose: string } | Rejection {
-  const parsed = parseReply(reply, Object.keys(parent));
+  const parsed = parseReply(reply, parent);
   if ("fault" in parsed) return parsed;
   let files = parent;
   for (const [index, edit] of parsed.edits.entries()) {
@@ -27,9 +27,16 @@ export function applyReply(parent: Files, reply: string): { files: Files; prose:
 function applyEdit(files: Files, edit: Edit): { files: Files } | Rejection {
   const { search, replace } = edit;
   if (!search.trim()) return fillEmptyBlock(files, edit);
-  const everywhere = Object.entries(files).flatMap(([path, text]) =>
-    findMatches(text, search).map((match) => ({ path, ...match })),
-  );
+  const find = (quote: (path: string) => string) =>
+    Object.entries(files).flatMap(([path, text]) => {
+      const quoted = quote(path);
+      return quoted.trim() ? findMatches(text, quoted).map((match) => ({ path, quoted, ...match })) : [];
+    });
+  const literal = find(() => search);
+  const everywhere =
+    literal.length > 0
+      ? literal
+      : find((path) => withoutStrayComments(search, path, files[path])).filter(({ looseness }) => looseness < 2);
   const inNamedFile = everywhere.filter(({ path }) => path === edit.path);
   const matches = inNamedFile.length > 0 ? inNamedFile : everywhere;
   if (matches.length === 0) return notFound(files, search);
@@ -40,9 +47,9 @@ function applyEdit(files: Files, edit: Edit): { files: Files } | Rejection {
   const closest = matches.reduce((least, { looseness }) => Math.min(least, looseness), Infinity);
   const editable = editableBlocks(files);
   const results: { files: Files; place: string }[] = [];
-  for (const { path, ...match } of matches.filter(({ looseness }) => looseness === closest)) {
+  for (const { path, quoted, ...match } of matches.filter(({ looseness }) => looseness === closest)) {
     if (!editable.get(path)?.some(({ start, end }) => match.start <= end && match.end + 1 >= start)) continue;
-    const child = confine(files, path, replaceMatch(files[path], match, search, replace));
+    const child = confine(files, path, replaceMatch(files[path], match, quoted, replace));
     if (child) results.push({ files: child, place: path });
     if (results.length > 1) return ambiguous(results.map(({ place }) => place));
   }

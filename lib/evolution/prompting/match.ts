@@ -43,6 +43,17 @@ export function findMatches(text: string, search: string): Match[] {
   return matches;
 }
 
+/** A SEARCH text without the comments that a model added to the lines of this file. */
+export function withoutStrayComments(search: string, path: string, text: string): string {
+  if (/\.(txt|md)$/i.test(path)) return search;
+  const comment = /\.(py|sh|r|jl|rb|ya?ml|toml)$/i.test(path) ? /(^|\s)#.*/ : /(^|\s)\/\/.*/;
+  const present = squeeze(text);
+  return search
+    .split("\n")
+    .map((line) => (comment.test(line) && !present.includes(squeeze(line)) ? line.replace(comment, "") : line))
+    .join("\n");
+}
+
 function splitsWord(text: string, offset: number): boolean {
   const before = text.slice(Math.max(0, offset - 2), offset);
   const after = text.slice(offset, offset + 2);

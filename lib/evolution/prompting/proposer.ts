@@ -1,4 +1,5 @@
 import type { Message, Model, ModelReply } from "../../models/model.js";
+import { withoutReasoning } from "../../models/reply-text.js";
 import { wrapModel } from "../../models/resolve.js";
 import type { Files } from "../../sandbox/program.js";
 import type { Candidate } from "../candidate.js";
@@ -103,7 +104,9 @@ async function readChild(
   const edited = applyReply(request.parent.files, reply);
   // Blocks are taken whatever was asked for. Bare code that answers a request for blocks may be only an excerpt.
   const isRewrite =
-    "fault" in edited && edited.fault === "no-edit" && (operator !== "diff" || /EVOLVE-BLOCK-START/.test(reply));
+    "fault" in edited &&
+    edited.fault === "no-edit" &&
+    (operator !== "diff" || /EVOLVE-BLOCK-START/.test(withoutReasoning(reply)));
   const result = isRewrite ? applyRewrite(request.parent.files, request.entry, reply) : edited;
   if ("fault" in result) return result;
   const { files, prose } = result;

@@ -1,4 +1,8 @@
+import { withoutReasoning } from "../../models/reply-text.js";
+import type { Files } from "../../sandbox/program.js";
 import { cleanText } from "../blocks.js";
+import { pathIn, readListings, strangerIn } from "./fences.js";
+import { squeeze } from "./match.js";
 
 /** One SEARCH/REPLACE block. */
 export interface Edit {
@@ -19,11 +23,20 @@ const MAX_EDITS = 100;
 
 const OPEN = /^\s*(?:`{3,}\w*\s*)?<{3,}\s*SEARCH\b(.*)$/i;
 const DIVIDER = /^\s*={3,}\s*$/;
-const CLOSE = /^\s*>{3,}\s*REPLACE\b/i;
+const CLOSE = /^\s*>{3,}\s*REPLACE\b(?!\s*[(=[]|\.\w)/i;
 const FENCE = /^\s*(`{3,}|~{3,})[\w+#-]*\s*$/;
 
-/** The blocks of a reply, and the prose round them. `paths` are the files that it may name. */
-export function parseReply(reply: string, paths: readonly string[]): { edits: Edit[]; prose: string } | Rejection {
+/** The blocks of a reply that changes these files, and the prose round them. */
+export function parseReply(reply: string, files: Files): { edits: Edit[]; prose: string } | Rejection {
+  const text = withoutReasoning(cleanText(reply));
+  if (reply.trim() && !text.trim()) {
+    return { fault: "unterminated", reason: "The reply holds only reasoning. End the reasoning, and then answer." };
+  }
+  const paths = Object.keys(files);
+  const isInProgram = (lines: readonly string[]): boolean =>
+    paths.some((each) => squeeze(files[each]).includes(squeeze(lines.join(""))));
+  const outside: string[] = [];
+  let stranger: string | undefined;
   const edits: Edit[] = [];
   const prose: string[] = [];
   let path: string | undefined;
@@ -32,30 +45,45 @@ export function parseReply(reply: string, paths: readonly string[]): { edits: Ed
     fault: "unterminated",
     reason: `Block ${edits.length + 1} is unterminated or broken: it needs ${lack}.`,
   });
-  for (const line of withoutThinking(cleanText(reply)).split("\n")) {
+  for (const line of text.split("\n")) {
     const opening = OPEN.exec(line);
     if (opening) {
       if (body) return broken("a >>>>>>> REPLACE line before the next block starts");
       path = pathIn(opening[1], paths) ?? path;
+      stranger = strangerIn(opening[1], paths) ?? stranger;
       body = [];
     } else if (CLOSE.test(line)) {
       if (!body) return broken("a <<<<<<< SEARCH line");
-      const divider = findDivider(body);
+      const divider = findDivider(body, isInProgram);
       if (divider < 0) return broken("exactly one ======= line");
-      edits.push({ path, search: section(body.slice(0, divider)), replace: section(body.slice(divider + 1)) });
+      const halves = [body.slice(0, divider), body.slice(divider + 1)];
+      // In a prompt or a page, a fence is part of the text, unless the SEARCH shows that it is only a wrapping.
+      const keepsFences = /\.(md|txt)$/i.test(path ?? paths[0]) && isInProgram(halves[0]);
+      const [search, replace] = halves.map((half) => (keepsFences ? half.join("\n") : section(half)));
+      if (stranger && !search.trim()) return newFile(stranger, paths);
+      edits.push({ path, search, replace });
       if (edits.length > MAX_EDITS) return { fault: "too-large", reason: `Use at most ${MAX_EDITS} blocks.` };
-      body = undefined;
+      body = stranger = undefined;
     } else if (body) {
       body.push(line);
     } else {
       const named = pathIn(line, paths);
       path = named ?? path;
+      outside.push(line);
+      if (line.trim() && !FENCE.test(line)) stranger = strangerIn(line, paths);
       if (!named && !FENCE.test(line)) prose.push(line);
     }
   }
   if (body) return broken("a closing >>>>>>> REPLACE line");
   if (edits.length === 0) return { fault: "no-edit", reason: "The reply holds no SEARCH/REPLACE block." };
+  const added = readListings(outside.join("\n"), paths).listings.find(({ stranger, code }) => stranger && code.trim());
+  if (added) return newFile(added.stranger!, paths);
   return { edits, prose: prose.join(" ").replace(/\s+/g, " ").trim() };
+}
+
+export function newFile(name: string, paths: readonly string[]): Rejection {
+  const reason = `${name} would be a new file, and none can be added. Put its code into ${paths.join(" or ")}.`;
+  return { fault: "outside", reason };
 }
 
 /** Whether a reply ends inside a block or a code fence. */
@@ -63,29 +91,18 @@ export function isUnfinished(reply: string): boolean {
   const lines = cleanText(reply).split("\n");
   const [opened, closed] = [OPEN, CLOSE].map((marker) => lines.findLastIndex((line) => marker.test(line)));
   if (opened >= 0) return opened > closed;
-  return lines.filter((line) => /^\s*(`{3,}[^`]*|~{3,}.*)$/.test(line)).length % 2 === 1;
+  return readListings(lines.join("\n"), []).open;
 }
 
-/** Local reasoning models put their drafts in the text, and some templates leave out the opening tag. */
-export function withoutThinking(text: string): string {
-  const end = text.search(/^\s*<think>/.test(text) ? /<\/think>/ : /^<\/think>$/m);
-  return end < 0 ? text : text.slice(end + "</think>".length);
-}
-
-/** The file that a line names, alone or as in "File: `a.ts`" and "```ts a.ts". */
-export function pathIn(line: string, paths: readonly string[]): string | undefined {
-  if (line.length > 300) return undefined;
-  const bare = line.replace(/[`*"']/g, " ").replace(/[\s:.]+$/, "");
-  return paths
-    .filter((path) => bare.endsWith(path) && /^\W*(\w+:?\s+)?(\.\/)?$/.test(bare.slice(0, -path.length)))
-    .sort((a, b) => b.length - a.length)[0];
-}
-
-/** Code may hold rules of its own, so among several only a single one of seven signs counts. */
-function findDivider(body: readonly string[]): number {
+/** Code may hold rules of its own. Those of seven signs come first, and then the first that the program lacks. */
+function findDivider(body: readonly string[], isInProgram: (lines: readonly string[]) => boolean): number {
   const rules = body.flatMap((line, index) => (DIVIDER.test(line) ? [index] : []));
   const dividers = rules.length > 1 ? rules.filter((index) => body[index].trim().length === 7) : rules;
-  return dividers.length === 1 ? dividers[0] : -1;
+  if (dividers.length === 1) return dividers[0];
+  const divider = dividers.slice(0, MAX_EDITS).find((index) => !isInProgram(body.slice(0, index + 1))) ?? -1;
+  // A rule that ends only the second half is a divider too many.
+  const isStray = dividers.at(-1) === body.length - 1 && !dividers.includes(divider - 1);
+  return isStray ? -1 : divider;
 }
 
 /** Half of a block, without a fence round it. */

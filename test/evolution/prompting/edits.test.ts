@@ -101,6 +101,44 @@ describe("applyReply", () => {
     assert.equal(apply(block("b();", `${START}\nc();\n${END}`), "a();\nb();"), "outside");
   });
 
+  const applyTo = (path: string, text: string, reply: string): string => {
+    const result = applyReply({ [path]: text }, reply);
+    return "fault" in result ? result.reason : result.files[path];
+  };
+
+  it("passes over comments that a model adds to its quote, but not over a division", () => {
+    assert.equal(apply(block("    // the cap\n    y = 10; // ten", "    y = 9;")), changed("y = 10", "y = 9"));
+    assert.equal(applyTo("a.py", "x = a\n", block("x = a  # all", "x = b")), "x = b\n");
+    assert.match(applyTo("a.py", "x = a\n", block("x = a // 2", "x = b")), /not found/);
+    assert.equal(apply(block("// nothing else", "y++;")), "not-found");
+  });
+
+  it("tells the divider from rules and prompts in the code", () => {
+    const page = "Returns\n=======\nA sum.\n";
+    const edit = (search: string, replace: string) => applyTo("a.txt", page, block(search, replace));
+    assert.equal(edit(page.trim(), "Returns\n=======\nA mean."), "Returns\n=======\nA mean.\n");
+    assert.equal(edit("Returns\n=======", "Results\n======="), "Results\n=======\nA sum.\n");
+    assert.equal(
+      edit("A sum.", "Example\n=======\n>>> replace(1)"),
+      "Returns\n=======\nExample\n=======\n>>> replace(1)\n",
+    );
+    assert.match(edit("Returns\n=======\nA summ.", "Other."), /not found/);
+    assert.match(edit("A sum.", "A mean.\n======="), /exactly one =======/);
+  });
+
+  it("keeps a fence that is added to a prompt", () => {
+    assert.equal(applyTo("a.txt", "Say:\nJSON\n", block("JSON", "```json\n{}\n```")), "Say:\n```json\n{}\n```\n");
+  });
+
+  it("refuses a new file and unfinished reasoning, with the cause", () => {
+    const good = block("a();", "b();");
+    for (const added of [`util.ts\n${block("", "c();")}`, "New file util.ts:\n```ts\nc();\n```"]) {
+      assert.match(applyTo("a.ts", "a();\n", `${good}\n${added}`), /^util.ts would be a new file/);
+    }
+    assert.equal(applyTo("a.ts", "a();\n", `program.ts\n\`\`\`ts\n${good}\n\`\`\``), "b();\n");
+    assert.match(applyTo("a.ts", "a();\n", `<think>\n${good}`), /only reasoning/);
+  });
+
   describe("properties", () => {
     const settings = { seed: 7, numRuns: 400 };
     const code = fc.string({ unit: fc.constantFrom(..."ab1 $&'`\\(){}.*+=<>é"), maxLength: 12 });
