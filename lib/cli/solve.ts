@@ -26,7 +26,7 @@ export function addSolve(program: Command): void {
     .description("solve a game with a CFR rule, and measure the result exactly")
     .argument(
       "<game>",
-      'an OpenSpiel game string such as "leduc_poker(players=2)", an .efg file, or a module that exports a game',
+      'an OpenSpiel game string such as "leduc_poker(players=2)", an .efg or .nfg file, or a module that exports a game',
     )
     .option("--rule <name or file>", `${rules.names.join(", ")}, or a rule's TypeScript file`, "cfr+")
     .option("--iterations <n>", "how many to run", wholeNumber(1), 1000)

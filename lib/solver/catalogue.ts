@@ -21,6 +21,8 @@ const GAMES: Record<string, (read: ParameterReader) => BuiltInGame> = {
   },
   leduc_poker(read) {
     const options = { players: read.integer("players", 2, 2, 10), suitIsomorphism: read.flag("suit_isomorphism") };
+    read.choice("action_mapping", ["false"]);
+    read.integer("starting_player", 0, 0, 0);
     read.finish();
     return { ...leduc(options), label: `leduc${options.players}` };
   },
@@ -40,6 +42,9 @@ const GAMES: Record<string, (read: ParameterReader) => BuiltInGame> = {
       pointsOrder: read.choice("points_order", POINTS_ORDERS),
       returnsType: read.choice("returns_type", RETURNS_TYPES),
     };
+    read.choice("num_turns", ["-1", String(options.cards)]);
+    // This changes only how OpenSpiel writes an observation as numbers.
+    read.flag("egocentric");
     read.finish();
     if (!hidden) {
       throw new Error("goofspiel needs imp_info=True: with open bids, OpenSpiel's game lacks perfect recall.");
@@ -50,6 +55,7 @@ const GAMES: Record<string, (read: ParameterReader) => BuiltInGame> = {
 
 /** The game that an OpenSpiel game string names. Throws at once if it is unknown or too large. */
 export function findGame(text: string): BuiltInGame {
+  if (/^[^(]*[/\\.]/.test(text)) throw new Error(`${text} is not a game string, and not a Gambit .efg or .nfg file.`);
   const parsed = unwrap(parseGameString(text));
   if (!Object.hasOwn(GAMES, parsed.name)) {
     throw new Error(`Unknown game ${parsed.name}. The games are ${Object.keys(GAMES).join(", ")}.`);

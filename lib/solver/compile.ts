@@ -34,7 +34,7 @@ export function checkSize(name: string, nodes = 0): void {
 /** Walks a game's tree once and returns its sequence form. */
 export function compileGame<State>(definition: GameDefinition<State>): Game {
   if (typeof definition?.expand !== "function" || typeof definition.name !== "string") {
-    throw new Error("A game is a game string, the path of an .efg file, or { name, players, root, expand }.");
+    throw new Error("A game is a game string, the path of an .efg or .nfg file, or { name, players, root, expand }.");
   }
   const { name, players } = definition;
   if (!Number.isInteger(players) || players < 1 || players > MAX_PLAYERS) {

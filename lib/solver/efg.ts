@@ -1,10 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
-import { basename } from "node:path";
-import { MAX_DEPTH, MAX_PLAYERS } from "./compile.js";
-import { Tokens } from "./efg-tokens.js";
+import { MAX_DEPTH } from "./compile.js";
+import { readHeader, Tokens, uniqueName } from "./gambit-tokens.js";
 import type { GameDefinition, GameNode } from "./game.js";
 
-const MAX_MB = 32;
 /** Files round their probabilities, so a sum this close to 1 is scaled to 1. */
 const SUM_TOLERANCE = 1e-4;
 
@@ -18,34 +15,9 @@ interface PlayerSet {
   readonly actions: readonly string[];
 }
 
-export function isEfgPath(text: string): boolean {
-  return /\.efg$/i.test(text);
-}
-
-/** A file's size in bytes. Throws if it is missing or too large. */
-export function efgSize(path: string): number {
-  const stat = statSync(path, { throwIfNoEntry: false });
-  if (!stat?.isFile()) throw new Error(`There is no file ${path}.`);
-  if (stat.size > MAX_MB * 2 ** 20) throw new Error(`${path} is too large: the limit is ${MAX_MB} MB.`);
-  return stat.size;
-}
-
-/** The game in a Gambit extensive-form file, named after the file. */
-export function readEfg(path: string): GameDefinition<Position> {
-  efgSize(path);
-  return parseEfg(decode(readFileSync(path)), basename(path));
-}
-
 export function parseEfg(text: string, name: string): GameDefinition<Position> {
   const tokens: Tokens = new Tokens(text, name);
-  tokens.matching(/^efg$/i, "the header EFG 2 R");
-  tokens.matching(/^2$/, "version 2");
-  tokens.matching(/^[rd]$/i, "R or D");
-  tokens.optional("string");
-  const headerLine = tokens.next.line;
-  const players = tokens.list(() => tokens.take("string", "a player's name in quotes, or }"))?.length;
-  if (players === undefined) tokens.unexpected("the players' names in braces");
-  if (players < 1 || players > MAX_PLAYERS) tokens.fail(`a game needs from 1 to ${MAX_PLAYERS} players`, headerLine);
+  const players = readHeader(tokens, "EFG", 2);
   tokens.optional("string");
 
   const reader = new TreeReader(tokens, players);
@@ -146,22 +118,5 @@ class TreeReader {
     if (written) seen.set(number, before === undefined || String(before) === String(written) ? written : null);
     const fault = before === null ? "are left out here, and were given in two ways earlier" : "are never given";
     return written ?? before ?? this.tokens.fail(`${what} ${fault}`, line);
-  }
-}
-
-/** The label, with the number added if the label is empty or taken. */
-function uniqueName(label: string, number: number, taken: Set<string>, scope = ""): string {
-  let name = label;
-  while (name === "" || taken.has(scope + name)) name = `${name} #${number}`.trim();
-  taken.add(scope + name);
-  return name;
-}
-
-function decode(bytes: Buffer): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return bytes.toString("latin1");
   }
 }

@@ -1,10 +1,11 @@
+import { statSync } from "node:fs";
 import { findGame } from "./catalogue.js";
 import { compileGame } from "./compile.js";
-import { efgSize, isEfgPath, readEfg } from "./efg.js";
+import { gambitPath, readGambit } from "./gambit.js";
 import type { Game, GameDefinition } from "./game.js";
 import { inThread } from "./thread.js";
 
-/** An OpenSpiel game string, the path of a Gambit `.efg` file, or the rules of a game. */
+/** An OpenSpiel game string, the path of a Gambit `.efg` or `.nfg` file, or the rules of a game. */
 export type GameSource = string | GameDefinition;
 
 /** A smaller game compiles in less time than a thread takes to start. */
@@ -18,8 +19,10 @@ const cache = new Map<string, Promise<Game>>();
 /** A compiled game. Callers share the built-in ones, so they must not change its arrays. */
 export async function loadGame(source: GameSource): Promise<Game> {
   if (typeof source !== "string") return compileGame(source);
-  if (isEfgPath(source)) {
-    return efgSize(source) < THREAD_FROM_BYTES ? compileGame(readEfg(source)) : inThread("compile", source);
+  const path = gambitPath(source);
+  if (path) {
+    const bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    return bytes < THREAD_FROM_BYTES ? compileGame(readGambit(path)) : inThread("compile", path);
   }
   const definition = findGame(source);
   const { name, estimatedNodes = Infinity } = definition;

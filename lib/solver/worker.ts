@@ -3,7 +3,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { findGame } from "./catalogue.js";
 import { CfrSolver } from "./cfr.js";
 import { compileGame } from "./compile.js";
-import { isEfgPath, readEfg } from "./efg.js";
+import { gambitPath, readGambit } from "./gambit.js";
 import type { Game } from "./game.js";
 import type { HarnessJob } from "./harness.js";
 import type { PsroJob, PsroRecord } from "./psro/loop.js";
@@ -12,7 +12,7 @@ import { type Trace, trace } from "./trace.js";
 
 const jobs = {
   async compile(game: string): Promise<Game> {
-    return isEfgPath(game) ? compileGame(readEfg(game)) : compileGame(findGame(game));
+    return compileGame(gambitPath(game) ? readGambit(game) : findGame(game));
   },
   async solve({ job, rule, stops }: { job: HarnessJob; rule: string; stops: readonly number[] }): Promise<Trace> {
     const solver = new CfrSolver(job.form, new WebAssembly.Module(job.kernel), findRule(rule).module, job);

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { findGame } from "../solver/catalogue.js";
 import { compileGame } from "../solver/compile.js";
-import { isEfgPath, readEfg } from "../solver/efg.js";
+import { gambitPath, readGambit } from "../solver/gambit.js";
 import type { Game } from "../solver/game.js";
 import { type GameSource, loadGame } from "../solver/load.js";
 
@@ -41,13 +41,13 @@ export function splitGames(
 
 /** A user's game is compiled at once and known by its contents, so that a run notices when it has been changed. */
 function taskGame(source: GameSource): TaskGame {
-  if (typeof source === "string" && !isEfgPath(source)) {
+  if (typeof source === "string" && !gambitPath(source)) {
     const { name, label, estimatedNodes = 0 } = findGame(source);
     return { name, label, nodes: estimatedNodes, load: () => loadGame(name) };
   }
-  const game = typeof source === "string" ? compileGame(readEfg(source)) : compileGame(source);
+  const game = typeof source === "string" ? compileGame(readGambit(gambitPath(source)!)) : compileGame(source);
   const { tree, firstAction, treeNumbers } = game.form;
   const hash = createHash("sha256").update(tree).update(firstAction).update(treeNumbers).digest("hex");
-  const label = game.name.replace(/\.efg$/i, "").replace(/\W+/g, "_");
+  const label = game.name.replace(/\.[en]fg$/i, "").replace(/\W+/g, "_");
   return { name: `${game.name} ${hash.slice(0, 16)}`, label, nodes: game.nodes, load: async () => game };
 }

@@ -1,7 +1,7 @@
 import type { TaskRecord } from "../evolution/history/events.js";
 import { type Replay, type ReplayOptions, replayRun, taskMismatch } from "../evolution/replay.js";
 import type { Task } from "../evolution/task.js";
-import { isEfgPath } from "../solver/efg.js";
+import { gambitPath } from "../solver/gambit.js";
 import { cfr } from "./cfr.js";
 import { galleryTasks } from "./gallery/tasks.js";
 import { kernel } from "./kernel/kernel.js";
@@ -30,7 +30,7 @@ export function restoreTask(record: TaskRecord): Task {
   const make = RESTORABLE.get(record.name);
   if (!make) throw refusal("is not built in");
   const games = [record.options.games, record.options.heldOut].flat();
-  const own = games.find((game) => typeof game === "string" && (isEfgPath(game) || OWN_GAME.test(game)));
+  const own = games.find((game) => typeof game === "string" && (gambitPath(game) || OWN_GAME.test(game)));
   if (own) throw refusal(`has a game that is not built in, ${JSON.stringify(own).slice(0, 200)}`);
   let task: Task;
   try {

@@ -9,6 +9,14 @@ describe("game strings", () => {
       "kuhn_poker(players=2)": ["kuhn_poker", "kuhn_poker()", "\uFEFF Kuhn_Poker( players = 2 )\r\n"],
       "liars_dice(numdice=1,dice_sides=6)": ["liars_dice", "liars_dice(bidding_rule=reset-face,players=2)"],
       "leduc_poker(players=2,suit_isomorphism=True)": ["leduc_poker(suit_isomorphism=true)"],
+      // As OpenSpiel 2.0.2 prints them.
+      "leduc_poker(players=2)": [
+        "leduc_poker(action_mapping=False,players=2,starting_player=0,suit_isomorphism=False)",
+      ],
+      [findGame("goofspiel(imp_info=True,num_cards=4)").name]: [
+        "turn_based_simultaneous_game(game=goofspiel(egocentric=False,imp_info=True,num_cards=4,num_turns=-1,players=2,points_order=random,returns_type=win_loss))",
+        "goofspiel(egocentric=True,imp_info=True,num_cards=4,num_turns=4)",
+      ],
     };
     for (const [name, texts] of Object.entries(spellings)) {
       for (const text of [name, ...texts]) assert.equal(findGame(text).name, name);
@@ -21,6 +29,10 @@ describe("game strings", () => {
   const mistakes: [string, RegExp][] = [
     ["", /expected a game's name/],
     ["chess", /Unknown game chess.*kuhn_poker/],
+    ["games/a.gbt", /not a Gambit .efg or .nfg file/],
+    ["leduc_poker(action_mapping=True)", /action_mapping must be false/],
+    ["leduc_poker(starting_player=1)", /starting_player must be 0/],
+    ["goofspiel(imp_info=True,num_cards=4,num_turns=2)", /num_turns must be -1 or 4/],
     ["constructor", /Unknown game/],
     ["kuhn_poker(player=3)", /no parameter player\. It has players/],
     ["kuhn_poker(players=1)", /from 2 to 10 \(got 1\)/],

@@ -3,7 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { compileGame } from "../../lib/solver/compile.js";
-import { parseEfg, readEfg } from "../../lib/solver/efg.js";
+import { parseEfg } from "../../lib/solver/efg.js";
+import { readGambit } from "../../lib/solver/gambit.js";
 import { loadGame } from "../../lib/solver/load.js";
 import { findRule } from "../../lib/solver/rules.js";
 import { scratch } from "../support/scratch.js";
@@ -20,15 +21,17 @@ describe("the .efg reader", () => {
     assert.deepEqual(read(`\uFEFF${toll.replaceAll("\n", "\r\n\r\n")}`), read(toll));
   });
 
-  it("reads a file in any usual encoding and letter case", () => {
+  it("reads a file as UTF-8 or UTF-16, in any letter case", () => {
     const text = toll.replace("gate", "entrée");
     const utf16 = () => Buffer.from(`\uFEFF${text}`, "utf16le");
     const recased = text.replace("EFG 2 R", "efg 2 r").replace(/^[cpt] /gm, (kind) => kind.toUpperCase());
     const path = join(scratch(), "a.efg");
-    for (const bytes of [`\uFEFF${text}`, utf16(), utf16().swap16(), Buffer.from(text, "latin1"), recased]) {
+    for (const bytes of [`\uFEFF${text}`, utf16(), utf16().swap16(), recased]) {
       writeFileSync(path, bytes);
-      assert.deepEqual(compileGame(readEfg(path)), read(text));
+      assert.deepEqual(compileGame(readGambit(path)), read(text));
     }
+    writeFileSync(path, Buffer.from(text, "latin1"));
+    assert.throws(() => readGambit(path), /a.efg is not UTF-8 text/);
   });
 
   it("finds a lone player's best choice", async () => {

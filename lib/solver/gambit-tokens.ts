@@ -1,3 +1,5 @@
+import { MAX_PLAYERS } from "./compile.js";
+
 export interface Token {
   readonly kind: "string" | "word" | "{" | "}" | "end";
   readonly text: string;
@@ -96,4 +98,25 @@ export class Tokens {
     }
     return { kind: "string", text: text.slice(at + 1, this.at++).replace(/\\(["\\])/g, "$1"), line };
   }
+}
+
+/** Reads up to the players' names, and gives their number. */
+export function readHeader(tokens: Tokens, format: string, version: number): number {
+  tokens.matching(new RegExp(`^${format}$`, "i"), `the header ${format} ${version} R`);
+  tokens.matching(new RegExp(`^${version}$`), `version ${version}`);
+  tokens.matching(/^[rd]$/i, "R or D");
+  tokens.optional("string");
+  const { line } = tokens.next;
+  const players = tokens.list(() => tokens.take("string", "a player's name in quotes, or }"))?.length;
+  if (players === undefined) tokens.unexpected("the players' names in braces");
+  if (players < 1 || players > MAX_PLAYERS) tokens.fail(`a game needs from 1 to ${MAX_PLAYERS} players`, line);
+  return players;
+}
+
+/** The label, with the number added if the label is empty or taken. */
+export function uniqueName(label: string, number: number, taken: Set<string>, scope = ""): string {
+  let name = label;
+  while (name === "" || taken.has(scope + name)) name = `${name} #${number}`.trim();
+  taken.add(scope + name);
+  return name;
 }
