@@ -1,4 +1,5 @@
 import { Interrupted, interruptible } from "../base/interrupt.js";
+import { wellFormed } from "../memory/input.js";
 import { BudgetExhausted } from "../models/budget.js";
 import type { ModelRequest } from "../models/model.js";
 import { NOTHING, type Spend } from "../models/spend.js";
@@ -69,14 +70,14 @@ export class Agent {
     return calls.filter((call) => needsApproval(this.#tree, call)).map(describeCall);
   }
 
-  /** Works until the task ends or needs a person. A text that was given before goes on, or returns its ending. */
+  /** Works until the task ends or needs a person. The last task's text goes on, or returns its ending. */
   async run(text?: string): Promise<AgentResult> {
     const task = text === undefined ? this.#lastTask() : this.#begin(text);
     if (!task.ending) await this.#work(false);
     return this.#resultOf(task);
   }
 
-  /** Gives a task, without asking the model yet. A text that was given before is not given again. */
+  /** Gives a task, without asking the model yet. The last task's text is not given again. */
   start(text: string): Promise<void> {
     this.#begin(text);
     return this.#tree.equipment.journal.settled();
@@ -169,9 +170,9 @@ export class Agent {
   #begin(text: string): TaskState {
     this.#checkText(text);
     const { main } = this.#tree.state;
-    const known = main.tasks.findLast((task) => task.text === text);
-    if (!known) void this.#tree.record(main, { kind: "task", text, from: USER });
-    return known ?? main.tasks.at(-1)!;
+    const isRepeat = main.tasks.at(-1)?.text === this.#tree.masked(wellFormed(text));
+    if (!isRepeat) void this.#tree.record(main, { kind: "task", text, from: USER });
+    return main.tasks.at(-1)!;
   }
 
   #work(once: boolean): Promise<void> {
@@ -193,6 +194,7 @@ export class Agent {
       const isReopened = tree.added.size === 0 && tree.equipment.journal.past.length > 0;
       if (tree.state.pause || isReopened) await tree.record(main, { kind: "resumed" });
       stopClock = tree.equipment.budget.startClock((error) => controller.abort(error));
+      tree.findSecrets();
       await restoreTools(tree, controller.signal);
       await drive(tree, controller.signal, once);
       await tree.equipment.journal.settled();

@@ -4,6 +4,7 @@ import { BudgetExhausted } from "../models/budget.js";
 import { askModel } from "./ask.js";
 import type { PendingCall } from "./options.js";
 import { adviceFor } from "./recovery.js";
+import { masksIn } from "./secrets.js";
 import { type AgentState, type Call, isUsable } from "./state.js";
 import { clip, messageOf, paragraphs } from "./text.js";
 import { defineTool, runTool, type Tool, type ToolContext } from "./tool.js";
@@ -17,6 +18,8 @@ const GRACE = 3000;
 
 const INTERRUPTED =
   "This call was interrupted. It may have done all, part or none of its work: check before you repeat it.";
+
+const NOT_TEXT = "[Each \uFFFD may stand for bytes that are not UTF-8. Convert such text before you rely on it.]";
 
 /** Thrown by a repeatable tool that needs other agents to move first. It is run again when `isOver` holds. */
 export class Waiting extends Error {
@@ -50,10 +53,11 @@ export function canRun(tree: Tree, call: Call): boolean {
 /** Runs a call and records its result. If it is cut short or has to wait, it stays pending. */
 export async function runCall(tree: Tree, agent: AgentState, call: Call, signal: AbortSignal): Promise<void> {
   const finish = (whole: string, isError?: true): Promise<void> => {
-    const text = clip(whole, MAX_STORED) || "(no output)";
+    // Masked first, since half of a secret would not be known again.
+    const text = clip(tree.masked(whole), MAX_STORED) || "(no output)";
     const short = clip(text, tree.equipment.settings.maxResult, `: read_result has them under the id ${call.id}`);
     const advice = adviceFor([...agent.recent, { ...call, result: { text, isError, at: Date.now() } }]);
-    const shown = paragraphs(short, advice);
+    const shown = paragraphs(short, short.includes("\uFFFD") && NOT_TEXT, advice);
     return tree.record(agent, { kind: "result", call: call.id, text, isError, ...(shown !== text && { shown }) });
   };
   const { name, input } = call.request;
@@ -62,7 +66,14 @@ export async function runCall(tree: Tree, agent: AgentState, call: Call, signal:
   if (call.decision?.approved === false)
     return finish(paragraphs("The user refused this call.", call.decision.text), true);
   if (call.startedAt !== undefined && !tool?.repeatable) return finish(INTERRUPTED, true);
+  if (!tool && name !== "post_to_board" && tree.rightsOf(agent).tools.includes(name))
+    return finish(`You are read-only, and ${name} makes changes.`, true);
   if (!tool) return finish(`You have no tool ${name}. Yours are: ${tools.map(({ name }) => name).join(", ")}.`, true);
+
+  // Only the file tools can put a secret back for its mask. A command would write the mask over it.
+  const [mask] = tool.repeatable || name === "replace_in_file" ? [] : masksIn(JSON.stringify(input) ?? "");
+  if (mask)
+    return finish(`${mask} stands for a secret, which only write_file and replace_in_file keep in place.`, true);
 
   signal.throwIfAborted();
   if (call.startedAt === undefined) await tree.record(agent, { kind: "call", call: call.id, name });
@@ -106,10 +117,11 @@ function contextFor(tree: Tree, agent: AgentState, call: Call, signal: AbortSign
   return {
     ...{ agentId: agent.id, callId: call.id, workspace: tree.workspaceOf(agent), rights: tree.rightsOf(agent) },
     ...{ isolation: settings.isolation, signal, memory, stateDir, budget: tree.equipment.budget },
+    since: agent.tasks[0].at,
     async ask(text, { system } = {}) {
       const key = `ask${++asked}`;
       if (!call.kept.has(key)) {
-        const request = { system, messages: [{ role: "user", text } as const] };
+        const request = { system, messages: [{ role: "user", text: tree.masked(text) } as const] };
         const { reply, cost } = await askModel(tree, agent, request, `${call.id}.${key}`, signal);
         const value = isUsable(reply) ? reply.message.text : { fault: reply.detail ?? "empty", outcome: reply.outcome };
         await tree.record(agent, { kind: "kept", call: call.id, key, value, cost });

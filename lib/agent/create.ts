@@ -14,8 +14,10 @@ import { equip } from "./equip.js";
 import { type AgentDefinition, MAIN } from "./events.js";
 import { Journal } from "./journal.js";
 import { MEMORY_AGENT } from "./memory-tools.js";
-import { type AgentOptions, checkOptions, type Settings } from "./options.js";
+import type { AgentOptions, Settings } from "./options.js";
+import { restricted, saveRestrictions } from "./restrictions.js";
 import { realMounts } from "./rights.js";
+import { keysOf } from "./secrets.js";
 import { standardToolset } from "./toolkits/standard.js";
 import { checkDefinition } from "./topology.js";
 import { type Models, Tree } from "./tree.js";
@@ -26,7 +28,7 @@ const inTurn = pLimit(1);
 
 /** Makes an agent, or reopens the one in `options.dir`. Nothing is spent until it is run or stepped. */
 export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
-  const checked = checkOptions(options);
+  const checked = restricted(options);
   const settings = { ...checked, mounts: realMounts(checked.mounts) };
   const models = modelsOf(settings);
   const { dir, workspace } = foldersOf(settings);
@@ -74,14 +76,15 @@ async function openTree(
   if (identity.workspace && journal.past.length === 0) {
     throw new Error(`The events of the agent in ${dir} are in another memory. Give that memory, or a new dir.`);
   }
-  const { skills, mcp, toolkits, synthesis, python, isolation } = settings;
-  const toolset = await standardToolset({ skills, mcp, toolkits, synthesis, python, dir, workspace, isolation });
+  const toolset = standardToolset({ ...settings, dir, workspace, keys: keysOf(settings) });
   closers.push(() => toolset.close());
 
   const known = settings.memory === false ? undefined : memory;
   const tree = new Tree({ settings, dir, workspace, models, budget, journal, toolset, memory: known });
   equip(tree);
+  tree.findSecrets();
   await define(tree);
+  saveRestrictions(settings, dir, workspace);
   account.begin(relative(dir, workspace));
   if (!shared) account.setLimits(limits);
   return tree;

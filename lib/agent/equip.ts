@@ -13,13 +13,13 @@ const ALWAYS = ["read_result", "search_history", "post_to_board"];
 
 /** Gives the main agent its tools, which are the most that any agent of the tree starts with. */
 export function equip(tree: Tree): void {
-  const { builtInTools: wanted, tools: own, confirm } = tree.equipment.settings;
+  const { builtInTools: wanted, tools: own, confirm, kept = [] } = tree.equipment.settings;
   const builtIns = builtInsFor(tree);
   const all = [...builtIns, ...own.map(defineTool)];
   const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) < index);
   if (twice) throw new Error(`There are two tools called ${twice.name}.`);
-  checkNames("builtInTools", wanted ?? [], builtIns);
-  checkNames("confirm", Array.isArray(confirm) ? confirm : [], all);
+  if (!kept.includes("builtInTools")) checkNames("builtInTools", wanted ?? [], builtIns);
+  if (!kept.includes("confirm")) checkNames("confirm", Array.isArray(confirm) ? confirm : [], all);
   const chosen = builtIns.filter(({ name }) => !wanted || wanted.includes(name) || ALWAYS.includes(name));
   for (const tool of [...chosen, ...own]) tree.tools.set(specOf(tool).name, tool);
 }

@@ -16,7 +16,6 @@ export const MEMORY_AGENT: AgentDefinition = {
     "wordings, and answer with sources and dates, or say that nothing is known. Asked to keep something, search " +
     "first, then store short facts that stand on their own, superseding what they correct.",
   tools: [...READING, "search_events", "update_memory", "compress_memory"],
-  write: false,
   network: false,
   mounts: [],
 };
@@ -24,7 +23,7 @@ export const MEMORY_AGENT: AgentDefinition = {
 export function memoryTools(memory: Memory): Tool[] {
   const operations = memory.operations().map(({ name, description, schema, run }) =>
     defineTool({
-      ...{ name, description, repeatable: READING.includes(name) },
+      ...{ name, description, repeatable: READING.includes(name), writes: !READING.includes(name) },
       // An operation checks its own input.
       parameters: z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) as Record<string, unknown>,
       run: (input, context) => run(input, { model: modelOf(context), signal: context.signal }),

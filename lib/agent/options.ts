@@ -15,7 +15,7 @@ export interface PendingCall {
   readonly input: unknown;
 }
 
-/** Only the budget is stored. Every other option is as it was given at the last opening. */
+/** The budget and the restrictions are stored, and hold at a reopening unless they are given again. */
 export interface AgentOptions extends StandardOptions {
   /** Default: `EVOSAGE_MODEL`. */
   readonly model?: ModelOption;
@@ -28,15 +28,15 @@ export interface AgentOptions extends StandardOptions {
   /** The agent's own folder, outside the workspace. An agent that it holds is reopened. Default: a new temporary one. */
   readonly dir?: string;
   /** Holds the events and long-term knowledge. `false` takes the memory tools away. Default: `memory.db` in `dir`. */
-  readonly memory?: Memory | false;
+  readonly memory?: Memory | boolean;
   /** Hard limits for the whole tree, kept if left out at a reopening; `{}` lifts them. Or a run's `budget`. */
   readonly budget?: BudgetLimits | Budget;
   /** Added to the main agent's system prompt. */
   readonly instruction?: string;
   /** Tools of your own. They run in this process, outside the sandbox. */
   readonly tools?: readonly Tool[];
-  /** The names of the built-in tools to offer, besides `read_result` and `search_history`. Default: all. */
-  readonly builtInTools?: readonly string[];
+  /** The names of the built-in tools to offer, besides `read_result` and `search_history`. Default `true`: all. */
+  readonly builtInTools?: readonly string[] | true;
   /** Sub-agents that the main agent has from the start. */
   readonly agents?: readonly AgentDefinition[];
   /** Whether agents may create agents. Default true. */
@@ -47,7 +47,7 @@ export interface AgentOptions extends StandardOptions {
   readonly memoryAgent?: boolean;
   /** The calls, of any agent, that wait for `approve` or `refuse`: all, by tool name, or by a test. Default: none. */
   readonly confirm?: boolean | readonly string[] | ((call: PendingCall) => boolean);
-  /** Whether the workspace may be changed. Default true. */
+  /** Whether the workspace, the memory and the skill library may be changed. Default true. */
   readonly write?: boolean;
   /** Whether commands may use the network. Default false. */
   readonly network?: boolean;
@@ -83,12 +83,15 @@ export const definition = z.strictObject({
   model: z.string().optional().describe("Default: yours."),
   tools: z.array(z.string()).optional().describe("Names of tools of yours. Default: all."),
   memory: z.string().optional().describe("What it should know from the start. It sees none of your context."),
-  write: z.boolean().optional().describe("false makes the workspace read-only for it."),
+  write: z.boolean().optional().describe("false lets it change no file, fact or tool."),
   network: z.boolean().optional().describe("false takes the network away."),
   mounts: mounts.optional().describe("Those of your mounts that it gets. Default: all."),
 });
 
 const limits = z.strictObject({ usd: amount, tokens: amount, calls: amount, seconds: amount });
+/** `true` asks for the default in so many words, which lifts a stored restriction. */
+const orDefault = <T>(option: z.ZodType<T>): z.ZodType<T | undefined> =>
+  z.preprocess((value) => (value === true ? undefined : value), option.optional());
 const isMemory = (value: unknown): boolean => value === false || typeof (value as Memory)?.remember === "function";
 const isConfirm = (value: unknown): boolean =>
   Array.isArray(value) ? value.every((name) => typeof name === "string") : /boolean|function/.test(typeof value);
@@ -100,11 +103,11 @@ const schema = z.strictObject({
   fallback: z.custom<ModelOption>().optional(),
   workspace: path.optional(),
   dir: path.optional(),
-  memory: z.custom<Memory | false>(isMemory, "expected the result of await openMemory(), or false").optional(),
+  memory: orDefault(z.custom<Memory | false>(isMemory, "expected the result of await openMemory(), or false")),
   budget: z.custom<BudgetLimits | Budget>().optional(),
   instruction: z.string().default(""),
   tools: z.array(z.custom<Tool>()).default([]),
-  builtInTools: z.array(z.string()).optional(),
+  builtInTools: orDefault(z.array(z.string())),
   agents: z.array(definition).default([]),
   subAgents: z.boolean().default(true),
   ensembles: z.boolean().default(true),
@@ -123,8 +126,8 @@ const schema = z.strictObject({
   maxContext: z.int().min(2000).default(200_000),
 });
 
-/** Options with their defaults. */
-export type Settings = z.output<typeof schema>;
+/** Options with their defaults. `kept` names those that come from an earlier opening. */
+export type Settings = z.output<typeof schema> & { readonly kept?: readonly string[] };
 
 export function checkOptions(options: AgentOptions): Settings {
   const settings = parseOptions(schema, options, "createAgent");

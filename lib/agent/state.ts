@@ -17,6 +17,7 @@ export interface Call {
 
 export interface TaskState {
   readonly text: string;
+  readonly at: number;
   /** The call that gave it. */
   readonly call?: string;
   readonly notify?: boolean;
@@ -88,7 +89,7 @@ export class State {
     if ("cost" in event && event.cost) charge(agent, event.cost);
     switch (event.kind) {
       case "task":
-        agent.tasks.push({ text: event.text, call: event.call, notify: event.notify, turns: 0 });
+        agent.tasks.push({ text: event.text, at: event.at, call: event.call, notify: event.notify, turns: 0 });
         agent.inbox.push({ text: event.text });
         return freshStart(agent);
       case "message": {

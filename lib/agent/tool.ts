@@ -17,7 +17,7 @@ export interface Rights {
   readonly tools: readonly string[];
   readonly mounts: readonly Mount[];
   readonly network: boolean;
-  /** Whether it may change its workspace. */
+  /** Whether it may change its workspace, the memory and the skill library. */
   readonly write: boolean;
 }
 
@@ -38,6 +38,8 @@ export interface ToolContext {
   readonly memory: Memory | undefined;
   /** The caller's own folder outside the workspace. It exists, and outlasts the process. */
   readonly stateDir: string;
+  /** @internal When the caller got its first task, in milliseconds since 1970. */
+  readonly since?: number;
   /** @internal The tree's budget. Its clock runs throughout the call. */
   readonly budget?: Budget;
   /** Asks the caller's model, within the budget. A repeated call gets the recorded answers, in the order asked. */
@@ -60,6 +62,8 @@ export interface Tool<Args = unknown> {
   readonly parameters: z.ZodType<Args> | Readonly<Record<string, unknown>>;
   /** Whether a call that was cut short may simply be run again. Default false: the model is told, and decides. */
   readonly repeatable?: boolean;
+  /** Whether it changes something that lasts, so that a read-only agent does not get it. Default false. */
+  readonly writes?: boolean;
   /** Returns text, or data that is sent as JSON. The message of what it throws goes to the model as an error. */
   run(args: Args, context: ToolContext): unknown;
 }

@@ -162,9 +162,11 @@ export function topologyTools(tree: Tree): Tool[] {
       repeatable: true,
       run({ to, text }, context) {
         const caller = callerOf(tree, context);
+        // A read-only agent reports to its parent, and cannot get a sibling to make its changes.
+        const isPeer = (other: AgentState): boolean =>
+          other.parent === caller.parent && (context.rights.write || !tree.rightsOf(other).write);
         const near = [...state.agents.values()].filter(
-          (other) =>
-            other !== caller && (other === caller.parent || other.parent === caller || other.parent === caller.parent),
+          (other) => other !== caller && (other === caller.parent || other.parent === caller || isPeer(other)),
         );
         const recipients = near.filter((other) => (to === "*" ? isWorking(other) : other.id === to));
         if (to !== "*" && recipients.length === 0) {

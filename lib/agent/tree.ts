@@ -62,13 +62,24 @@ export class Tree {
   /** The event takes effect at once. It is safe from a kill, with all before it, when the promise resolves. */
   record(agent: AgentState | string, happening: Happening): Promise<void> {
     const id = typeof agent === "string" ? agent : agent.id;
+    // A model's own words hold no secret that it was not shown, and a mask in them would spoil what it writes.
+    const safe = "cost" in happening ? happening : this.masked(happening);
     // The live state is built from what a replay would read, so that the two cannot differ.
-    const event: AgentEvent = JSON.parse(JSON.stringify({ agent: id, at: Date.now(), ...happening }, mended));
+    const event: AgentEvent = JSON.parse(JSON.stringify({ agent: id, at: Date.now(), ...safe }, mended));
     this.state.apply(event);
     const stored = this.equipment.journal.append(event);
     for (const listener of this.listeners) listener(event);
     this.wake();
     return stored;
+  }
+
+  masked<T>(value: T): T {
+    return this.equipment.toolset.secrets.mask(value);
+  }
+
+  findSecrets(): void {
+    const { workspace, settings, toolset } = this.equipment;
+    toolset.secrets.scan([workspace, ...settings.mounts.map(({ path }) => path)]);
   }
 
   modelOf(agent: AgentState): Model {
@@ -98,9 +109,11 @@ export class Tree {
   toolsOf(agent: AgentState): Tool[] {
     const find = (owner: AgentState | undefined, name: string): Tool =>
       owner ? (this.added.get(owner)?.get(name) ?? find(owner.parent, name)) : this.tools.get(name)!;
-    return this.rightsOf(agent)
-      .tools.filter((name) => name !== "post_to_board" || agent.ensemble)
-      .map((name) => find(agent, name));
+    const { tools, write } = this.rightsOf(agent);
+    return tools
+      .filter((name) => name !== "post_to_board" || agent.ensemble)
+      .map((name) => find(agent, name))
+      .filter((tool) => write || !tool.writes);
   }
 
   onEnd({ id }: AgentState, cleanUp: () => void | Promise<void>): void {

@@ -25,6 +25,8 @@ export function isSecretFile(path: string): boolean {
 const SECRET_NAME =
   /((api|secret|access|private|account)[_-]?key|token|secret|passw(or)?d|passphrase|credentials?|authorization|(^|[_.-])(pass|auth))$/i;
 const ASSIGNMENT = /(?<![\w.-])([\w.-]+)["']?[ \t]*[=:][ \t]*(?=("[^"\n]*"|'[^'\n]*'|(?:bearer |basic )?\S{1,4096}))/gi;
+/** A long word in quotes, or set as a shell does. Code has no such expression. */
+const LITERAL = /(?<![\w.-])([\w.-]+)(?:["']?[ \t]*[=:][ \t]*["']|=)([\w+/=-]{16,})(?=["'\s&]|$)/g;
 const URL_CREDENTIALS = /:\/\/([^\s/:@"']*)(?::([^\s/@"']*))?@/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)/g;
 /** Keys whose issuers give them a prefix, so that they are known wherever they stand. */
@@ -40,7 +42,7 @@ function named(name: string, value: string): string[] {
   return secret ? [value.replace(/^(bearer|basic) /i, "")] : [];
 }
 
-/** The secrets that are known by their form alone, in any text: issued keys, private keys and credentials in URLs. */
+/** The secrets that are known by their form alone, in any text: keys, and credentials in URLs. */
 export function evidentSecretsIn(text: string): string[] {
   const issued = text.match(ISSUED) ?? [];
   const lines = [...text.matchAll(PRIVATE_KEY)].flatMap(
@@ -50,7 +52,8 @@ export function evidentSecretsIn(text: string): string[] {
     ...(looksRandom(user) ? [user] : []),
     ...(password ? [password] : []),
   ]);
-  return usable([...issued, ...lines, ...inUrls]);
+  const literals = [...text.matchAll(LITERAL)].filter(([, name]) => SECRET_NAME.test(name)).map((match) => match[2]);
+  return usable([...issued, ...lines, ...inUrls, ...literals.filter((value) => /(\d\D*){3}/.test(value))]);
 }
 
 /** The secrets in a config, as text or parsed: the evident ones, and the values of names such as `api_key`. */

@@ -19,7 +19,7 @@ import {
 
 interface Flags extends Omit<AgentOptions, "model" | "memory">, ModelFlags {
   readonly script?: string;
-  readonly memory?: string | false;
+  readonly memory?: string | boolean;
   readonly approve?: string;
   readonly refuse?: string;
   readonly json?: boolean;
@@ -43,22 +43,31 @@ export function addAgent(program: Command): void {
     .option("--fallback <name>", "a stronger model, for an agent that is stuck")
     .option("--budget <limits>", "hard limits for the whole tree, such as usd=5,calls=200", parseBudget)
     .option("--instruction <text>", "added to the system prompt")
-    .option("--memory <file>", "a memory to use and add to (default: one in --dir)")
+    .option("--memory [file]", "a memory to use and add to (default: one in --dir)")
     .option("--memory-agent", "add the memory agent")
     .option("--skills <folder>", "a library of tools to use and add to (default: one in --dir)")
-    .option("--built-in-tools <names>", "the tools to offer, with commas between (default: all)", list)
+    .option(
+      "--built-in-tools <names>",
+      "the tools to offer, with commas between, or all (the default)",
+      (text) => text === "all" || list(text),
+    )
     .option("--mcp <file>", "a JSON file of the MCP servers that agents may attach", readServers)
     .option("--python <path>", "the interpreter or virtual environment for commands and tools (default python3)")
     .option("--confirm <tools>", "ask before these tools run, with commas between", list)
+    .option("--no-confirm", "lift a stored --confirm")
     .option("--approve <id>", "first approve this waiting call")
     .option("--refuse <id>", "first refuse this waiting call")
     .option("--network", "let commands use the network")
-    .option("--no-write", "keep the workspace read-only")
+    .option("--write", "lift a stored --no-write")
+    .option("--no-write", "change no file, fact or tool")
     .option("--isolation <level>", "none runs commands with all of your own rights")
     .option("--max-turns <n>", "turns of one agent in one task (default 200)", wholeNumber(1))
     .option("--max-depth <n>", "levels of sub-agents (default 3)", wholeNumber(0))
+    .option("--sub-agents", "lift a stored --no-sub-agents")
     .option("--no-sub-agents", "agents create no agents")
+    .option("--ensembles", "lift a stored --no-ensembles")
     .option("--no-ensembles", "agents run no ensembles")
+    .option("--synthesis", "lift a stored --no-synthesis")
     .option("--no-synthesis", "agents make no tools")
     .option("--no-memory", "agents have no memory tools")
     .option("--json", "print one JSON object")
@@ -84,7 +93,7 @@ async function runAgent(task: string | undefined, flags: Flags): Promise<void> {
     if (!json) process.stdout.write(`${printable(result.text)}\n`);
   } finally {
     await agent?.close();
-    if (memory) await memory.close();
+    if (typeof memory === "object") await memory.close();
   }
 }
 

@@ -9,6 +9,9 @@ import { SandboxTransport } from "./stdio.js";
 
 const MAX_TOOLS = 1000;
 
+/** `readOnly` is the server's own word. */
+export type McpTool = ToolSpec & { readonly readOnly?: boolean };
+
 /** One agent's session with one server. It offers the server nothing: no model, no files, no questions to the user. */
 export class Connection {
   closed = false;
@@ -32,15 +35,20 @@ export class Connection {
     this.client.onclose = () => (this.closed = true);
   }
 
-  async list(signal: AbortSignal): Promise<{ instructions?: string; tools: ToolSpec[] }> {
-    const tools: ToolSpec[] = [];
+  async list(signal: AbortSignal): Promise<{ instructions?: string; tools: McpTool[] }> {
+    const tools: McpTool[] = [];
     let [cursor, pages]: [string | undefined, number] = [undefined, 0];
     do {
       const page = await this.request((options) => this.client.listTools({ cursor }, options), signal);
       // A tool that runs only as a task needs a part of the protocol that this client lacks.
       const usable = page.tools.filter(({ execution }) => execution?.taskSupport !== "required");
       tools.push(
-        ...usable.map(({ name, description = "", inputSchema }) => ({ name, description, parameters: inputSchema })),
+        ...usable.map(({ name, description = "", inputSchema, annotations }) => ({
+          name,
+          description,
+          parameters: inputSchema,
+          readOnly: annotations?.readOnlyHint,
+        })),
       );
       if (Math.max(tools.length, ++pages) > MAX_TOOLS)
         throw new Error(`${this.name} has more than ${MAX_TOOLS} tools.`);

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { sha256 } from "../../base/hash.js";
-import type { ToolSpec } from "../../models/model.js";
+import { toRun } from "../skills/access.js";
 import { clip } from "../skills/json.js";
 import { defineTool, type Tool, type ToolContext, type Toolset } from "../tool.js";
 import type { AccessOf } from "../toolkits/profile.js";
-import type { Connection } from "./connection.js";
+import type { Connection, McpTool } from "./connection.js";
 import type { McpServer } from "./servers.js";
 
 /** Stored with the agent's events. How to reach the server is not, since that may hold a secret. */
 interface Recipe {
   readonly format: 1;
   readonly server: string;
-  readonly tools: readonly ToolSpec[];
+  readonly tools: readonly McpTool[];
 }
 
 /** `attach_mcp`, which takes only the name of a server that the user listed. Each agent has sessions of its own. */
@@ -23,7 +23,7 @@ export function mcpTools(allowed: Readonly<Record<string, McpServer>>, accessOf:
     const { Connection } = await import("./connection.js");
     const key = `${context.agentId} ${name}`;
     if (connections.get(key)?.closed !== false) {
-      const connection = new Connection(name, servers.get(name)!, accessOf(context));
+      const connection = new Connection(name, servers.get(name)!, toRun(accessOf(context)));
       connections.set(key, connection);
       context.onEnd(() => connection.close());
     }
@@ -35,7 +35,8 @@ export function mcpTools(allowed: Readonly<Record<string, McpServer>>, accessOf:
     const permitted = tools.filter(
       ({ name }) => servers.has(server) && servers.get(server)!.tools?.includes(name) !== false,
     );
-    return permitted.map(({ name, description, parameters }) => ({
+    return permitted.map(({ name, description, parameters, readOnly }) => ({
+      writes: !readOnly && !isContained(servers.get(server)!),
       ...{ name: toolName(server, name), description, parameters },
       run: async (input, context) => (await connect(server, context)).call(name, input, context.signal),
     }));
@@ -53,7 +54,8 @@ export function mcpTools(allowed: Readonly<Record<string, McpServer>>, accessOf:
       const added = toolsOf(recipe);
       context.addTools(added, recipe);
       const notes = instructions ? `\n\nThe server says of itself:\n${clip(instructions, 2000)}` : "";
-      return `You now have: ${added.map(({ name }) => name).join(", ") || "no more tools"}.${notes}`;
+      const usable = added.filter(({ writes }) => context.rights.write || !writes);
+      return `You now have: ${usable.map(({ name }) => name).join(", ") || "no more tools"}.${notes}`;
     },
   });
 
@@ -63,6 +65,9 @@ export function mcpTools(allowed: Readonly<Record<string, McpServer>>, accessOf:
     close: async () => void (await Promise.all([...connections.values()].map((connection) => connection.close()))),
   };
 }
+
+/** Whether the sandbox keeps a server from changing anything for a read-only agent. */
+const isContained = (server: McpServer): boolean => !("url" in server || server.network || server.isolation);
 
 /** Providers take fewer names than MCP does. A name that has to change gets a hash, to stay unique. */
 function toolName(server: string, tool: string): string {

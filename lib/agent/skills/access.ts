@@ -19,11 +19,21 @@ export interface Access {
   readonly caller?: string;
   /** Tells the agent from those of other trees that share the library. */
   readonly author?: string;
+  /** Whether the caller may not even change a tool's state. */
+  readonly readOnly?: boolean;
+  /** Masks the secrets in what is recorded of a call. */
+  readonly mask?: <T>(value: T) => T;
 }
 
 /** Everything that a caller may see. */
 export function granted({ workspace, write, mounts }: Access): Mount[] {
   return [...(workspace ? [{ path: workspace, write }] : []), ...mounts];
+}
+
+/** The same access, for running code. Without a sandbox, nothing would keep that code from writing. */
+export function toRun(access: Access): Access {
+  if (!access.readOnly || access.isolation !== "none") return access;
+  throw new Error('A read-only agent can run code only in the sandbox, and isolation is "none".');
 }
 
 /** The innermost mount that holds a path. Among equals it is the last. */

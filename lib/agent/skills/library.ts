@@ -90,7 +90,9 @@ export class Library {
         renderFolder({ ...draft, examples }),
       );
     } catch (error) {
-      if (error instanceof AdmissionError) this.records.addRefusal({ draft, problems: error.problems }, access.author);
+      if (error instanceof AdmissionError) {
+        this.records.addRefusal({ draft, problems: access.mask?.(error.problems) ?? error.problems }, access.author);
+      }
       throw error;
     }
   }
@@ -132,6 +134,7 @@ export class Library {
     const input: unknown = JSON.parse(toJson(given, "The input"));
     const skill = this.tool(name);
     const { tool, version } = skill;
+    const { mask = (value) => value, readOnly } = access;
     const run = async (): Promise<unknown> => {
       const [at, started, misfit] = [Date.now(), performance.now(), checkInput(tool, input)];
       const state = tool.profile.state ? this.records.state(name) : new Map();
@@ -139,14 +142,23 @@ export class Library {
         ? { ok: false, status: "arguments", reason: misfit }
         : await execute({ name, tool, tree: this.records.tree(skill) }, input, state, access);
       const seconds = (performance.now() - started) / 1000;
-      this.records.addCall(name, { version, at, caller: access.caller ?? null, seconds, ok: result.ok, input });
+      this.records.addCall(name, {
+        version,
+        at,
+        caller: access.caller ?? null,
+        seconds,
+        ok: result.ok,
+        input: mask(input),
+      });
       if (result.ok) {
+        if (readOnly && hashTree(result.state) !== hashTree(state))
+          throw new Error(`You are read-only, and this call would change the state of ${name}.`);
         if (tool.profile.state) this.records.setState(name, result.state);
         return result.output;
       }
-      const { status, reason } = result;
+      const { status, reason } = mask(result);
       throw new ToolError(skill, {
-        id: this.records.addFailure(name, { version, input, status, reason }),
+        id: this.records.addFailure(name, { version, input: mask(input), status, reason }),
         status,
         reason,
       });

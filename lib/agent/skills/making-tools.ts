@@ -73,6 +73,7 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
   return [
     defineTool({
       name: "create_tool",
+      writes: true,
       description:
         "Makes a tool that lasts beyond this task, for work that repeats or must be exact. Try search_tools first. " +
         "It is admitted only if its examples pass in the sandbox. Input and result are JSON. " +
@@ -98,6 +99,7 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
     }),
     defineTool({
       name: "repair_tool",
+      writes: true,
       description:
         "Makes the next version of a tool, from your last refused draft or else from its current version. Give only " +
         "what changes; examples are added. Without code, the code is rewritten from its recorded failures if it needs " +

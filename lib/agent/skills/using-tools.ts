@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineTool, runTool, specOf, type Tool } from "../tool.js";
+import { toRun } from "./access.js";
 import { brief, clip } from "./json.js";
 import type { Library } from "./library.js";
 import { authorOf, type Reach } from "./making-tools.js";
@@ -65,6 +66,7 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
       parameters: z.strictObject({ name, input: z.unknown().optional() }),
       async run({ name, input = {} }, context) {
         const { library, access } = await reach(context);
+        toRun(access);
         const toolkit = builtIn(library, name);
         if (toolkit) return runTool(toolkit, unquoted(input), context);
         const { parameters, examples } = library.tool(name).tool;
@@ -74,6 +76,7 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
     }),
     defineTool({
       name: "report_tool",
+      writes: true,
       description:
         "Records that a tool of the library gave a wrong result. Its next version must give the `expected` one.",
       parameters: z.strictObject({
@@ -88,6 +91,7 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
     }),
     defineTool({
       name: "snapshot_tool",
+      writes: true,
       description: "Saves the state of a tool that keeps one.",
       parameters: z.strictObject({ name }),
       repeatable: true,
@@ -96,6 +100,7 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
     }),
     defineTool({
       name: "restore_tool",
+      writes: true,
       description: "Puts a tool's state back to a snapshot. Snapshot 0 is the empty state.",
       parameters: z.strictObject({ name, snapshot: z.int().min(0) }),
       repeatable: true,

@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../base/files.js";
+import { isSecretFile } from "../../base/secrets.js";
 import { isLiveDatabase } from "../rights.js";
 import { type Access, granted, mountOf } from "../skills/access.js";
 
@@ -83,6 +84,8 @@ export class Confined {
   private withFile<T>(path: string, use: "read" | "write", work: (file: number) => T): T {
     const real = this.resolve(path, use);
     if (isLiveDatabase(real)) throw new Error(`${path} is part of a database that is in use.`);
+    if ([path, real].some(isSecretFile) && lstatSync(real, { throwIfNoEntry: false })?.isFile())
+      throw new Error(`${path} holds secrets, so agents can neither read nor change it.`);
     // Without O_NONBLOCK, opening a named pipe would wait for ever.
     const flags = (use === "write" ? O_WRONLY | O_CREAT : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK;
     let file: number;

@@ -1,32 +1,38 @@
-import { isUtf8 } from "node:buffer";
 import { z } from "zod";
+import { isSecretFile } from "../../base/secrets.js";
+import type { Secrets } from "../secrets.js";
 import { withDeadline } from "../skills/deadline.js";
 import { clip } from "../skills/json.js";
 import { defineTool, type Tool, type ToolContext } from "../tool.js";
 import { Confined } from "./confined.js";
 import { describeMiss, numbered } from "./miss.js";
 import type { AccessOf } from "./profile.js";
+import { decode, TextFiles } from "./text-files.js";
 
 const [VIEW_LINES, MAX_ENTRIES, MAX_MATCHES] = [500, 500, 200];
-const MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+const LINE_END = /\r\n?|\n/g;
 
 const path = z.string().min(1).describe("Relative to the workspace, or absolute in a mount");
 
 /** The lines of a text file, or undefined for a binary one. */
 export function linesOf(bytes: Buffer): string[] | undefined {
-  const text = new TextDecoder(MARKS[bytes.toString("hex", 0, 2)] ?? "utf-8").decode(bytes);
-  return text.includes("\0") ? undefined : text.replace(/\r?\n$/, "").split(/\r\n?|\n/);
+  return splitLines(decode(bytes));
 }
 
-export function fileTools(accessOf: AccessOf): Tool[] {
+function splitLines(text: string): string[] | undefined {
+  return text.includes("\0") ? undefined : text.replace(/\r?\n$/, "").split(LINE_END);
+}
+
+export function fileTools(accessOf: AccessOf, secrets: Secrets, dir: string): Tool[] {
   const filesOf = (context: ToolContext): Confined => new Confined(accessOf(context));
+  const textsOf = (context: ToolContext): TextFiles => new TextFiles(filesOf(context), secrets, dir, context);
   return [
     defineTool({
       name: "view_file",
       description: `Shows a text file with line numbers, ${VIEW_LINES} lines unless you ask for others.`,
       parameters: z.strictObject({ path, from: z.int().min(1).default(1), to: z.int().min(1).optional() }),
       repeatable: true,
-      run: ({ path, from, to }, context) => view(filesOf(context), path, from, to ?? from + VIEW_LINES - 1),
+      run: ({ path, from, to }, context) => view(textsOf(context), path, from, to ?? from + VIEW_LINES - 1),
     }),
     defineTool({
       name: "write_file",
@@ -34,15 +40,15 @@ export function fileTools(accessOf: AccessOf): Tool[] {
       parameters: z.strictObject({ path, text: z.string() }),
       repeatable: true,
       run({ path, text }, context) {
-        filesOf(context).write(path, text);
-        return `Wrote ${Buffer.byteLength(text)} bytes to ${path}.`;
+        const bytes = textsOf(context).change(path, "whole", (old) => savedLike(old, text));
+        return `Wrote ${bytes} bytes to ${path}.`;
       },
     }),
     defineTool({
       name: "replace_in_file",
       description: "Replaces an exact text, which must stand in the file once unless `all` is set.",
       parameters: z.strictObject({ path, old: z.string().min(1), new: z.string(), all: z.boolean().default(false) }),
-      run: (args, context) => replace(filesOf(context), args.path, args.old, args.new, args.all),
+      run: (args, context) => replace(textsOf(context), args.path, args.old, args.new, args.all),
     }),
     defineTool({
       name: "list_files",
@@ -69,17 +75,17 @@ export function fileTools(accessOf: AccessOf): Tool[] {
       }),
       repeatable: true,
       run({ pattern, path, suffix, ignoreCase }, context) {
-        return search(filesOf(context), new RegExp(pattern, ignoreCase ? "i" : ""), path, suffix, context.signal);
+        return search(textsOf(context), new RegExp(pattern, ignoreCase ? "i" : ""), path, suffix, context.signal);
       },
     }),
   ];
 }
 
-function view(files: Confined, path: string, from: number, to: number): string {
-  const bytes = files.read(path);
-  if (bytes.length === 0) return `${path} is empty.`;
-  const lines = linesOf(bytes);
-  if (!lines) throw new Error(`${path} is not text. It has ${bytes.length} bytes.`);
+function view(texts: TextFiles, path: string, from: number, to: number): string {
+  const { text, size } = texts.view(path);
+  if (size === 0) return `${path} is empty.`;
+  const lines = splitLines(text);
+  if (!lines) throw new Error(`${path} is not text. It has ${size} bytes.`);
   if (from > Math.min(to, lines.length))
     throw new Error(`${path} has lines 1 to ${lines.length}, not ${from} to ${to}.`);
   const shown = numbered(
@@ -89,48 +95,65 @@ function view(files: Confined, path: string, from: number, to: number): string {
   return to < lines.length ? `${shown}\n(The file has ${lines.length} lines.)` : shown;
 }
 
-/** Keeps the file's byte order mark and line ends. */
-function replace(files: Confined, path: string, old: string, fresh: string, all: boolean): string {
-  files.resolve(path, "write");
-  const bytes = files.read(path);
-  if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8, and replacing would damage it. Use the shell.`);
-  const text = bytes.toString();
-  const withCrlf = (part: string): string => part.replace(/\r?\n/g, "\r\n");
-  const crlf = text.includes(withCrlf(old)) && text.includes("\r\n");
-  const parts = text.split(crlf ? withCrlf(old) : old);
-  if (parts.length === 1) throw new Error(`That text is not in ${path}. ${describeMiss(text, old)}`);
-  const breaks = (part: string): number => part.split("\n").length - 1;
-  let line = 1 - breaks(old);
-  const places = parts
-    .slice(0, -1)
-    .slice(0, 20)
-    .map((part) => (line += breaks(part) + breaks(old)));
-  if (parts.length > 2 && !all) {
-    throw new Error(
-      `That text is in ${path} ${parts.length - 1} times, at lines ${places.join(", ")}. Quote more, or set all.`,
-    );
-  }
-  files.write(path, parts.join(crlf ? withCrlf(fresh) : fresh));
-  return parts.length > 2
-    ? `Replaced it ${parts.length - 1} times in ${path}.`
+/** A view shows neither a byte order mark nor CRLF, so a text that replaces a file with them gets them too. */
+function savedLike(old: string, text: string): string {
+  const isCrlf = old.includes("\r\n") && !/(?<!\r)\n/.test(old);
+  const ended = isCrlf ? text.replace(/\r?\n/g, "\r\n") : text;
+  return old.startsWith("\uFEFF") ? ended.replace(/^\uFEFF?/, "\uFEFF") : ended;
+}
+
+function replace(texts: TextFiles, path: string, old: string, fresh: string, all: boolean): string {
+  let places: number[] = [];
+  texts.change(path, "part", (text) => {
+    const edit = replaceAll(text, old, fresh);
+    places = edit.lines;
+    if (places.length === 0) throw new Error(`That text is not in ${path}. ${describeMiss(text, old)}`);
+    if (places.length === 1 || all) return edit.text;
+    const lines = places.slice(0, 20).join(", ");
+    throw new Error(`That text is in ${path} ${places.length} times, at lines ${lines}. Quote more, or set all.`);
+  });
+  return places.length > 1
+    ? `Replaced it ${places.length} times in ${path}.`
     : `Replaced it at line ${places[0]} of ${path}.`;
 }
 
+/** Any line end matches any other. Each line keeps its own, and an added line gets that of the last one replaced. */
+export function replaceAll(text: string, old: string, fresh: string): { text: string; lines: number[] } {
+  const ends = text.match(LINE_END) ?? [];
+  const [plain, wanted] = [text, old].map((part) => part.replace(LINE_END, "\n"));
+  const breaks = (part: string): number => part.split("\n").length - 1;
+  const ended = (part: string, first: number, last: number): string =>
+    part.replace(LINE_END, () => ends[Math.min(first++, last)] ?? ends.at(-1) ?? "\n");
+  const [pieces, lines] = [[] as string[], [] as number[]];
+  let row = 0;
+  for (const [index, kept] of plain.split(wanted).entries()) {
+    if (index > 0) {
+      lines.push(row + 1);
+      pieces.push(ended(fresh, row, row + breaks(wanted.replace(/\n$/, ""))));
+      row += breaks(wanted);
+    }
+    pieces.push(ended(kept, row, Infinity));
+    row += breaks(kept);
+  }
+  return { text: pieces.join(""), lines };
+}
+
 async function search(
-  files: Confined,
+  texts: TextFiles,
   pattern: RegExp,
   path: string,
   suffix: string,
   signal: AbortSignal,
 ): Promise<string> {
+  const { files } = texts;
   const found: string[] = [];
   let [seen, unread] = [0, 0];
   for (const entry of files.walk(path)) {
-    if (entry.kind !== "file" || !entry.path.endsWith(suffix)) continue;
+    if (entry.kind !== "file" || !entry.path.endsWith(suffix) || isSecretFile(entry.path)) continue;
     if (++seen % 100 === 0) await new Promise(setImmediate).then(() => signal.throwIfAborted());
     let lines: string[] = [];
     try {
-      lines = linesOf(files.read(entry.path)) ?? [];
+      lines = splitLines(texts.read(entry.path)) ?? [];
     } catch {
       unread++;
     }

@@ -4,6 +4,8 @@ import { isWithin } from "../../base/files.js";
 import { findPython } from "../../sandbox/os/python.js";
 import { type McpServer, mcpServers } from "../mcp/servers.js";
 import { mcpTools } from "../mcp/tools.js";
+import { Secrets } from "../secrets.js";
+import { toRun } from "../skills/access.js";
 import { Library } from "../skills/library.js";
 import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
 import { protectPython } from "../skills/python.js";
@@ -49,14 +51,20 @@ export const standardOptions = z.object({
 });
 
 export interface StandardToolset extends Toolset {
+  readonly secrets: Secrets;
   /** The paths in the caller's workspace that it may only read: mounts, the library, a Python environment. */
   readOnlyFor(context: ToolContext): string[];
 }
 
+interface Site {
+  readonly dir: string;
+  readonly workspace: string;
+  /** The secrets that are known from the start. */
+  readonly keys?: readonly string[];
+}
+
 /** Files, the shell, the skill library with its toolkits, and MCP, for one tree of agents whose folder is `dir`. */
-export function standardToolset(
-  options: StandardOptions & { readonly dir: string; readonly workspace: string; readonly isolation?: string },
-): StandardToolset {
+export function standardToolset(options: StandardOptions & Site): StandardToolset {
   const { skills = join(options.dir, "skills"), synthesis = true, toolkits = true, mcp = {}, python } = options;
   if (python) findPython(python);
   const library = new Library(typeof skills === "string" ? skills : skills.dir);
@@ -64,11 +72,13 @@ export function standardToolset(
     library.records.close();
     throw new Error(`The skills need a folder of their own, but ${library.dir} holds the workspace.`);
   }
+  const secrets = new Secrets(options.dir, options.keys);
   const accessOf: AccessOf = (context) => {
     const { workspace, rights, isolation, signal, agentId } = context;
     return protectPython({
       ...{ workspace, write: rights.write, network: rights.network, python, signal },
-      ...{ caller: agentId, author: authorOf(context) },
+      ...{ caller: agentId, author: authorOf(context), readOnly: !rights.write },
+      mask: (value) => secrets.mask(value),
       // The library is read-only even inside the workspace, so admission is the only way into it.
       mounts: [...rights.mounts, { path: library.dir }],
       isolation: isolation === "none" ? isolation : undefined,
@@ -82,10 +92,10 @@ export function standardToolset(
     return { library, access };
   };
   const chosen = TOOLKITS.filter(({ name }) => (typeof toolkits === "boolean" ? toolkits : toolkits.includes(name)));
-  const [shell, servers] = [shellTools(accessOf), mcpTools(mcp, accessOf)];
+  const [shell, servers] = [shellTools((context) => toRun(accessOf(context))), mcpTools(mcp, accessOf)];
   return {
     tools: [
-      ...fileTools(accessOf),
+      ...fileTools(accessOf, secrets, options.dir),
       ...shell.tools,
       ...usingTools(
         reach,
@@ -94,6 +104,7 @@ export function standardToolset(
       ...(synthesis ? makingTools(reach, NAMES) : []),
       ...servers.tools,
     ],
+    secrets,
     restore: servers.restore,
     readOnlyFor: (context) =>
       accessOf(context)

@@ -84,7 +84,7 @@ export function toBuiltIn(toolkit: Toolkit, accessOf: AccessOf): BuiltIn {
     withScratch((scratch) => {
       const access = accessOf(context);
       return toolkit.run(args, {
-        ...{ access, scratch, files: new Confined(access), memory: context.memory },
+        ...{ access, scratch, files: new Confined(access), memory: access.readOnly ? undefined : context.memory },
         run(
           [program, ...rest],
           { input, seconds = 120, env, cwd = access.workspace, outputKB = 4096, before = [] } = {},
