@@ -14,6 +14,10 @@ export interface Endpoint extends ModelSettings {
   readonly keySource: string;
   /** Whether the SDK is talking to its own maker, and so may add the headers that the environment gives it. */
   readonly official: boolean;
+  /** A model that Ollama runs itself, rather than in its cloud. */
+  readonly ollama: boolean;
+  /** One of OpenAI's models that do not reason. */
+  readonly nonReasoning: boolean;
 }
 
 interface Provider {
@@ -65,6 +69,10 @@ export function toEndpoint(settings: ModelSettings): Endpoint {
   }
   const protocol = settings.protocol ?? provider?.protocol ?? "chat";
   const address = named ? addressOf(named) : checkAddress(settings.baseURL ?? "", "baseURL");
+  const ollama = (providerName === "ollama" || new URL(address).port === "11434") && !/[:-]cloud$/.test(id);
+  const nonReasoning = /^(ft:|openai\/)?(gpt-[34]|chatgpt|gpt-.*-chat)/.test(id);
+  // OpenAI advises room for 25,000 tokens of reasoning, and its other models take no such cap.
+  const hostedCap = !nonReasoning ? 32_000 : /gpt-(3|4(-|$))/.test(id) ? 4096 : 16_384;
   return {
     ...settings,
     ...findKey(settings, named?.keyVariables ?? []),
@@ -74,9 +82,12 @@ export function toEndpoint(settings: ModelSettings): Endpoint {
     // Anthropic's SDK adds /v1 itself, while OpenAI's expects it in the address.
     baseURL: protocol === "anthropic" ? address.replace(/\/v1$/, "") : address,
     official: named !== undefined && providerName === (protocol === "anthropic" ? "anthropic" : "openai"),
-    maxTokens: settings.maxTokens ?? (provider?.keyVariables.length ? 16_384 : 4096),
+    ollama,
+    nonReasoning,
+    concurrency: settings.concurrency ?? (ollama ? 1 : undefined),
+    maxTokens: settings.maxTokens ?? (provider?.keyVariables.length ? hostedCap : 4096),
     maxTokensField: settings.maxTokensField ?? (providerName === "openai" ? "max_completion_tokens" : "max_tokens"),
-    timeoutSeconds: settings.timeoutSeconds ?? 600,
+    timeoutSeconds: settings.timeoutSeconds ?? 1800,
   };
 }
 

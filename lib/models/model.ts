@@ -17,7 +17,13 @@ export interface AssistantMessage {
   readonly role: "assistant";
   readonly text: string;
   readonly toolCalls?: readonly ToolCall[];
-  readonly native?: { readonly model: string; readonly protocol?: string; readonly content: unknown };
+  readonly native?: {
+    readonly model: string;
+    readonly protocol?: string;
+    readonly content: unknown;
+    /** @internal The size of the prompt that this turn answered, by the server's count and by ours. */
+    readonly prompt?: { readonly tokens: number; readonly pieces: number };
+  };
 }
 
 export type Message =
@@ -78,6 +84,8 @@ export interface Model {
   readonly maxTokens?: number;
   /** @internal Its calls draw on no budget. */
   readonly unmetered?: boolean;
+  /** @internal Its key, for masking. A function, so that printing a model does not show it. */
+  readonly secret?: () => string | undefined;
   /** Makes one attempt, with no retry. Throws a `ModelError` when no reply arrives. */
   complete(request: ModelRequest, options?: CallOptions): Promise<ModelReply>;
 }

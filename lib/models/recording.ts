@@ -4,6 +4,7 @@ import { z } from "zod";
 import { writeWhole } from "../base/files.js";
 import { type Message, type Model, ModelError, type ModelReply, type ModelRequest, type Price } from "./model.js";
 import { type ModelOption, resolveModel, wrapModel } from "./resolve.js";
+import { redact } from "../base/secrets.js";
 import { readTextFile } from "../base/text-file.js";
 
 const FORMAT = "evosage-recording";
@@ -64,7 +65,7 @@ export function recordModel(option: ModelOption, path: string): Model {
     const asked = {
       at: performance.timeOrigin + performance.now(),
       label: options?.label,
-      request: { ...request, messages: request.messages.map(neutral) },
+      request: redact({ ...request, messages: request.messages.map(neutral) }, [model.secret?.()]),
     };
     try {
       const reply = await model.complete(request, options);

@@ -30,6 +30,7 @@ export function resolveModel(option: ModelOption): Model {
     get price(): Price | undefined {
       return endpoint.price ?? listPrice(endpoint);
     },
+    secret: () => endpoint.apiKey,
     complete: (request, options) => call(endpoint, request, options),
   };
 }
@@ -40,6 +41,7 @@ export function wrapModel(model: Model, complete: Model["complete"]): Model {
     name: model.name,
     maxTokens: model.maxTokens,
     unmetered: model.unmetered,
+    secret: model.secret,
     get price(): Price | undefined {
       return model.price;
     },

@@ -16,7 +16,7 @@ export interface ModelSettings {
   readonly apiKey?: string;
   /** US dollars per million tokens. Default: the named provider's list price, where it is known. */
   readonly price?: Price;
-  /** Cap on a reply, reasoning included, in tokens. Default: 16,384 for hosted providers, otherwise 4,096. */
+  /** Cap on a reply, reasoning included, in tokens. Default: 32,000 for hosted providers, otherwise 4,096. */
   readonly maxTokens?: number;
   /** The cap's name in Chat Completions. Default: `max_completion_tokens` for `openai:`, otherwise `max_tokens`. */
   readonly maxTokensField?: "max_tokens" | "max_completion_tokens";
@@ -24,11 +24,19 @@ export interface ModelSettings {
   readonly effort?: string;
   /** Most reasoning models refuse it. Default: not sent. */
   readonly temperature?: number;
-  /** Limit on one attempt, from the request to the reply's last byte, in seconds. Default 600. */
+  /** Limit on one attempt, from the request to the reply's last byte, in seconds. Default 1,800. */
   readonly timeoutSeconds?: number;
+  /** The most requests that the server gets at once. The others wait, untimed. Default: 1 for Ollama, otherwise any. */
+  readonly concurrency?: number;
+  /** More fields for each request, such as `{ chat_template_kwargs: { enable_thinking: false } }`. */
+  readonly extraBody?: Readonly<Record<string, unknown>>;
 }
 
 const dollars = z.number().nonnegative();
+
+/** Fields that would change what is asked, or what it can cost, behind the back of the history and the budget. */
+const OWN_FIELD =
+  /^(models?|messages|input|system|instructions|tools|stream(_options)?|n|n_predict|max_(\w+_)?tokens)$/;
 
 const schema = z.strictObject({
   name: z.string().trim().min(1),
@@ -43,6 +51,14 @@ const schema = z.strictObject({
   effort: z.string().min(1).optional(),
   temperature: z.number().nonnegative().optional(),
   timeoutSeconds: z.number().positive().max(86_400).optional(),
+  concurrency: z.int().positive().optional(),
+  extraBody: z
+    .record(z.string(), z.json())
+    .superRefine((fields, context) => {
+      const own = Object.keys(fields).find((field) => OWN_FIELD.test(field));
+      if (own) context.addIssue(`${own} is set by evosage${/max_|predict/.test(own) ? "; use maxTokens" : ""}`);
+    })
+    .optional(),
 });
 
 /** Checks a user's settings. The message shows no value, since any of them might be a misplaced key. */

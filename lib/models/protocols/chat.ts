@@ -15,7 +15,7 @@ const ENDINGS = new Map<string, Turn["ending"]>([
   ["content_filter", "refused"],
 ]);
 
-/** Chat Completions, as compatible servers speak it. It streams only for a caller who wants the text as it comes. */
+/** Chat Completions, as compatible servers speak it. It streams from Ollama, and for a caller who wants the text as it comes. */
 export async function send(exchange: Exchange): Promise<ModelReply> {
   const { endpoint, request, signal, onText } = exchange;
   const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
@@ -30,9 +30,10 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
     temperature: endpoint.temperature,
   };
   const sdk = await import("openai");
-  const { completions } = new sdk.OpenAI(clientOptions(exchange, onText && asChunks)).chat;
+  const streamed = onText !== undefined || endpoint.ollama;
+  const { completions } = new sdk.OpenAI(clientOptions(exchange, streamed ? asChunks : undefined)).chat;
   const streaming = { stream: true, stream_options: { include_usage: true } } as const;
-  const completion = onText
+  const completion = streamed
     ? await gather(await completions.create({ ...body, ...streaming }, { signal }), exchange)
     : await completions.create(body, { signal });
   return toReply(endpoint, readTurn(completion, request.messages.length));

@@ -31,7 +31,7 @@ export async function send(exchange: Exchange): Promise<ModelReply> {
       reasoning: endpoint.effort ? { effort: endpoint.effort as OpenAI.ReasoningEffort } : undefined,
       temperature: endpoint.temperature,
       prompt_cache_key: endpoint.provider === "openai" && request.system ? cacheKey(request.system) : undefined,
-      include: ["reasoning.encrypted_content"],
+      include: endpoint.nonReasoning ? undefined : ["reasoning.encrypted_content"],
       store: false,
       stream: true,
     },

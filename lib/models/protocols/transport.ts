@@ -31,8 +31,15 @@ export function clientOptions<Body>(exchange: Exchange, asEvents?: AsEvents<Body
     logLevel: "off",
     async fetch(url, init) {
       const headers = endpoint.official ? init?.headers : ownHeaders(endpoint);
+      const sent = JSON.stringify({ ...JSON.parse(init?.body as string), ...endpoint.extraBody }, wellFormed);
       // A redirect could carry the key and the prompt to an address that nobody named.
-      const response = await fetch(url, { ...init, headers, redirect: "manual" });
+      const response = await fetch(url, {
+        ...init,
+        headers,
+        body: sent,
+        redirect: "manual",
+        ...{ dispatcher: patient },
+      });
       if (!response.ok) refuse(statusError(endpoint, response, await response.text().catch(() => "")));
       if (asEvents && response.headers.get("content-type")?.includes("event-stream")) return response;
       const text = (await response.text()).trimStart();
@@ -48,6 +55,23 @@ export function clientOptions<Body>(exchange: Exchange, asEvents?: AsEvents<Body
     },
   };
 }
+
+interface Dispatcher {
+  dispatch(options: object, handler: unknown): boolean;
+}
+
+/** Node's own dispatcher, with any proxy that it has, but without its limit of 300 seconds on a server's silence. */
+const patient: Dispatcher = {
+  dispatch(options, handler) {
+    const shared = globalThis as Record<symbol, Dispatcher | undefined>;
+    const own = shared[Symbol.for("undici.globalDispatcher.2")] ?? shared[Symbol.for("undici.globalDispatcher.1")]!;
+    return own.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  },
+};
+
+/** Clipping a text can leave half a character, for which servers refuse the request. */
+const wellFormed = (_key: string, value: unknown): unknown =>
+  typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value;
 
 /** The SDKs add an organisation, a project and custom headers from the environment; other servers get none of them. */
 function ownHeaders({ apiKey, protocol }: Endpoint): Record<string, string> {

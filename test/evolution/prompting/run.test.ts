@@ -75,10 +75,10 @@ describe("a run with a model, against a scripted loopback server", () => {
     [
       "openai:test-model",
       "/v1/responses",
-      { max_output_tokens: 16_384, store: false, stream: true, include: ["reasoning.encrypted_content"] },
+      { max_output_tokens: 32_000, store: false, stream: true, include: ["reasoning.encrypted_content"] },
     ],
-    ["anthropic:test-model", "/v1/messages", { max_tokens: 16_384, stream: true }],
-    ["gemini:test-model", "/v1/chat/completions", { max_tokens: 16_384 }],
+    ["anthropic:test-model", "/v1/messages", { max_tokens: 32_000, stream: true }],
+    ["gemini:test-model", "/v1/chat/completions", { max_tokens: 32_000 }],
   ] as const;
 
   for (const [model, path, fields] of providers) {
