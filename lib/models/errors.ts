@@ -66,7 +66,7 @@ function kindOf(status: number | undefined, body: string): Kind {
   if (status === 429 || (status === undefined && RATE_LIMIT.test(body))) return "rate-limited";
   if (status === 413 || TOO_LONG.test(body)) return "too-long";
   if (status === undefined) return /invalid_request_error|not_found|"code":40[04]/.test(body) ? "rejected" : "server";
-  return status === 408 ? "timeout" : status === 409 ? "server" : "rejected";
+  return status === 408 || status === 409 ? "server" : "rejected";
 }
 
 /** The message in an error's body, in any of the shapes that servers use. Gemini wraps it in an array. */

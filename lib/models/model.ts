@@ -65,6 +65,8 @@ export interface Price {
   readonly output: number;
   readonly cacheRead?: number;
   readonly cacheWrite?: number;
+  /** Dearer rates, for the whole of a call whose prompt has more than `above` tokens. In ascending order. */
+  readonly tiers?: readonly (Omit<Price, "tiers"> & { readonly above: number })[];
 }
 
 export interface CallOptions {
@@ -84,6 +86,8 @@ export interface Model {
   readonly maxTokens?: number;
   /** @internal Its calls draw on no budget. */
   readonly unmetered?: boolean;
+  /** @internal Its address. */
+  readonly server?: string;
   /** @internal Its key, for masking. A function, so that printing a model does not show it. */
   readonly secret?: () => string | undefined;
   /** Makes one attempt, with no retry. Throws a `ModelError` when no reply arrives. */

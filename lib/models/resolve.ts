@@ -30,6 +30,7 @@ export function resolveModel(option: ModelOption): Model {
     get price(): Price | undefined {
       return endpoint.price ?? listPrice(endpoint);
     },
+    server: endpoint.baseURL,
     secret: () => endpoint.apiKey,
     complete: (request, options) => call(endpoint, request, options),
   };
@@ -41,6 +42,7 @@ export function wrapModel(model: Model, complete: Model["complete"]): Model {
     name: model.name,
     maxTokens: model.maxTokens,
     unmetered: model.unmetered,
+    server: model.server,
     secret: model.secret,
     get price(): Price | undefined {
       return model.price;

@@ -33,6 +33,15 @@ export interface ModelSettings {
 }
 
 const dollars = z.number().nonnegative();
+const rates = z.strictObject({
+  input: dollars,
+  output: dollars,
+  cacheRead: dollars.optional(),
+  cacheWrite: dollars.optional(),
+});
+const tiers = z
+  .array(rates.extend({ above: z.int().nonnegative() }))
+  .overwrite((all) => all.toSorted((a, b) => a.above - b.above));
 
 /** Fields that would change what is asked, or what it can cost, behind the back of the history and the budget. */
 const OWN_FIELD =
@@ -43,9 +52,7 @@ const schema = z.strictObject({
   baseURL: z.string().trim().min(1).optional(),
   protocol: z.enum(["chat", "responses", "anthropic"]).optional(),
   apiKey: z.string().optional(),
-  price: z
-    .strictObject({ input: dollars, output: dollars, cacheRead: dollars.optional(), cacheWrite: dollars.optional() })
-    .optional(),
+  price: rates.extend({ tiers: tiers.optional() }).optional(),
   maxTokens: z.int().positive().optional(),
   maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
   effort: z.string().min(1).optional(),

@@ -92,6 +92,7 @@ describe("the protocols, against a scripted loopback server", () => {
           [{ status: 307, headers: { location: `${server.url}/elsewhere` } }, "rejected"],
           [{ status: 400, text: "prompt is too long: 250000 tokens" }, "too-long"],
           [{ status: 429 }, "rate-limited"],
+          [{ status: 408 }, "server"],
           [{ status: 529 }, "server"],
           [{ body: "<html>Welcome</html>" }, "garbled"],
           [{ body: { error: { message: "overloaded" } } }, "server"],
