@@ -4,6 +4,11 @@ import { readTextFile } from "./text-file.js";
 
 const MAX_MEGABYTES = 4;
 const MAX_NESTING = 100;
+/** The most characters that are read again and again, one fault at a time. */
+const MAX_MENDING = 1_000_000;
+
+const INDENT = " ".repeat(8);
+const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
 
 export type YamlOptions = ParseOptions & DocumentOptions & SchemaOptions;
 
@@ -11,7 +16,40 @@ const yaml = (): typeof import("yaml") => createRequire(import.meta.url)("yaml")
 
 /** The value in a YAML or JSON file. */
 export function readYaml(path: string, options: YamlOptions): unknown {
-  return parseYaml(readTextFile(path, MAX_MEGABYTES), path, options);
+  return parseYaml(readYamlText(path), path, options);
+}
+
+export const readYamlText = (path: string): string => readTextFile(path, MAX_MEGABYTES);
+
+/** PyYAML lets quoted text and brackets go on at any indentation. This indents such lines, which changes no value. */
+export function withIndentedRests(text: string): string {
+  const { CST, Lexer } = yaml();
+  const mendOne = (source: string): string | undefined => {
+    let [at, isPlain, depth] = [0, false, 0];
+    for (const lexeme of new Lexer().lex(source)) {
+      const type = isPlain ? "scalar" : CST.tokenType(lexeme);
+      isPlain = lexeme === CST.SCALAR;
+      if (isPlain || lexeme === CST.DOCUMENT) continue;
+      if (type === "flow-error-end") return `${source.slice(0, at)}${INDENT}${source.slice(at)}`;
+      depth += Number(/^flow-.*-start/.test(type ?? "")) - Number(/^flow-(map|seq)-end/.test(type ?? ""));
+      if (depth < 0 || depth > MAX_NESTING) return undefined;
+      if (type?.endsWith("quoted-scalar")) {
+        QUOTED.lastIndex = at;
+        const whole = QUOTED.exec(source)?.[0] ?? "";
+        const indented = whole.length > lexeme.length && whole.replaceAll("\n", `\n${INDENT}`);
+        if (indented) return source.slice(0, at) + indented + source.slice(at + whole.length);
+      }
+      at += lexeme.length;
+    }
+    return undefined;
+  };
+  let mended = text;
+  for (let work = 0; (work += mended.length) < MAX_MENDING;) {
+    const next = mendOne(mended);
+    if (next === undefined) return mended;
+    mended = next;
+  }
+  return text;
 }
 
 /** The value of a text whose size is known to be modest. `what` begins each error's message. */
@@ -23,7 +61,8 @@ export function parseYaml(text: string, what: string, options: YamlOptions): unk
     const lines = text.slice(0, offset).split("\n");
     return new Error(`${what} is not YAML: ${cause} at line ${lines.length}, column ${lines.at(-1)!.length + 1}.`);
   };
-  const [fault] = document.errors;
+  // PyYAML takes a comment that follows a quotation mark or a bracket with no space.
+  const fault = document.errors.find(({ message }) => !message.startsWith("Comments must be separated"));
   if (fault) {
     // Text that is copied from a web page has these, and they look like spaces.
     const hidden = text.slice(...fault.pos).indexOf("\u00a0");

@@ -21,6 +21,12 @@ const program = new Command("evosage").description(description).version(version)
 const runs = [addRun, addWorker, addExport, addReport, addReplay];
 for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addAgentEval, addLab, addDoctor]) add(program);
 
+// Names are taken in any letter case.
+for (const option of program.commands.flatMap(({ options }) => options).filter(({ argChoices }) => argChoices)) {
+  const check = option.parseArg!;
+  option.argParser((name, previous) => check(name.toLowerCase(), previous));
+}
+
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 

@@ -30,9 +30,9 @@ export function fingerprint(files: Files): string {
 }
 
 function readerOf(path: string): (text: string) => string {
-  if (/\.[cm]?[jt]s$/.test(path)) return essence;
-  if (/\.py$/.test(path)) return pythonEssence;
-  return /\.(c|h|cc|cpp|hpp|cu)$/.test(path) ? cEssence : lines;
+  if (/\.[cm]?[jt]s$/i.test(path)) return essence;
+  if (/\.py$/i.test(path)) return pythonEssence;
+  return /\.(c|h|cc|cpp|hpp|cu)$/i.test(path) ? cEssence : lines;
 }
 
 const PYTHON_TOKEN =

@@ -1,9 +1,12 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import { readTextFile } from "../base/text-file.js";
 import { noteOrigin } from "./origin.js";
 import { digest } from "./source.js";
 import { defineTask, type Task } from "./task.js";
+
+const MAX_MEGABYTES = 256;
 
 type Exports = { task?: unknown; default?: { task?: unknown; default?: unknown } };
 
@@ -30,7 +33,7 @@ export async function importModule(path: string): Promise<Exports> {
   if (/\.[cm]?ts$/i.test(path)) await (typeScript ??= registerTypeScript());
   try {
     const file = realpathSync(path);
-    const version = digest(readFileSync(file, "utf8"));
+    const version = digest(readTextFile(file, MAX_MEGABYTES));
     if (!firstSeen.has(file)) firstSeen.set(file, version);
     if (firstSeen.get(file) === version) return await import(pathToFileURL(file).href);
     delete createRequire(import.meta.url).cache[file];

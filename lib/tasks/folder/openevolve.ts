@@ -5,6 +5,8 @@ import type { ConfiguredModels, Reading } from "./format.js";
 import { runStages, toEvaluation } from "./openevolve-score.js";
 
 const BUILT_IN_FEATURES = ["complexity", "diversity", "score"];
+/** The names of OpenEvolve's own general prompts, which say nothing of a task. */
+const BUILT_IN_MESSAGE = /^(evaluator_)?system_message$/;
 
 /** `template` gives the text of a file beside the config, if the folder has it. */
 export function readOpenEvolve(config: Config, template: (path: string) => string | undefined): Reading {
@@ -18,9 +20,9 @@ export function readOpenEvolve(config: Config, template: (path: string) => strin
 
   const message = config.get("prompt.system_message", text) ?? "system_message";
   const templates = config.get("prompt.template_dir", text);
-  const isName = /^\w+$/.test(message);
+  const stored = templates && /^[\w-]+$/.test(message) ? template(`${templates}/${message}.txt`) : undefined;
   return {
-    goal: isName ? templates && template(`${templates}/${message}.txt`) : message,
+    goal: stored ?? (BUILT_IN_MESSAGE.test(message) ? undefined : message),
     seconds: config.get("evaluator.timeout", positive) ?? 300,
     scoring: { thresholds, features },
     search: { islands: config.get("database.num_islands", islands) },
@@ -79,7 +81,7 @@ function readModels(config: Config): Reading["models"] {
 
 function settingsOf(file: string, model: Member, given: string | undefined): ModelSettings {
   const { name, provider = "openai", api_base: address, api_key: written } = model;
-  if (provider !== "openai")
+  if (provider.toLowerCase() !== "openai")
     throw new Error(`${file} has the provider ${provider}, which is not supported. Name a model yourself.`);
   const isOpenAI = address === undefined || /^https:\/\/api\.openai\.com(\/v1)?\/?$/.test(address);
   const variable = /^\$\{(\w+)\}$/.exec(written ?? "")?.[1];

@@ -63,7 +63,7 @@ export function readShinka(config: Config): Reading {
   const spelled = (value: unknown): string => (value === true ? "True" : value === false ? "False" : String(value));
   const args = Object.entries(extra).flatMap(([key, value]) => [`--${key}`, spelled(value)]);
   const withText = config.get("evo_config.use_text_feedback", flag) ?? false;
-  const strategy = config.peek("db_config.parent_selection_strategy", text) ?? "";
+  const strategy = config.peek("db_config.parent_selection_strategy", text)?.toLowerCase();
   const selection = Object.entries(SELECTIONS).find(([name]) => name === strategy)?.[1];
   if (selection) config.get("db_config.parent_selection_strategy", text);
   return {
@@ -105,7 +105,9 @@ function toEvaluation({ metrics, correct }: Values, withText: boolean): Evaluati
 function readModels(config: Config): Reading["models"] {
   const names = config.get("evo_config.llm_models", z.array(text)) ?? [];
   const patches = config.get("evo_config.patch_types", z.array(text)) ?? Object.keys(OPERATORS);
-  const operators = Object.entries(OPERATORS).flatMap(([patch, ours]) => (patches.includes(patch) ? ours : []));
+  const operators = Object.entries(OPERATORS).flatMap(([patch, ours]) =>
+    patches.some((name) => name.toLowerCase() === patch) ? ours : [],
+  );
   const usd = config.get("evo_config.max_api_costs", z.number().min(0));
   if (names.length === 0) return undefined;
   return (apiKey) => {
