@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { BudgetExhausted } from "../models/budget.js";
+import { withoutReasoning } from "../models/reply-text.js";
 import { askModel } from "./ask.js";
 import type { PendingCall } from "./options.js";
 import { adviceFor } from "./recovery.js";
@@ -123,7 +124,9 @@ function contextFor(tree: Tree, agent: AgentState, call: Call, signal: AbortSign
       if (!call.kept.has(key)) {
         const request = { system, messages: [{ role: "user", text: tree.masked(text) } as const] };
         const { reply, cost } = await askModel(tree, agent, request, `${call.id}.${key}`, signal);
-        const value = isUsable(reply) ? reply.message.text : { fault: reply.detail ?? "empty", outcome: reply.outcome };
+        const value = isUsable(reply)
+          ? withoutReasoning(reply.message.text)
+          : { fault: reply.detail ?? "empty", outcome: reply.outcome };
         await tree.record(agent, { kind: "kept", call: call.id, key, value, cost });
       }
       const answer = call.kept.get(key) as string | { outcome: string; fault: string };

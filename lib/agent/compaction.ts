@@ -2,6 +2,7 @@
 // all that precedes it, and a call needs its result, so no turn can be kept as a turn.
 import { BudgetExhausted } from "../models/budget.js";
 import type { Message } from "../models/model.js";
+import { withoutReasoning } from "../models/reply-text.js";
 import { askModel } from "./ask.js";
 import { type Cost, USER } from "./events.js";
 import { frameOf } from "./prompt.js";
@@ -93,7 +94,7 @@ async function summarise(
   try {
     const request = { system: SUMMARISE, messages: [{ role: "user", text: record } as const] };
     const { reply, cost } = await askModel(tree, agent, request, `${agent.id}.${agent.turns + 1}.summary`, signal);
-    return { summary: (isUsable(reply) && reply.message.text.trim()) || record, cost };
+    return { summary: (isUsable(reply) && withoutReasoning(reply.message.text).trim()) || record, cost };
   } catch (error) {
     if (signal.aborted || error instanceof BudgetExhausted) throw error;
     return { summary: record };

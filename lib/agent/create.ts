@@ -16,7 +16,6 @@ import { Journal } from "./journal.js";
 import { MEMORY_AGENT } from "./memory-tools.js";
 import type { AgentOptions, Settings } from "./options.js";
 import { restricted, saveRestrictions } from "./restrictions.js";
-import { realMounts } from "./rights.js";
 import { keysOf } from "./secrets.js";
 import { standardToolset } from "./toolkits/standard.js";
 import { checkDefinition } from "./topology.js";
@@ -28,8 +27,7 @@ const inTurn = pLimit(1);
 
 /** Makes an agent, or reopens the one in `options.dir`. Nothing is spent until it is run or stepped. */
 export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
-  const checked = restricted(options);
-  const settings = { ...checked, mounts: realMounts(checked.mounts) };
+  const settings = restricted(options);
   const models = modelsOf(settings);
   const { dir, workspace } = foldersOf(settings);
   return inTurn(async () => {
@@ -76,7 +74,7 @@ async function openTree(
   if (identity.workspace && journal.past.length === 0) {
     throw new Error(`The events of the agent in ${dir} are in another memory. Give that memory, or a new dir.`);
   }
-  const toolset = standardToolset({ ...settings, dir, workspace, keys: keysOf(settings) });
+  const toolset = standardToolset({ ...settings, dir, workspace, keys: keysOf(models, settings) });
   closers.push(() => toolset.close());
 
   const known = settings.memory === false ? undefined : memory;

@@ -1,6 +1,7 @@
 // The agent loop. An agent's next move follows from its recorded state alone, so resuming is the same as going on.
 import { BudgetExhausted } from "../models/budget.js";
 import { ModelError } from "../models/model.js";
+import { withoutReasoning } from "../models/reply-text.js";
 import { askModel } from "./ask.js";
 import { canRun, runCall } from "./calls.js";
 import { canShorten, compact, needsFreshStart } from "./compaction.js";
@@ -67,7 +68,9 @@ function nextMove(tree: Tree, agent: AgentState, mayAsk: (agent: AgentState) => 
   const answer = agent.reply && !agent.reply.message.toolCalls?.length ? agent.reply.message.text : undefined;
   if (answer !== undefined && !hasNews(agent)) {
     // The answer of a child that is still at work will wake it.
-    return !tree.state.childrenOf(agent).some(isWorking) && (() => end(tree, agent, "done", answer));
+    return (
+      !tree.state.childrenOf(agent).some(isWorking) && (() => end(tree, agent, "done", withoutReasoning(answer).trim()))
+    );
   }
 
   const { maxTurns } = tree.equipment.settings;

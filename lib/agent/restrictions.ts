@@ -5,6 +5,7 @@ import { z } from "zod";
 import { isWithin, writeWhole } from "../base/files.js";
 import { readTextFile } from "../base/text-file.js";
 import { type AgentOptions, checkOptions, type Settings } from "./options.js";
+import { realMounts } from "./rights.js";
 
 const FILE = "restrictions.json";
 const VERSION = 1;
@@ -24,11 +25,14 @@ const stored = z.object({
 
 /** The settings of an opening: what is given, and for the rest what the agent's folder holds. */
 export function restricted(options: AgentOptions): Settings {
-  const { dir } = checkOptions(options);
-  const earlier = dir === undefined ? {} : read(dir);
+  const { dir, mounts } = checkOptions(options);
+  const { mounts: fences = [], ...earlier } = dir === undefined ? {} : read(dir);
   const kept = Object.entries(earlier).filter(([name]) => options[name as keyof AgentOptions] === undefined);
   const settings = checkOptions({ ...options, ...Object.fromEntries(kept) });
-  return { ...settings, kept: kept.map(([name]) => name) };
+  // Mounting something else says nothing about a read-only part of the workspace. Naming it, or `[]`, does.
+  const given = realMounts(mounts);
+  const left = options.mounts?.length === 0 ? [] : fences.filter(({ path }) => given.every((one) => one.path !== path));
+  return { ...settings, mounts: [...given, ...left], kept: kept.map(([name]) => name) };
 }
 
 function read(dir: string): AgentOptions {

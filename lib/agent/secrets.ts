@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { sha256 } from "../base/hash.js";
 import { evidentSecretsIn, isSecretFile, redact, secretsIn } from "../base/secrets.js";
 import type { Settings } from "./options.js";
+import type { Models } from "./tree.js";
 
 const MAX_ENTRIES = 50_000;
 const MAX_CONFIG_KB = 256;
@@ -15,8 +16,8 @@ const MASKS = /\[secret:[\da-f]{8}\]/g;
 export const masksIn = (text: string): string[] => text.match(MASKS) ?? [];
 
 /** The keys of the models and of the MCP servers, and those in this process's environment. */
-export function keysOf({ model, models, fallback, mcp = {} }: Settings): string[] {
-  const keys = [model, ...models, fallback].flatMap((one) => (Object(one).apiKey as string | undefined)?.trim() ?? []);
+export function keysOf({ allowed, fallback }: Models, { mcp = {} }: Settings): string[] {
+  const keys = [...allowed, fallback].flatMap((model) => model?.secret?.() ?? []);
   const given = Object.values(mcp).flatMap((server) =>
     "url" in server ? Object.values(server.headers ?? {}) : Object.values(server.env ?? {}),
   );

@@ -1,4 +1,5 @@
 import type { Message, ModelReply, ToolCall } from "../models/model.js";
+import { withoutReasoning } from "../models/reply-text.js";
 import { type AgentDefinition, type AgentEvent, type Cost, type Ending, MAIN, type Pause, USER } from "./events.js";
 import { clip } from "./text.js";
 
@@ -186,7 +187,7 @@ export class State {
 
 export function isUsable({ outcome, message }: ModelReply): boolean {
   if (outcome !== "complete" && outcome !== "tool-calls") return false;
-  return Boolean(message.toolCalls?.length || message.text.trim());
+  return Boolean(message.toolCalls?.length || withoutReasoning(message.text).trim());
 }
 
 function freshStart(agent: AgentState): void {
