@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Memory } from "../memory/memory.js";
 import type { Budget } from "../models/budget.js";
 import type { ToolSpec } from "../models/model.js";
+import { unquoteArguments } from "./unquote.js";
 
 /** A folder outside the workspace that an agent's tools may use. */
 export interface Mount {
@@ -64,6 +65,8 @@ export interface Tool<Args = unknown> {
   readonly repeatable?: boolean;
   /** Whether it changes something that lasts, so that a read-only agent does not get it. Default false. */
   readonly writes?: boolean;
+  /** @internal It decides for itself whether an argument is JSON text. */
+  readonly verbatim?: boolean;
   /** Returns text, or data that is sent as JSON. The message of what it throws goes to the model as an error. */
   run(args: Args, context: ToolContext): unknown;
 }
@@ -107,7 +110,8 @@ export function specOf(tool: Tool): ToolSpec {
 }
 
 /** Checks the arguments, runs the tool and returns its result as text. */
-export async function runTool(tool: Tool, input: unknown, context: ToolContext): Promise<string> {
+export async function runTool(tool: Tool, given: unknown, context: ToolContext): Promise<string> {
+  const input = tool.verbatim ? given : unquoteArguments(specOf(tool).parameters, given);
   const parsed = isZod(tool.parameters) ? tool.parameters.safeParse(input) : undefined;
   if (parsed?.error) throw new Error(`Wrong arguments for ${tool.name}:\n${z.prettifyError(parsed.error)}`);
   const result = await tool.run(parsed ? parsed.data : input, context);

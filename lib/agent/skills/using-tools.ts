@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineTool, runTool, specOf, type Tool } from "../tool.js";
+import { unquoteLike } from "../unquote.js";
 import { toRun } from "./access.js";
 import { brief, clip } from "./json.js";
 import type { Library } from "./library.js";
@@ -64,14 +65,13 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
       name: "call_tool",
       description: "Calls a tool or toolkit of the library, in the sandbox. read_tool shows its input.",
       parameters: z.strictObject({ name, input: z.unknown().optional() }),
+      verbatim: true,
       async run({ name, input = {} }, context) {
         const { library, access } = await reach(context);
         toRun(access);
         const toolkit = builtIn(library, name);
-        if (toolkit) return runTool(toolkit, unquoted(input), context);
-        const { parameters, examples } = library.tool(name).tool;
-        const takesText = parameters.type !== "object" && examples.some((example) => typeof example.input !== "object");
-        return JSON.stringify(await library.call(name, takesText ? input : unquoted(input), access));
+        if (toolkit) return runTool(toolkit, unquoteLike([{}], input), context);
+        return JSON.stringify(await library.call(name, unquoted(library, name, "input", input), access));
       },
     }),
     defineTool({
@@ -86,8 +86,16 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
         reason: z.string().optional(),
       }),
       repeatable: true,
-      run: async ({ name, ...wrong }, context) =>
-        `Recorded as failure ${(await reach(context)).library.report(name, wrong)}.`,
+      verbatim: true,
+      async run({ name, input, expected, reason }, context) {
+        const { library } = await reach(context);
+        const wrong = {
+          input: unquoted(library, name, "input", input),
+          expected: unquoted(library, name, "output", expected),
+          reason,
+        };
+        return `Recorded as failure ${library.report(name, wrong)}.`;
+      },
     }),
     defineTool({
       name: "snapshot_tool",
@@ -112,13 +120,10 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
   ];
 }
 
-/** Where the schema allows any value, models often send an object as JSON text. */
-function unquoted(input: unknown): unknown {
-  try {
-    return typeof input === "string" && /^\s*[[{]/.test(input) ? JSON.parse(input) : input;
-  } catch {
-    return input;
-  }
+/** Where the schema allows any value, models often send JSON text. The tool's examples show whether text is meant. */
+function unquoted(library: Library, name: string, side: "input" | "output", value: unknown): unknown {
+  const samples = library.tool(name).tool.examples.map((example) => example[side]);
+  return unquoteLike(samples, value);
 }
 
 /** Enough to call it without reading it first. */
