@@ -44,9 +44,9 @@ function describe({ ok, checked, best, differences, unconfirmed }: Replay): stri
       `The best, ${shorten(best.id, 40)}, is recorded at ${best.recorded} and now ` +
       (best.now === null ? "has no score." : `scores ${best.now}.`),
     unconfirmed.length > 0 &&
-      `${count(unconfirmed.length, "score")} not confirmed, because of a time or memory limit or a noisy task:\n${list(unconfirmed)}`,
+      `${count(unconfirmed.length, "score")} not confirmed, because of a time or memory limit, luck or the machine's speed:\n${list(unconfirmed)}`,
     differences.length > 0 && `${count(differences.length, "difference")}:\n${list(differences)}`,
-    ok && "No differences.",
+    ok && (unconfirmed.length > 0 ? "No other differences." : "No differences."),
   ];
   return parts.filter(Boolean).join("\n\n");
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
+import { describeScore } from "../evolution/printing.js";
 import { type EvolveOptions, evolve, type FolderTask, importCheckpoint, type Run, type Task } from "../index.js";
 import type { BudgetLimits } from "../models/budget.js";
 import { ISOLATIONS } from "../sandbox/program.js";
@@ -88,7 +89,7 @@ async function runTask(name: string, flags: Flags): Promise<void> {
     await run.until({ generation: generations });
     const summary = run.summary();
     const { generation, candidates, failures, best } = summary;
-    const text = `Generation ${generation}, ${candidates} candidates (${failures} failed). The best, ${best.id}, scores ${best.score}:\n\n${best.code}`;
+    const text = `Generation ${generation}, ${candidates} candidates (${failures} failed). The best, ${best.id}, scores ${best.measured ? `${describeScore(best)} in ${best.measured.count} fresh measurements` : best.score}:\n\n${best.code}`;
     process.stdout.write(`${json ? JSON.stringify({ ...summary, spent: run.spent }) : text}\n`);
     const proposed = candidates - before.candidates;
     if (proposed > 0 && failures - before.failures === proposed) throw new Error(`All ${proposed} proposals failed.`);
@@ -129,6 +130,8 @@ function reportProgress(run: Run): void {
     const at = performance.now();
     if (generation === shown.generation || (best.id === shown.best && at - shown.at < 3000)) return;
     shown = { generation, best: best.id, at };
-    console.error(`generation ${generation}: ${candidates} candidates, best ${best.score!.toPrecision(6)}`);
+    console.error(
+      `generation ${generation}: ${candidates} candidates, best ${best.measured ? describeScore(best) : best.score!.toPrecision(6)}`,
+    );
   });
 }

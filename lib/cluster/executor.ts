@@ -10,14 +10,14 @@ import { connectPair, explain, IMPATIENT, PATIENCE_MS, Routine, within } from ".
 import { identityOf } from "./identity.js";
 import { Muster } from "./muster.js";
 import { channelOf, type Job, NEWS, parse, present, QUEUE_PREFIX, type Reply, replySchema } from "./protocol.js";
-import { runBoard, type RunNotice, tidy, workerBoard } from "./protocol.js";
+import { runBoard, type RunNotice, tidy, type Witness, workerBoard } from "./protocol.js";
 
 /** How often the queue is compared with what the run waits for, in milliseconds. */
 const SWEEP_MS = 500;
 
 /** An evaluation that the run waits for. This, and not Redis, is the record of what has to be done. */
 interface Pending {
-  readonly job: Job;
+  readonly job: Omit<Job, "witnesses">;
   state: "unsent" | "sending" | "sent";
   /** The workers that had trouble of their own with it, once for each time. */
   readonly troubled: string[];
@@ -57,7 +57,9 @@ class ClusterExecutor implements Executor {
   readonly #muster: Muster;
   /** The workers that have sent a score. */
   readonly #proven = new Set<string>();
-  #witness: Job["witness"];
+  #witnesses: readonly Witness[] = [];
+  /** The worker that gave the first score, which is the witness until the run names its own. */
+  #pioneer: string | undefined;
   #isolation: Isolation | undefined;
   #count = 0;
   #closing: Promise<void> | undefined;
@@ -108,6 +110,10 @@ class ClusterExecutor implements Executor {
     });
   }
 
+  expect(witnesses: readonly Witness[]): void {
+    if (witnesses.length > 0) this.#witnesses = witnesses;
+  }
+
   close(): Promise<void> {
     return (this.#closing ??= (async () => {
       this.#sweeps.stop();
@@ -129,7 +135,7 @@ class ClusterExecutor implements Executor {
     pending.state = "sending";
     try {
       // Adding an id that the queue has does nothing.
-      await this.queue.add("evaluate", { ...pending.job, witness: this.#witness }, { jobId: id });
+      await this.queue.add("evaluate", { ...pending.job, witnesses: [...this.#witnesses] }, { jobId: id });
       pending.state = "sent";
     } catch (error) {
       pending.state = "unsent";
@@ -143,13 +149,19 @@ class ClusterExecutor implements Executor {
     if (!pending) return;
     if ("outcome" in reply) {
       const [{ files, purpose }, { score }] = [pending.job, reply.outcome];
+      const hasWitness = this.#witnesses.length > 0;
+      // It was sent before there was a witness, so this worker is unchecked. A sweep sends the job again.
+      if (hasWitness && !reply.witnessed && reply.worker !== this.#pioneer) return;
       if (score !== null) this.#proven.add(reply.worker);
       else if (!reply.witnessed && !this.#proven.has(reply.worker)) {
         // The fault may be the worker's, such as a missing package. A sweep sends the job again, with any witness.
         pending.doubted.add(reply.worker);
-        if (this.#witness || !this.#muster.agreed(pending.doubted)) return;
+        if (hasWitness || !this.#muster.agreed(pending.doubted)) return;
       }
-      if (purpose === "train" && score !== null) this.#witness ??= { files, score };
+      if (purpose === "train" && score !== null && !hasWitness) {
+        this.#witnesses = [{ files, known: [{ status: "ok", score, seconds: 0 }] }];
+        this.#pioneer = reply.worker;
+      }
       this.#isolation ??= reply.isolation as Isolation;
       return pending.resolve(reply.outcome);
     }

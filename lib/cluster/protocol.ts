@@ -20,14 +20,15 @@ export const channelOf = (id: string): string => `${PREFIX}:to:${id}`;
 
 const path = z.string().refine((name) => name.split("/").every((part) => !/^\.{0,2}$|[\\\0]/.test(part)));
 const files = z.record(path, z.string());
+const reading = z.object({ status: z.string(), score: z.number().nullable(), seconds: z.number() });
 
 export const jobSchema = z.object({
   files,
   purpose: z.templateLiteral([
     z.union([z.enum(["train", "heldOut", "finalTest"]), z.templateLiteral(["stage", z.int()])]),
   ]),
-  /** A program and its score in this run, which a worker must reproduce before it scores any other. */
-  witness: z.object({ files, score: z.number() }).optional(),
+  /** Programs and their scores in this run, which a worker must reproduce before it scores any other. */
+  witnesses: z.array(z.object({ files, known: z.array(reading).min(1) })).default([]),
 });
 
 const outcome = z.looseObject({
@@ -60,6 +61,7 @@ const workerSchema = z.object({
 });
 
 export type Job = z.infer<typeof jobSchema>;
+export type Witness = Job["witnesses"][number];
 export type Reply = z.infer<typeof replySchema>;
 export type RunNotice = z.infer<typeof runSchema>;
 export type WorkerNotice = z.infer<typeof workerSchema>;

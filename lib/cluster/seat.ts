@@ -3,14 +3,15 @@ import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import type { Worker as Consumer } from "bullmq";
 import type { Redis } from "ioredis";
-import type { Outcome } from "../evolution/candidate.js";
 import type { Executor } from "../evolution/executor.js";
-import { sameScore } from "../evolution/identity.js";
-import { hashFiles } from "../evolution/source.js";
+import type { Result } from "../evolution/history/results.js";
+import { judge, meanOf, scoresOf, varies } from "../evolution/noise.js";
+import { measure } from "../evolution/scorer.js";
+import { digest, hashFiles } from "../evolution/source.js";
 import type { Task } from "../evolution/task.js";
 import type { Isolation } from "../sandbox/program.js";
 import { within } from "./connection.js";
-import { channelOf, type Job, jobSchema, QUEUE_PREFIX, type Reply } from "./protocol.js";
+import { channelOf, jobSchema, QUEUE_PREFIX, type Reply, type Witness } from "./protocol.js";
 
 /** What the seats of one worker share. */
 export interface Station {
@@ -28,8 +29,8 @@ export interface Station {
 const LOCK_MS = 30_000;
 /** After trouble of its own a worker holds back, so that others get the job. */
 const REST_MS = 500;
-/** A noisy or slow witness may fail this many times before the worker is found unfit. */
-const WITNESS_TRIES = 3;
+/** A witness may time out this many times before the worker is found unfit. */
+const TIMEOUT_TRIES = 3;
 
 /** One worker's service of one run. The run takes back the jobs of a seat that is gone. */
 export class Seat {
@@ -39,9 +40,10 @@ export class Seat {
   readonly #jobs = new Map<string, AbortController>();
   readonly #life = new AbortController();
   #consumer: Consumer | undefined;
-  #witnessed: Promise<string | null> | undefined;
+  /** What it found wrong with each witness, if anything. */
+  readonly #examined = new Map<string, Promise<string | null>>();
   /** The first program that it scored, which is often the run's witness. */
-  #first: { readonly hash: string; readonly outcome: Outcome } | undefined;
+  #first: { readonly hash: string; readonly result: Result } | undefined;
 
   constructor(
     private readonly station: Station,
@@ -101,11 +103,16 @@ export class Seat {
     try {
       const job = jobSchema.safeParse(data).data;
       if (!job) throw new Error("the job is malformed");
-      if (job.witness) this.refusal = await (this.#witnessed ??= this.#examine(job.witness));
+      for (const witness of job.witnesses) {
+        const fault = await this.#examine(witness);
+        this.refusal ??= fault;
+        if (this.refusal) break;
+      }
       if (this.refusal) return void this.leave();
-      const outcome = await this.station.executor.evaluate(this.task, job.files, job.purpose, controller.signal);
-      if (job.purpose === "train") this.#first ??= { hash: hashFiles(job.files), outcome };
-      await this.#send({ ...from, outcome: { ...outcome }, isolation: this.isolation, witnessed: !!job.witness });
+      const result = await measure(this.station.executor, this.task, job.files, job.purpose, controller.signal);
+      const { seconds, ...outcome } = result;
+      if (job.purpose === "train") this.#first ??= { hash: hashFiles(job.files), result };
+      await this.#send({ ...from, outcome, isolation: this.isolation, witnessed: job.witnesses.length > 0 });
       this.station.count();
     } catch (error) {
       if (controller.signal.aborted) return;
@@ -119,18 +126,30 @@ export class Seat {
   }
 
   /** Finds what the task's identity cannot: other data, another imported file, a missing package. */
-  async #examine({ files, score }: NonNullable<Job["witness"]>): Promise<string | null> {
-    let outcome = this.#first?.hash === hashFiles(files) ? this.#first.outcome : undefined;
-    const lead = `a program that scores ${score} in the run`;
+  #examine(witness: Witness): Promise<string | null> {
+    const key = digest(witness);
+    if (!this.#examined.has(key)) this.#examined.set(key, this.#faultWith(witness));
+    return this.#examined.get(key)!;
+  }
+
+  async #faultWith({ files, known }: Witness): Promise<string | null> {
+    const first = this.#first?.hash === hashFiles(files) ? this.#first.result : undefined;
+    const evaluate = async (i: number): Promise<Result> =>
+      (i === 0 && first) || measure(this.station.executor, this.task, files, "train", this.#life.signal);
+    const lead = `a program that scores ${meanOf(scoresOf(known))} in the run`;
     try {
-      for (let tries = 0; tries < WITNESS_TRIES && typeof outcome?.score !== "number"; tries++) {
-        outcome = await this.station.executor.evaluate(this.task, files, "train", this.#life.signal);
+      let { agreement, fresh } = await judge(known, evaluate);
+      // A time-out may be chance, but a worker that always has one would fail programs that work elsewhere.
+      for (let tries = 1; tries < TIMEOUT_TRIES && agreement === "unsure" && fresh[0].score === null; tries++) {
+        ({ agreement, fresh } = await judge(known, () => evaluate(1)));
       }
+      const scores = scoresOf(fresh);
+      if (scores.length === 0) return `${lead} fails on the worker (${fresh[0].status}: ${fresh[0].reason})`;
+      // One score of a noisy task may be any way out. The run sends measurements once it has them.
+      const mayBeLuck = known.length === 1 && (this.task.noisy || varies(fresh));
+      return agreement !== "changed" || mayBeLuck ? null : `${lead} scores ${meanOf(scores)} on the worker`;
     } catch (error) {
       return this.#life.signal.aborted ? null : `${lead} cannot be evaluated on the worker (${String(error)})`;
     }
-    if (outcome!.score === null) return `${lead} fails on the worker (${outcome!.status}: ${outcome!.reason})`;
-    if (this.task.noisy || sameScore(outcome!, { ...outcome!, score })) return null;
-    return `${lead} scores ${outcome!.score} on the worker`;
   }
 }

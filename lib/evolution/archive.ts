@@ -19,7 +19,7 @@ export interface Member {
 }
 
 /** Sorts the higher score first, and of two equal scores the shorter program. */
-export function byRank(a: Member, b: Member): number {
+export function byRank(a: Pick<Member, "score" | "size">, b: Pick<Member, "score" | "size">): number {
   return b.score - a.score || a.size - b.size;
 }
 

@@ -44,6 +44,20 @@ export interface Candidate extends Outcome {
   readonly duplicateOf: string | null;
   /** The result on held-out cases, where it has been measured. It never steers selection. */
   readonly heldOut: Outcome | null;
+  /** Only on the best of a noisy task, whose `score` is then their mean. */
+  readonly measured?: Measured;
+}
+
+/** Fresh measurements of a program: their mean, and its 95% confidence interval. */
+export interface Measured {
+  readonly mean: number;
+  readonly low: number;
+  readonly high: number;
+  /** How many gave a score, and how many failed. */
+  readonly count: number;
+  readonly failures: number;
+  /** The one score for which the search chose it, which is partly luck. */
+  readonly recorded: number;
 }
 
 export function failure(status: string, reason: string): Outcome {

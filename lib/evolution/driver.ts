@@ -1,8 +1,10 @@
 import { BudgetExhausted } from "../models/budget.js";
+import type { Files } from "../sandbox/program.js";
 import { Activity } from "./activity.js";
 import { type Goal, isReached } from "./goal.js";
+import { confirmBest, isNoisy, measureAfresh, recheck, recheckIfDue } from "./recheck.js";
 import { Watchdog } from "./watchdog.js";
-import { recheck, recheckIfDue, type Workshop } from "./workshop.js";
+import type { Workshop } from "./workshop.js";
 
 /** Why evolution ended without an error. */
 export type Ending = "goal" | "pause" | BudgetExhausted;
@@ -38,7 +40,10 @@ export class Driver {
           await recheckIfDue(workshop, signal);
           // Other cells run meanwhile, and may change what the evaluator reads.
           if (background && workshop.task.recheck !== "reopen") workshop.scorer.holding = true;
-          return await this.#loop(workshop, goal, signal);
+          const ending = await this.#loop(workshop, goal, signal);
+          // Where each call begins with a check, steps check each other.
+          if (goal !== "step" || workshop.task.recheck === "reopen") await confirmBest(workshop, signal);
+          return ending;
         } finally {
           this.#leave(workshop);
         }
@@ -55,15 +60,17 @@ export class Driver {
     const started = performance.now();
     const reached = (): boolean =>
       goal !== "step" && isReached(goal, engine.population, (performance.now() - started) / 1000);
-    const verify = async (): Promise<void> => {
-      if (!scorer.holding) return;
-      await recheck(workshop, signal).catch((error) => {
-        if (!signal.aborted) {
-          engine.halt(error);
-          scorer.discard();
-        }
-        throw error;
-      });
+    const verify = async (record: Files | undefined): Promise<void> => {
+      if (scorer.holding) {
+        await recheck(workshop, signal).catch((error) => {
+          if (!signal.aborted) {
+            engine.halt(error);
+            scorer.discard();
+          }
+          throw error;
+        });
+      }
+      if (record && isNoisy(workshop)) await measureAfresh(workshop, record, signal);
     };
     const watchdog = new Watchdog(options.patience);
     let last = goal === "step" ? 0 : (goal.generation ?? Infinity);
@@ -92,11 +99,9 @@ export class Driver {
       if (--this.#loops === 0) {
         engine.halt();
         scorer.holding = false;
-        // The clock stops first, since on a full disk the next write throws.
         const stopClock = this.#stopClock;
         this.#stopClock = undefined;
         stopClock?.();
-        scorer.store();
       }
       engine.nursery.history.checkpoint();
     } finally {

@@ -56,7 +56,7 @@ export class Engine {
   async advance(
     limit: number,
     signal: AbortSignal,
-    verify?: () => Promise<void>,
+    verify?: (record: Files | undefined) => Promise<void>,
   ): Promise<{ entries: Entry[]; exhausted?: BudgetExhausted }> {
     signal.throwIfAborted();
     const began = performance.now();
@@ -71,8 +71,9 @@ export class Engine {
     }
     const { drafts, reflection, exhausted } = await unlessAborted(this.#flights.get(next)!, signal);
     if (drafts.length === 0) throw exhausted;
-    await this.#holdOutRecord(drafts, signal);
-    await verify?.();
+    const record = this.#recordAmong(drafts);
+    if (record) await this.nursery.scorer.holdOut(record, signal);
+    await verify?.(record);
     signal.throwIfAborted();
     const seconds = Math.round(performance.now() - began) / 1000;
     return { entries: this.record({ kind: "generation", seconds, reflection }, drafts), exhausted };
@@ -129,9 +130,8 @@ export class Engine {
     }
   }
 
-  /** Measures the generation's best program on the held-out cases, if it sets or equals the record. */
-  async #holdOutRecord(drafts: readonly Draft[], signal: AbortSignal): Promise<void> {
-    if (!this.nursery.task.heldOut) return;
+  /** The generation's best program, if it sets the record or equals it and is shorter. */
+  #recordAmong(drafts: readonly Draft[]): Files | undefined {
     let { score, size } = this.population.best!;
     let record: Files | undefined;
     for (const { files, outcome } of drafts) {
@@ -139,7 +139,7 @@ export class Engine {
       const shape = this.#shapeOf(files);
       if (outcome.score > score || shape.size < size) [record, score, size] = [files, outcome.score, shape.size];
     }
-    if (record) await this.nursery.scorer.holdOut(record, signal);
+    return record;
   }
 }
 

@@ -13,11 +13,12 @@ import { History } from "./history/history.js";
 import { checkIdentity } from "./identity.js";
 import { teamOf } from "./proposers.js";
 import { type ForkOptions, RunReader } from "./reader.js";
+import { recheck } from "./recheck.js";
 import { Run } from "./run.js";
 import { checkOptions, type EvolveOptions, type Options, settle } from "./settings.js";
 import { hashFiles } from "./source.js";
 import type { Task } from "./task.js";
-import { type Equipment, openWorkshop, recheck, type Workshop } from "./workshop.js";
+import { type Equipment, openWorkshop, type Origin, type Workshop } from "./workshop.js";
 
 /** The runs that this process writes to, by the identity of their file: a folder may be deleted and made again. */
 const open = new Map<string, Run>();
@@ -104,7 +105,7 @@ async function enter(
       if (known) {
         checkIdentity(known.history, task);
         settle(task, options, equipment.team.arms, known.settings);
-        await known.refit(() => goOn(known.history, equipment, false, signal));
+        await known.refit(() => goOn(known.history, equipment, "found", signal));
         return known;
       }
       const found = History.find(dir);
@@ -119,7 +120,12 @@ async function enter(
       if (isNew) history.transaction(() => founder(history));
 
       const identity = fileIdentity(dir);
-      const workshop = await goOn(history, equipment, isNew && !history.last("forked"), signal);
+      const workshop = await goOn(
+        history,
+        equipment,
+        !isNew ? "found" : history.last("forked") ? "fork" : "new",
+        signal,
+      );
       const run = new Run(history, fork, workshop, () => {
         open.delete(identity);
         release();
@@ -134,12 +140,12 @@ async function enter(
   }
 }
 
-async function goOn(history: History, equipment: Equipment, fresh: boolean, signal: AbortSignal): Promise<Workshop> {
+async function goOn(history: History, equipment: Equipment, origin: Origin, signal: AbortSignal): Promise<Workshop> {
   const { task, options } = equipment;
   checkIdentity(history, task);
   const stored = history.last("settings")!.settings;
   const settings = settle(task, options, equipment.team.arms, stored);
-  const workshop = await openWorkshop(history, equipment, { settings, fresh }, signal);
+  const workshop = await openWorkshop(history, equipment, { settings, origin }, signal);
   const [before, now] = [stored, settings].map(({ proposers }) => proposers.map(({ name }) => name).join(", "));
   if (before !== now && options.model === undefined && options.ensemble === undefined) {
     console.warn(

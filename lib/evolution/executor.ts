@@ -6,6 +6,8 @@ import { ForeignSandbox } from "../sandbox/foreign/sandbox.js";
 import { Sandbox } from "../sandbox/sandbox.js";
 import { failure, type Verdict } from "./candidate.js";
 import { interruptible } from "../base/interrupt.js";
+import { redact } from "../base/secrets.js";
+import type { Reading } from "./noise.js";
 import type { Evaluation, Evaluator, Task } from "./task.js";
 
 /** Which of a task's evaluators to run. */
@@ -18,6 +20,8 @@ export interface Executor {
   /** The level at which a task's programs run, whatever their language. Throws if they cannot. */
   isolationOf?(task: Task): Isolation;
   evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal): Promise<Verdict>;
+  /** Programs that any other machine must score as these are known to, before it scores any other. */
+  expect?(witnesses: readonly { files: Files; known: Reading[] }[]): void;
   close(): Promise<void>;
 }
 
@@ -45,7 +49,7 @@ export function localExecutor(options: { workers?: number; isolation?: Isolation
         const use: Use = async (program, own = signal) => {
           return evaluator.call(task, program, { repeat, signal: own, isolation });
         };
-        const outcome = await evaluateOnce(run, use, signal);
+        const outcome = await masked(await evaluateOnce(run, use, signal), task);
         if (outcome.score === null) return outcome;
         outcomes.push(outcome);
       }
@@ -76,14 +80,22 @@ async function evaluateOnce(run: Runner, use: Use, signal: AbortSignal): Promise
     return toOutcome(await run(noting));
   } catch (error) {
     signal.throwIfAborted();
-    if (error instanceof ProgramError) return failure(error.status, error.message.slice(0, MAX_TEXT));
+    if (error instanceof ProgramError) return failure(error.status, error.message);
     // Anything that neither the program nor its evaluator threw is the sandbox's fault, and no verdict.
     if (!thrown.has(error)) throw error;
     // Nor is the evaluator's own trouble with a file, a socket, a budget or a model.
     if (error instanceof BudgetExhausted || error instanceof ModelError) throw error;
     if (error instanceof Error && "syscall" in error) throw error;
-    return failure("error", `the evaluator threw ${String(error)}`.slice(0, MAX_TEXT));
+    return failure("error", `the evaluator threw ${String(error)}`);
   }
+}
+
+/** A program can print its environment. Texts are cut only after masking, or the start of a value could be left. */
+function masked({ status, score, ...texts }: Verdict, { env = {} }: Task): Verdict {
+  const hidden = Object.entries(texts).map(([name, value]) => [name, redact(value, Object.values(env), () => "[env]")]);
+  const { reason, feedback, ...rest } = Object.fromEntries(hidden) as typeof texts;
+  const cut = (text: string | null): string | null => text && text.slice(0, MAX_TEXT);
+  return { status, reason: cut(reason), score, ...rest, feedback: cut(feedback) };
 }
 
 /** The mean of repeated evaluations, with the standard error of the score as the metric `scoreError`. */
@@ -113,7 +125,7 @@ export function tryProgram(task: Task, files: Files, purpose: Purpose, isolation
 function toOutcome(result: Evaluation | number): Verdict {
   const { score, metrics, feedback, artifact }: Partial<Evaluation> =
     typeof result === "number" ? { score: result } : { ...result };
-  const remarks = feedback === undefined || feedback === null ? null : String(feedback).slice(0, MAX_TEXT);
+  const remarks = feedback === undefined || feedback === null ? null : String(feedback);
   if (typeof score !== "number" || !Number.isFinite(score)) {
     const shown = inspect(score ?? result, { depth: 1, maxStringLength: 60, maxArrayLength: 5, breakLength: Infinity });
     const reason =

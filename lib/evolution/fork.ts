@@ -2,15 +2,14 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { homeOf } from "./account.js";
 import { gainOf } from "./entries.js";
-import type { Executor } from "./executor.js";
 import type { Founder } from "./found.js";
 import { marked, type RunEvent } from "./history/events.js";
-import { type Brief, type Entry, type History, wasEvaluated } from "./history/history.js";
+import { type Brief, type Entry, History, wasEvaluated } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
 import type { Result } from "./history/results.js";
-import { recordOf, sameScore } from "./identity.js";
+import { identityDigest, recordOf } from "./identity.js";
+import { judge } from "./noise.js";
 import { measure } from "./scorer.js";
-import type { Task } from "./task.js";
 import type { Equipment } from "./workshop.js";
 
 /** How many programs a re-scoring keeps in the queue of a cluster. */
@@ -40,6 +39,7 @@ export async function prepareFork(
   const events = source.events(moment.seq);
   const scores = rescore ? await scoreAgain(source, events, equipment, signal) : undefined;
   return (history) => {
+    history.pending.clear();
     let after = 0;
     for (const { seq, generation, upto, at, ...happening } of events) {
       // The old task's baselines were scored by the old evaluator.
@@ -48,6 +48,8 @@ export async function prepareFork(
       const hashes =
         happening.kind === "baselines" ? Object.values(happening.hashes) : entries.flatMap(({ hash }) => hash ?? []);
       for (const hash of hashes) {
+        if (!scores && history.measurements.of(hash).length === 0)
+          history.copyRows(source, "measurements", "hash = ?", hash);
         history.results.addProgram(hash, source.results.program(hash));
         if (scores?.has(hash)) history.results.add(hash, "train", scores.get(hash)!);
         if (!scores) history.copyRows(source, "results", "hash = ?", hash);
@@ -77,9 +79,10 @@ export async function prepareFork(
 async function scoreAgain(
   source: History,
   events: readonly RunEvent[],
-  { task, executor, options }: Equipment,
+  equipment: Equipment,
   signal: AbortSignal,
 ): Promise<Map<string, Result>> {
+  const { task } = equipment;
   if (task.entry !== source.entryPath) {
     throw new Error(`The run's programs have the entry file ${source.entryPath}, but the task expects ${task.entry}.`);
   }
@@ -87,19 +90,7 @@ async function scoreAgain(
     throw new Error(`The run's task carries ${source.task.carry ?? "no file"}, but this one ${task.carry ?? "none"}.`);
   }
   const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
-  const done = await resumeScoring(source, programs, task, executor, signal);
-  const limit = pLimit(options.redis === undefined ? 2 * options.workers : REMOTE_IN_FLIGHT);
-  const results = await Promise.all(
-    programs.map(({ hash }) =>
-      limit(async () => {
-        signal.throwIfAborted();
-        if (!done.has(hash!))
-          done.set(hash!, await measure(executor, task, source.results.program(hash!), "train", signal));
-        return done.get(hash!)!;
-      }),
-    ),
-  );
-  unfinished.delete(task);
+  const results = await scoreAll(source, programs, equipment, signal);
   const banned = marked(events, "ban");
   if (!programs.some(({ id }, i) => results[i].score !== null && !banned.has(id))) {
     throw new Error(
@@ -109,23 +100,45 @@ async function scoreAgain(
   return new Map(programs.map(({ hash }, i) => [hash!, results[i]]));
 }
 
-/** The results of a re-scoring that was interrupted, by task and hash. */
-const unfinished = new WeakMap<Task, Map<string, Result>>();
+/** Each result waits in the fork's own file, which holds no run until all are there. */
+async function scoreAll(
+  source: History,
+  programs: readonly Brief[],
+  equipment: Equipment,
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const { task, executor, options } = equipment;
+  const history = History.create(options.dir);
+  try {
+    const done = await resumeScoring(history, equipment, signal);
+    const limit = pLimit(options.redis === undefined ? 2 * options.workers : REMOTE_IN_FLIGHT);
+    const score = async ({ hash }: Brief): Promise<Result> => {
+      signal.throwIfAborted();
+      if (!done.has(hash!)) {
+        const files = source.results.program(hash!);
+        done.set(hash!, await measure(executor, task, files, "train", signal));
+        history.pending.add(identityDigest(task), { hash: hash!, files, purpose: "train", result: done.get(hash!)! });
+      }
+      return done.get(hash!)!;
+    };
+    return await Promise.all(programs.map((program) => limit(score, program)));
+  } finally {
+    history.close();
+  }
+}
 
 /** What an interrupted re-scoring had done, if the evaluator still agrees with the first of it. */
 async function resumeScoring(
-  source: History,
-  programs: readonly Brief[],
-  task: Task,
-  executor: Executor,
+  { pending }: History,
+  { task, executor }: Equipment,
   signal: AbortSignal,
 ): Promise<Map<string, Result>> {
-  const done = unfinished.get(task) ?? new Map<string, Result>();
-  unfinished.set(task, done);
-  const hash = programs.find((program) => typeof done.get(program.hash!)?.score === "number")?.hash;
-  const now = hash && (await executor.evaluate(task, source.results.program(hash), "train", signal));
-  if (!now || !(task.noisy || sameScore(done.get(hash)!, now))) done.clear();
-  return done;
+  const done = pending.list(identityDigest(task));
+  const first = done.find(({ result }) => result.score !== null);
+  const judged = first && (await judge([first.result], () => measure(executor, task, first.files, "train", signal)));
+  if (judged && judged.agreement !== "changed") return new Map(done.map(({ hash, result }) => [hash, result]));
+  pending.clear();
+  return new Map();
 }
 
 /** An entry with the outcome that `history` now holds for its program. Its parent is there already. */

@@ -23,6 +23,7 @@ export async function prepareRun(
     throw new Error(`The initial program of ${task.name} failed (${results[0].status}): ${results[0].reason}`);
   }
   return (history) => {
+    history.pending.clear();
     history.append(0, { kind: "created", run: randomUUID() });
     history.append(0, { kind: "task", task: recordOf(task) });
     history.append(0, { kind: "settings", settings });

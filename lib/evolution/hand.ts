@@ -1,7 +1,9 @@
 import type { Files } from "../sandbox/program.js";
+import { byRank } from "./archive.js";
 import type { Candidate } from "./candidate.js";
 import type { Draft } from "./entries.js";
 import type { History } from "./history/history.js";
+import { confirm, isNoisy, measureAfresh } from "./recheck.js";
 import { type Code, hashFiles, toFiles } from "./source.js";
 import type { Workshop } from "./workshop.js";
 
@@ -42,23 +44,29 @@ export function findContribution(history: History, { files, parent }: Contributi
 }
 
 export async function evaluateContribution(
-  { scorer }: Workshop,
+  workshop: Workshop,
   { files, parent, island, note }: Contribution,
   signal: AbortSignal,
 ): Promise<Draft> {
+  const { engine, scorer } = workshop;
   const outcome = await scorer.score(files, "train", signal);
   if (outcome.score !== null) await scorer.holdOut(files, signal);
+  if (outcome.score !== null && outcome.score >= engine.population.best!.score && isNoisy(workshop)) {
+    await measureAfresh(workshop, files, signal);
+  }
   const [parents, operator] = parent === undefined ? [[], "inject"] : [[parent], "edit"];
   return { island, parents, origin: "human", proposer: "human", operator, note, files, outcome };
 }
 
 /** Pins, bans or undoes either. What is so already is not recorded again. */
-export function mark(
-  { engine }: Workshop,
+export async function mark(
+  workshop: Workshop,
   kind: "pin" | "unpin" | "ban" | "unban",
   id: string,
   { note = null, descendants = false }: { readonly note?: string | null; readonly descendants?: boolean },
-): void {
+  signal: AbortSignal,
+): Promise<void> {
+  const { engine } = workshop;
   const { history } = engine.nursery;
   const { pinned, banned, head } = engine.population;
   const { score, status, duplicateOf } = history.entry(id);
@@ -74,10 +82,12 @@ export function mark(
       const isKin = descendants && brief.parents.some((parent) => family.has(parent));
       if (isKin || family.has(brief.duplicateOf!)) family.add(brief.id);
     }
-    const survives = briefs.some(
-      (brief) => brief.score !== null && !brief.duplicateOf && !family.has(brief.id) && !banned.has(brief.id),
-    );
-    if (kind === "ban" && !survives) throw new Error(`Banning ${id} would leave no working program to breed from.`);
+    const [best] = briefs
+      .filter((brief): brief is typeof brief & { score: number } => brief.score !== null && !brief.duplicateOf)
+      .filter((brief) => (family.has(brief.id) ? kind === "unban" : !banned.has(brief.id)))
+      .sort(byRank);
+    if (!best) throw new Error(`Banning ${id} would leave no working program to breed from.`);
+    if (best.id !== engine.population.best!.id) await confirm(workshop, best.id, signal);
     ids = [...family];
   }
   const marks = kind.endsWith("pin") ? pinned : banned;

@@ -24,7 +24,7 @@ export class Population {
   front = new Front<Member>([]);
   readonly initial: Member[] = [];
   /** Each program that was once the best, in order. */
-  readonly #records: Member[] = [];
+  readonly records: Member[] = [];
   readonly pinned = new Map<string, Member>();
   /** The programs that people have added since the last generation. Each breeds in the next. */
   newcomers: Member[] = [];
@@ -55,7 +55,7 @@ export class Population {
   }
 
   get best(): Member | undefined {
-    return this.#records.at(-1);
+    return this.records.at(-1);
   }
 
   /** Takes in the next event and the candidates that it brought. */
@@ -122,7 +122,7 @@ export class Population {
     for (const home of brief.origin === "initial" ? this.islands : [island]) home.offer(member);
     this.front.offer(member);
     if (this.best && member.score > this.best.score) this.stall = 0;
-    if (!this.best || byRank(member, this.best) < 0) this.#records.push(member);
+    if (!this.best || byRank(member, this.best) < 0) this.records.push(member);
   }
 
   /** Empties the most stalled island, other than the best program's own, and starts it again from an early record. */
@@ -133,7 +133,7 @@ export class Population {
     const stalls = this.islands.map(({ stall }, i) => (i === this.best!.island ? -1 : stall));
     const index = stalls.indexOf(Math.max(...stalls));
     if (stalls[index] < restartAfter) return;
-    const early = this.#records.slice(0, Math.ceil(this.#records.length / 2));
+    const early = this.records.slice(0, Math.ceil(this.records.length / 2));
     this.islands[index] = new Island();
     this.islands[index].offer({ ...new Random(seed, generation, "restart").pick(early), children: 0 });
     this.islands[index].sheltered = true;

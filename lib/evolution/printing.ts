@@ -32,9 +32,15 @@ export function describeCandidate(candidate: Candidate): string {
   return `Candidate ${id}: ${describeOutcome(candidate)}, generation ${generation}, ${maker}${remark}`;
 }
 
-export function describeOutcome({ score, status, reason, heldOut }: Outcome & { heldOut: Outcome | null }): string {
+/** A score, with its interval if it comes from fresh measurements. */
+export function describeScore({ score, measured }: Pick<Candidate, "score" | "measured">): string {
+  return `${rounded(score!)}${measured ? ` ± ${Number((measured.high - measured.mean).toPrecision(2))}` : ""}`;
+}
+
+export function describeOutcome(outcome: Outcome & Pick<Candidate, "heldOut" | "measured">): string {
+  const { score, status, reason, heldOut } = outcome;
   if (score === null) return reason ? `${status} (${oneLine(reason, 60)})` : status;
-  return `score ${rounded(score)}${heldOut ? `, held out ${heldOut.score === null ? heldOut.status : rounded(heldOut.score)}` : ""}`;
+  return `score ${describeScore(outcome)}${heldOut ? `, held out ${heldOut.score === null ? heldOut.status : rounded(heldOut.score)}` : ""}`;
 }
 
 export function describeTask({ name, goal, initial, baselines, heldOut, finalTest }: Task): string {

@@ -110,8 +110,7 @@ async function judgeRun(
   const examiner = new Examiner(task, executor, signal);
   const { replay, claims, winner } = await inquire(history, examiner, { ...checks, finalTest: false });
   const files = storedProgram(history, winner?.hash);
-  const score = async (purpose: Purpose): Promise<number | null> =>
-    files ? (await examiner.score(files, purpose)).score : null;
+  const score = async (purpose: Purpose): Promise<number | null> => (files ? examiner.estimate(files, purpose) : null);
 
   const all = [...claims.values()];
   const events = history.events();
@@ -142,7 +141,7 @@ async function judgeRun(
 
 function verdictOf({ differences, unconfirmed, best }: Replay, mismatch?: string): Pick<Ranking, "status" | "remark"> {
   // Another evaluator's scores are bound to differ, but the programs and the record must still be in order.
-  const faults = differences.filter(({ what }) => !mismatch || !["score", "held-out"].includes(what));
+  const faults = differences.filter(({ what }) => !mismatch || !["score", "measured", "held-out"].includes(what));
   const doubt = unconfirmed.find(({ id }) => id === best.id);
   const fault = faults[0] ?? doubt;
   if (mismatch && faults.length === 0) return { status: "rescored", remark: mismatch };

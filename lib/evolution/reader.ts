@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { inspect } from "node:util";
 import type { ColumnTable } from "arquero";
 import type { Spend } from "../models/spend.js";
+import { bestOf } from "./best.js";
 import type { Candidate } from "./candidate.js";
 import type { RunEvent } from "./history/events.js";
 import type { Exchange } from "./history/exchanges.js";
@@ -10,7 +11,15 @@ import { HistoryLedger } from "./history/ledger.js";
 import { Front } from "./pareto.js";
 import { brokenDescent, pointsOf } from "./points.js";
 import { Population } from "./population.js";
-import { counted, describeExchange, describeIsland, describeOutcome, printsAs, printsAsList } from "./printing.js";
+import {
+  counted,
+  describeExchange,
+  describeIsland,
+  describeOutcome,
+  describeScore,
+  printsAs,
+  printsAsList,
+} from "./printing.js";
 import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./records.js";
 import type { Run } from "./run.js";
 import type { RunOptions, Settings } from "./settings.js";
@@ -83,7 +92,7 @@ export class RunReader implements RunRecord {
   }
 
   summary(): Summary {
-    const { head, failures, stall, best } = this.population();
+    const { head, failures, stall } = this.population();
     const task = this.history.last("task")!.task.name;
     return {
       task,
@@ -91,13 +100,16 @@ export class RunReader implements RunRecord {
       candidates: head.upto,
       failures,
       stall,
-      best: this.candidate(best!.id),
+      best: this.best(),
     };
   }
 
-  /** The highest score among programs that are not banned; of equals, the shortest, then the earliest. */
+  /**
+   * The highest score among programs that are not banned; of equals, the shortest, then the earliest. For a noisy task,
+   * its `score` is the mean of fresh measurements, and `measured` has their interval.
+   */
   best(asOf?: AsOf): Candidate {
-    return this.candidate(this.population(asOf).best!.id);
+    return bestOf(this.history, this.population(asOf));
   }
 
   /** The best program of each occupied cell of each island, and the pinned ones, best first. */
@@ -284,7 +296,7 @@ export class RunReader implements RunRecord {
     const { task, generation, candidates, failures, best } = this.summary();
     return (
       `Run of ${task}: generation ${generation}, ${candidates} candidates (${failures} failed), ` +
-      `best ${Number(best.score!.toPrecision(6))} (${best.id})`
+      `best ${describeScore(best)} (${best.id})`
     );
   }
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type Isolation, ISOLATIONS } from "../sandbox/program.js";
+import { bestOf as reportedBest } from "./best.js";
 import { type Executor, localExecutor } from "./executor.js";
 import { marked, type RunEvent, type TaskRecord } from "./history/events.js";
 import { HISTORY_FILE } from "./history/format.js";
@@ -10,6 +11,7 @@ import type { History } from "./history/history.js";
 import { recordOf } from "./identity.js";
 import { interruptible } from "../base/interrupt.js";
 import { parseOptions } from "../base/options.js";
+import { Population } from "./population.js";
 import { isFile, withCopy } from "./replay-copy.js";
 import {
   checkEvents,
@@ -47,7 +49,7 @@ export interface Replay {
   /** The program that the run gives as its best. `now` is null if it fails. */
   readonly best: { readonly id: string; readonly recorded: number; readonly now: number | null };
   readonly differences: readonly Finding[];
-  /** Scores that differ for a cause that proves nothing: a limit of time or memory, or a noisy task. */
+  /** Scores that differ for a cause that proves nothing: a limit of time or memory, luck, or the machine's speed. */
   readonly unconfirmed: readonly Finding[];
 }
 
@@ -121,8 +123,11 @@ export async function inquire(history: History, examiner: Examiner, checks: Chec
   const all = [...claims.values()];
   const banned = marked(events, "ban");
   const allowed = all.filter(({ id }) => !banned.has(id));
-  const best = bestOf(allowed, ({ score }) => score);
-  if (!best) throw new Error("No candidate of the run has a score.");
+  const leader = bestOf(allowed, ({ score }) => score);
+  if (!leader) throw new Error("No candidate of the run has a score.");
+  const isMeasured = history.measurements.of(leader.hash!).length > 0;
+  const reported = isMeasured ? reportedBest(history, Population.replay(history)) : leader;
+  const best = claims.get(reported.id)!;
   const chosen = checks.check === "best" ? lineageOf(best, claims) : all;
 
   const { differences, unconfirmed } = examiner;
@@ -138,12 +143,15 @@ export async function inquire(history: History, examiner: Examiner, checks: Chec
   await Promise.all(Array.from({ length: 2 * checks.workers }, work));
   if (checks.check === "all") await checkBaselines(history, examiner);
   if (checks.finalTest) await checkLooks(history, examiner, claims, events);
+  examiner.conclude();
+  const files = storedProgram(history, best.hash);
+  const now = files && examiner.noisy ? await examiner.estimate(files, "train") : scores.get(best.id)!;
 
   const order = new Map(all.map(({ id }, i) => [id, i]));
   const place = ({ id }: Finding): number => order.get(id) ?? all.length;
   for (const list of [differences, unconfirmed]) list.sort((a, b) => place(a) - place(b));
   const replay = {
-    ok: differences.length === 0 && scores.get(best.id) !== null,
+    ok: differences.length === 0 && now !== null,
     task: examiner.task.name,
     checked: {
       candidates: chosen.length,
@@ -151,12 +159,12 @@ export async function inquire(history: History, examiner: Examiner, checks: Chec
       replies: chosen.filter(({ origin, hash }) => origin === "model" && hash !== null).length,
       actions: events.filter(({ kind }) => ACTIONS.includes(kind)).length,
     },
-    best: { id: best.id, recorded: best.score!, now: scores.get(best.id)! },
+    best: { id: best.id, recorded: reported.score!, now },
     differences,
     unconfirmed,
   };
   // The best of many noisy scores would reward a run for its length, so there the run's own choice stands.
-  const contenders = examiner.task.noisy ? [best] : allowed;
+  const contenders = examiner.noisy ? [best] : allowed;
   return { replay, claims, winner: bestOf(contenders, ({ id }) => scores.get(id) ?? null) };
 }
 
@@ -177,12 +185,23 @@ async function checkCandidate(
   if (claim.status === "near-duplicate" && claim.score === null) return null;
   const mayBeScreened = claim.score === null && claim.origin !== "human" && claim.operator !== "edit";
   const parent = mayBeScreened ? storedProgram(history, claims.get(claim.parents[0])?.hash) : undefined;
+  const result = history.results.reading(claim.hash!, "train");
   const now = await (parent ? examiner.screen(files, parent) : examiner.score(files, "train"));
-  // The score stands twice: with the candidate, and among the results that later duplicates repeat.
-  const result = claim.score === null ? null : history.results.get(claim.hash!, "train");
-  if (examiner.compare(claim, "score", claim, now) && result) examiner.compare(claim, "score", result, now);
-  const heldOut = examiner.task.heldOut && history.results.get(claim.hash!, "heldOut");
-  if (heldOut) examiner.compare(claim, "held-out", heldOut, await examiner.score(files, "heldOut"));
+  if (parent && now.score === null) await examiner.compareOnce(claim, "score", claim, now);
+  else if (await examiner.compare(claim, "score", [{ ...claim, seconds: result?.seconds }], files, "train")) {
+    // The score stands twice: with the candidate, and among the results that later duplicates repeat.
+    if (claim.score !== null && result) await examiner.compare(claim, "score", [result], files, "train");
+  }
+  const measured = history.measurements.of(claim.hash!).filter(({ score }) => score !== null);
+  if (measured.length > 0 && claim.duplicateOf === null) {
+    // Together they show a small shift, and the highest alone shows one that was forged.
+    const highest = measured.reduce((a, b) => (b.score! > a.score! ? b : a));
+    if (await examiner.compare(claim, "measured", measured, files, "train")) {
+      await examiner.compare(claim, "measured", [highest], files, "train");
+    }
+  }
+  const heldOut = examiner.task.heldOut && history.results.reading(claim.hash!, "heldOut");
+  if (heldOut) await examiner.compare(claim, "held-out", [heldOut], files, "heldOut");
   return now.score;
 }
 
@@ -190,16 +209,16 @@ async function checkBaselines(history: History, examiner: Examiner): Promise<voi
   for (const [name, hash] of Object.entries(history.last("baselines")?.hashes ?? {})) {
     const place = { id: `baseline ${name}`, generation: 0 };
     const files = storedProgram(history, hash);
-    const [train, heldOut] = [history.results.get(hash, "train"), history.results.get(hash, "heldOut")];
+    const [train, heldOut] = [history.results.reading(hash, "train"), history.results.reading(hash, "heldOut")];
     if (!files || !train) examiner.differences.push(finding(place, "program", "a baseline", "no program or result"));
-    else examiner.compare(place, "score", train, await examiner.score(files, "train"));
+    else await examiner.compare(place, "score", [train], files, "train");
     // A weaker program under a baseline's name would flatter the run.
     const own = Object.hasOwn(examiner.task.baselines, name) ? examiner.task.baselines[name] : undefined;
     if (files && train && own && hashFiles(own) !== hashFiles(files)) {
-      examiner.compare(place, "score", train, await examiner.score(own, "train"));
+      await examiner.compare(place, "score", [train], own, "train");
     }
     if (files && heldOut && examiner.task.heldOut) {
-      examiner.compare(place, "held-out", heldOut, await examiner.score(files, "heldOut"));
+      await examiner.compare(place, "held-out", [heldOut], files, "heldOut");
     }
   }
 }
@@ -217,7 +236,7 @@ async function checkLooks(
   for (const event of events) {
     if (event.kind !== "look" || event.seq < since) continue;
     const files = storedProgram(history, claims.get(event.id)?.hash);
-    if (files) examiner.compare(event, "final test", event.outcome, await examiner.score(files, "finalTest"));
+    if (files) await examiner.compare(event, "final test", [event.outcome], files, "finalTest");
   }
 }
 

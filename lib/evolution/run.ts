@@ -23,11 +23,12 @@ import type { Population } from "./population.js";
 import { preview } from "./preview.js";
 import type { Prompt } from "./prompting/prompt.js";
 import { type Forker, type ForkOptions, generationOf, RunReader } from "./reader.js";
+import { measureBest, recheckIfDue } from "./recheck.js";
 import type { AsOf } from "./records.js";
 import { type Simplification, simplify, type SimplifyOptions } from "./simplify/simplify.js";
 import type { Code } from "./source.js";
 import { completeProgram, type Task } from "./task.js";
-import { closeWorkshop, recheckIfDue, type Workshop } from "./workshop.js";
+import { closeWorkshop, type Workshop } from "./workshop.js";
 
 export interface Note {
   /** Why you did it. It is kept in the history. */
@@ -193,9 +194,11 @@ export class Run extends RunReader {
   /** Removes each part of a program that does not pay in training, and says what each remaining part is worth. */
   async simplify(id: string, options: SimplifyOptions = {}): Promise<Simplification> {
     const { workshop } = this;
-    const result = await this.#actions.run((signal) =>
-      simplify(workshop, id, options, (change) => this.#inTurn(change), signal),
-    );
+    const result = await this.#actions.run(async (signal) => {
+      const simpler = await simplify(workshop, id, options, (change) => this.#inTurn(change), signal);
+      await measureBest(workshop, signal);
+      return simpler;
+    });
     this.#notify();
     return result;
   }
@@ -308,13 +311,13 @@ export class Run extends RunReader {
   }
 
   #mark(kind: "pin" | "unpin" | "ban" | "unban", id: string, { note, descendants }: BanOptions = {}): Promise<void> {
-    return this.act((workshop) => mark(workshop, kind, id, { note: noteText(note), descendants }));
+    return this.act((workshop, signal) => mark(workshop, kind, id, { note: noteText(note), descendants }, signal));
   }
 
   /** @internal Makes a change between two generations. */
-  async act(change: (workshop: Workshop) => void): Promise<void> {
+  async act(change: (workshop: Workshop, signal: AbortSignal) => unknown): Promise<void> {
     const { workshop } = this;
-    await this.#actions.run(() => this.#inTurn(() => change(workshop)));
+    await this.#actions.run((signal) => this.#inTurn(() => change(workshop, signal)));
     this.#notify();
   }
 

@@ -3,7 +3,9 @@ import { unflushed } from "../store/database.js";
 import type { Outcome } from "./candidate.js";
 import type { Executor, Purpose } from "./executor.js";
 import type { History } from "./history/history.js";
+import type { Scored } from "./history/pending.js";
 import type { Result } from "./history/results.js";
+import { identityDigest } from "./identity.js";
 import { hashFiles } from "./source.js";
 import type { Task } from "./task.js";
 
@@ -26,15 +28,18 @@ const SLIP = /^the evaluator threw (Reference|Type|Syntax)Error/;
 /** Evaluates each distinct program once, and stores the result at once unless it is told to hold results back. */
 export class Scorer {
   readonly #pending = new Map<string, { readonly outcome: Promise<Outcome>; readonly signal: AbortSignal }>();
-  readonly #unstored = new Map<string, { hash: string; files: Files; purpose: Purpose; result: Result }>();
-  /** While set, results wait for `store`, because the evaluator may turn out to have changed. */
+  readonly #unstored = new Map<string, Scored>();
+  /** While set, results wait among the pending ones for `store`, because the evaluator may turn out to have changed. */
   holding = false;
 
   constructor(
     private readonly history: History,
     private readonly executor: Executor,
     private readonly task: Task,
-  ) {}
+  ) {
+    for (const each of history.pending.list(identityDigest(task)))
+      this.#unstored.set(`${each.hash} ${each.purpose}`, each);
+  }
 
   async score(files: Files, purpose: Purpose, signal: AbortSignal): Promise<Outcome> {
     const hash = hashFiles(files);
@@ -47,11 +52,14 @@ export class Scorer {
     if (pending?.signal === signal) return pending.outcome;
     const outcome = measure(this.executor, this.task, files, purpose, signal).then((result) => {
       // No held-out result can be corrected later, so one that may come from a bug in the evaluator is not kept.
-      if (purpose !== "heldOut" || !SLIP.test(result.reason ?? ""))
-        this.#unstored.set(key, { hash, files, purpose, result });
+      if (purpose === "heldOut" && SLIP.test(result.reason ?? "")) return untimed(result);
+      const scored = { hash, files, purpose, result };
+      this.#unstored.set(key, scored);
+      const keep = (): void =>
+        this.holding ? this.history.pending.add(identityDigest(this.task), scored) : this.store();
       // Waiting for the disk would slow quick evaluations, which reach it with their generation.
-      if (!this.holding && result.seconds < 1) unflushed(this.history.database, () => this.store());
-      else if (!this.holding) this.store();
+      if (result.seconds < 1) unflushed(this.history.database, keep);
+      else keep();
       return untimed(result);
     });
     const job = { outcome, signal };
@@ -67,12 +75,14 @@ export class Scorer {
         results.addProgram(hash, files);
         results.add(hash, purpose, result);
       }
+      this.history.pending.clear();
     });
-    this.discard();
+    this.#unstored.clear();
   }
 
   discard(): void {
     this.#unstored.clear();
+    this.history.pending.clear();
   }
 
   /** Measures a working program on the held-out cases, if the task has any. */

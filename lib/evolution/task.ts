@@ -72,7 +72,7 @@ export interface TaskDefinition {
   readonly version?: string | number;
   /** JSON values that the evaluator depends on. Part of the task's identity. */
   readonly options?: Readonly<Record<string, unknown>>;
-  /** The same program may score differently each time, so a changed score is no sign of a changed evaluator. */
+  /** The same program may score differently each time. A run finds that out itself, unless it happens only rarely. */
   readonly noisy?: boolean;
   /**
    * When a run looks for a changed evaluator: before every call that scores a program (default), or only when it is
@@ -92,7 +92,7 @@ export interface TaskDefinition {
   readonly commands?: Commands;
   /** Files and folders that a program may read, at their own absolute paths. Not for TypeScript. */
   readonly mounts?: readonly string[];
-  /** Environment variables for a program, which inherits none. Not for TypeScript. */
+  /** Environment variables for a program, which inherits none. Their values are masked in outcomes. Not for TypeScript. */
   readonly env?: Readonly<Record<string, string>>;
 }
 

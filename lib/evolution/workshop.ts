@@ -3,11 +3,12 @@ import pLimit from "p-limit";
 import { manifest } from "../base/package.js";
 import { type Account, openAccount } from "./account.js";
 import { Engine } from "./engine.js";
-import type { Executor, Purpose } from "./executor.js";
+import type { Executor } from "./executor.js";
 import type { Environment, Happening } from "./history/events.js";
 import type { History } from "./history/history.js";
-import { checkScores, recordOf } from "./identity.js";
+import { recordOf } from "./identity.js";
 import type { Team } from "./proposers.js";
+import { OTHERS_AT_OPENING, probe, recheck } from "./recheck.js";
 import { Scorer } from "./scorer.js";
 import { findSelection } from "./selection.js";
 import type { Options, Settings } from "./settings.js";
@@ -27,16 +28,21 @@ export interface Workshop extends Equipment {
   readonly scorer: Scorer;
   readonly engine: Engine;
   readonly account: Account;
+  /** The candidates whose scores have been checked in this opening. */
+  readonly confirmed: Set<string>;
 }
 
+/** How the history came to be opened: just begun, just forked, or found. */
+export type Origin = "new" | "fork" | "found";
+
 /**
- * Checks that the task still gives the recorded scores (unless the history is `fresh` from it), scores the baselines,
+ * Checks that the task still gives the recorded scores (unless the history is new from it), scores the baselines,
  * and records what has changed.
  */
 export async function openWorkshop(
   history: History,
   equipment: Equipment,
-  { settings, fresh }: { readonly settings: Settings; readonly fresh: boolean },
+  { settings, origin }: { readonly settings: Settings; readonly origin: Origin },
   signal: AbortSignal,
 ): Promise<Workshop> {
   const { task, options, executor, team } = equipment;
@@ -46,8 +52,15 @@ export async function openWorkshop(
     for (const model of team.models) account.budget.admit(model, account.limits);
     const scorer = new Scorer(history, executor, task);
     const nursery = { ...team, history, task, scorer, budget: account.budget, limit: pLimit(options.concurrency) };
-    const workshop = { ...equipment, scorer, account, engine: new Engine(nursery, selection) };
-    if (!fresh) await recheck(workshop, signal, { all: true });
+    const workshop = {
+      ...equipment,
+      scorer,
+      account,
+      engine: new Engine(nursery, selection),
+      confirmed: new Set<string>(),
+    };
+    if (origin === "new") await probe(workshop, signal);
+    else await recheck(workshop, signal, { others: origin === "fork" ? 0 : OTHERS_AT_OPENING, heldOut: true });
     await scoreReferences(workshop, signal);
     recordChanges(workshop, settings);
     return workshop;
@@ -95,24 +108,6 @@ function recordChanges(workshop: Workshop, settings: Settings): void {
     const last = history.last(happening.kind);
     if (!isDeepStrictEqual(last, { ...last, ...happening })) engine.record(happening);
   }
-}
-
-/** Throws if the first or the best program no longer gets its recorded score, with `all` on the held-out cases too. */
-export function recheck(
-  { engine, executor, task }: Workshop,
-  signal: AbortSignal,
-  { all = false } = {},
-): Promise<void> {
-  const { history } = engine.nursery;
-  const ids = [history.firstWorking(), engine.population.best!.id];
-  const stages = (task.cascade ?? []).map((_, i): Purpose => `stage${i + 1}`);
-  const purposes: Purpose[] = ["train", ...stages, ...(all && task.heldOut ? ["heldOut" as const] : [])];
-  const checks = ids.flatMap((id) => purposes.map((purpose) => [id, purpose] as const));
-  return checkScores(history, executor, task, checks, signal);
-}
-
-export async function recheckIfDue(workshop: Workshop, signal: AbortSignal): Promise<void> {
-  if (workshop.task.recheck !== "reopen") await recheck(workshop, signal);
 }
 
 function environmentOf({ task, executor, options }: Equipment): Environment {

@@ -10,7 +10,7 @@ import type { Run } from "../evolution/run.js";
 import { checkOptions, type RunOptions } from "../evolution/settings.js";
 import { hashFiles } from "../evolution/source.js";
 import type { Task } from "../evolution/task.js";
-import { recheckIfDue } from "../evolution/workshop.js";
+import { recheckIfDue } from "../evolution/recheck.js";
 import { Experiments } from "./experiments.js";
 
 /** The options of a run hold for every experiment. The budget is the agent's. */

@@ -48,5 +48,10 @@ export const HISTORY_FORMAT: Format = {
 
      ${appendOnly("events", "programs", "results", "candidates", "exchanges", "rejections", "ledger")}`,
     "ALTER TABLE results ADD COLUMN artifact TEXT",
+    `CREATE TABLE measurements (hash TEXT NOT NULL, status TEXT NOT NULL, score REAL, seconds REAL NOT NULL);
+     CREATE INDEX measurements_by_hash ON measurements (hash);
+     ${appendOnly("measurements")}
+
+     CREATE TABLE pending (task TEXT NOT NULL, data TEXT NOT NULL);`,
   ],
 };

@@ -10,6 +10,8 @@ import { describeCandidate, printsAs } from "../printing.js";
 import type { EventOf, Happening, RunEvent, TaskRecord } from "./events.js";
 import { Exchanges } from "./exchanges.js";
 import { HISTORY_FILE, HISTORY_FORMAT } from "./format.js";
+import { Measurements } from "./measurements.js";
+import { Pending } from "./pending.js";
 import { Results } from "./results.js";
 
 /** A candidate as it is stored. Its text is kept apart, under `hash`. */
@@ -54,6 +56,8 @@ export class History {
   /** The real path of the folder. */
   readonly path: string;
   readonly results: Results;
+  readonly measurements: Measurements;
+  readonly pending: Pending;
   readonly exchanges: Exchanges;
   readonly sql: ReturnType<typeof statements>;
   #task: Pick<TaskRecord, "entry" | "carry"> | undefined;
@@ -69,6 +73,8 @@ export class History {
       return sql(text);
     };
     this.results = new Results(this.sql);
+    this.measurements = new Measurements(this.sql);
+    this.pending = new Pending(this.sql);
     this.exchanges = new Exchanges(this.sql);
   }
 
@@ -131,9 +137,10 @@ export class History {
 
   /** Copies the rows of a table that meet a condition from another history. */
   copyRows(source: History, table: string, condition: string, parameter: string | number): void {
-    for (const row of source.sql(`SELECT * FROM ${table} WHERE ${condition}`).raw().iterate(parameter) as Iterable<
-      unknown[]
-    >) {
+    for (const row of source
+      .sql(`SELECT * FROM ${table} WHERE ${condition} ORDER BY rowid`)
+      .raw()
+      .iterate(parameter) as Iterable<unknown[]>) {
       this.sql(`INSERT OR IGNORE INTO ${table} VALUES (${row.map(() => "?").join()})`).run(row);
     }
   }

@@ -2,6 +2,7 @@ import type { Files } from "../../sandbox/program.js";
 import type { statements } from "../../store/database.js";
 import type { Outcome, Verdict } from "../candidate.js";
 import type { Purpose } from "../executor.js";
+import type { Reading } from "../noise.js";
 
 /** An outcome and the wall-clock time that it took. */
 export interface Result extends Verdict {
@@ -38,6 +39,11 @@ export class Results {
     return new Map(
       this.sql("SELECT hash, score FROM results WHERE purpose = ?").raw().all(purpose) as [string, number][],
     );
+  }
+
+  reading(hash: string, purpose: Purpose): Reading | undefined {
+    const query = this.sql("SELECT status, score, seconds FROM results WHERE hash = ? AND purpose = ?");
+    return query.get(hash, purpose) as Reading | undefined;
   }
 
   get(hash: string, purpose: Purpose): Outcome | null {

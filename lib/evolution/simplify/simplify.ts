@@ -3,7 +3,8 @@ import type { Candidate, Outcome } from "../candidate.js";
 import type { Draft } from "../entries.js";
 import { parseOptions } from "../../base/options.js";
 import { hashFiles } from "../source.js";
-import { recheckIfDue, type Workshop } from "../workshop.js";
+import { recheckIfDue } from "../recheck.js";
+import type { Workshop } from "../workshop.js";
 import type { Part, Trial } from "./prune.js";
 
 export interface SimplifyOptions {
