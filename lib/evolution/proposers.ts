@@ -24,7 +24,8 @@ export function teamOf(options: EvolveOptions): Team {
   const { ensemble, model, prompt } = options;
   if (ensemble && model !== undefined) throw new Error("Give either model or ensemble, not both.");
   const manual = new ManualModel(join(options.dir, "manual"), { isUnfinished });
-  const modelOf = (option: ModelOption): Model => (option === MANUAL ? manual : resolveModel(option));
+  const modelOf = (option: ModelOption): Model =>
+    typeof option === "string" && option.toLowerCase() === MANUAL ? manual : resolveModel(option);
   const given = ensemble ?? [model ?? (process.env.EVOSAGE_MODEL?.trim() || "mutator")];
   const members = given.map((each): EnsembleMember => (isMember(each) ? each : { model: each }));
   const proposers = members.map((member): Proposer => {

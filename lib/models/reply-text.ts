@@ -16,16 +16,17 @@ export function withoutReasoning(reply: string): string {
   return reply.slice(0, open.index) + (close ? reply.slice(open.index + close.index + close[0].length) : "");
 }
 
-/** The last JSON object after a reply's reasoning that has one of these keys. Fences and remarks may stand round it. */
+/** The last JSON object after a reply's reasoning that has one of these keys, in any letter case. */
 export function findJson(reply: string, keys: readonly string[]): Record<string, unknown> | undefined {
   const text = withoutReasoning(reply);
+  const wanted = keys.map((key) => key.toLowerCase());
   const starts = /\{\s*"/g;
   let found: Record<string, unknown> | undefined;
   for (let tries = 0, start; tries < MAX_OBJECTS && (start = starts.exec(text)); tries++) {
     const json = balanced(text, start.index);
     try {
       const value = JSON.parse(json);
-      if (!keys.some((key) => Object.hasOwn(value, key))) continue;
+      if (!Object.keys(value).some((key) => wanted.includes(key.toLowerCase()))) continue;
       found = value;
       starts.lastIndex = start.index + json.length;
     } catch {

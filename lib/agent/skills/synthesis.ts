@@ -1,3 +1,5 @@
+import { readListings } from "../../models/fences.js";
+import { withoutReasoning } from "../../models/reply-text.js";
 import type { Access } from "./access.js";
 import { AdmissionError, checkSettings } from "./admission.js";
 import { parseFolder, renderFolder } from "./folder.js";
@@ -96,8 +98,9 @@ function describeRecords({ records }: Library, { name, description }: Omit<ToolD
   ];
 }
 
-/** The longest fenced block, since a shorter one is likely to show how to call it; or else the whole reply. */
-function codeIn(reply: string): string {
-  const blocks = [...reply.replace(/\r\n/g, "\n").matchAll(/^(`{3,})[^`\n]*\n([^]*?)^\1`*[ \t]*$/gm)];
-  return blocks.map((block) => block[2]).sort((a, b) => b.length - a.length)[0] || `${reply}\n`;
+/** The longest fenced code, since a shorter one is likely to show how to call it; or else the whole reply. */
+export function codeIn(reply: string): string {
+  const answer = withoutReasoning(reply).replace(/\r\n/g, "\n");
+  const blocks = readListings(answer, []).listings.filter(({ label }) => !/^(json|text|output)$/i.test(label));
+  return blocks.map(({ code }) => code).sort((a, b) => b.length - a.length)[0] || `${answer}\n`;
 }

@@ -18,6 +18,10 @@ export function judgeRequest(goal: string, questions: Questions, files: Files): 
 /** The ratings in a reply's last JSON object. One that is missing or out of range is left out. */
 export function readRatings(questions: Questions, reply: string): Metrics {
   const ratings = findJson(reply, Object.keys(questions)) ?? {};
-  const pairs = Object.keys(questions).map((name) => [name, ratings[name]]);
+  const pairs = Object.keys(questions).map((name) => {
+    const key = Object.keys(ratings).find((each) => each.toLowerCase() === name.toLowerCase());
+    const value = ratings[name] ?? ratings[key ?? name];
+    return [name, typeof value === "string" && value.trim() ? Number(value) : value];
+  });
   return Object.fromEntries(pairs.filter(([, value]) => typeof value === "number" && value >= 0 && value <= 1));
 }

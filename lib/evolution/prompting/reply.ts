@@ -1,7 +1,7 @@
+import { pathIn, readListings, strangerIn } from "../../models/fences.js";
 import { withoutReasoning } from "../../models/reply-text.js";
 import type { Files } from "../../sandbox/program.js";
 import { cleanText } from "../blocks.js";
-import { pathIn, readListings, strangerIn } from "./fences.js";
 import { squeeze } from "./match.js";
 
 /** One SEARCH/REPLACE block. */
@@ -33,8 +33,8 @@ export function parseReply(reply: string, files: Files): { edits: Edit[]; prose:
     return { fault: "unterminated", reason: "The reply holds only reasoning. End the reasoning, and then answer." };
   }
   const paths = Object.keys(files);
-  const isInProgram = (lines: readonly string[]): boolean =>
-    paths.some((each) => squeeze(files[each]).includes(squeeze(lines.join(""))));
+  const program = Object.values(files).map(squeeze).join("\n");
+  const isInProgram = (lines: readonly string[]): boolean => program.includes(squeeze(lines.join("")));
   const outside: string[] = [];
   let stranger: string | undefined;
   const edits: Edit[] = [];

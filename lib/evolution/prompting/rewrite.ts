@@ -1,9 +1,9 @@
+import { type Listing, readListings } from "../../models/fences.js";
 import { withoutReasoning } from "../../models/reply-text.js";
 import type { Files } from "../../sandbox/program.js";
 import { checkEdit, cleanText } from "../blocks.js";
 import { MAX_PROGRAM_SIZE, sizeOf } from "../source.js";
 import { pieces } from "./edits.js";
-import { type Listing, readListings } from "./fences.js";
 import { squeeze } from "./match.js";
 import { newFile, type Rejection } from "./reply.js";
 
