@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { BudgetLimits, Ledger } from "../models/budget.js";
-import { NOTHING, type Spend } from "../models/spend.js";
+import { Budget, type BudgetLimits } from "../models/budget.js";
+import { type Copy, Ledger, type Statement } from "../models/ledger.js";
+import { combine, type Priced, type Spend } from "../models/spend.js";
 import { type Database, type Format, openDatabase } from "../store/database.js";
+import { ledgerFile } from "../store/ledger.js";
 
 const FORMAT: Format = {
   name: "agent's account",
@@ -12,15 +14,18 @@ const FORMAT: Format = {
        usd REAL NOT NULL DEFAULT 0, tokens REAL NOT NULL DEFAULT 0, calls REAL NOT NULL DEFAULT 0,
        seconds REAL NOT NULL DEFAULT 0
      );`,
+    // The id of another's ledger that it spends from.
+    "ALTER TABLE account ADD COLUMN ledger TEXT",
   ],
 };
 
-/** A tree's identity and budget. They stay in its folder, since a budget cannot wait for a memory on a server. */
-export class Account implements Ledger {
+/** A folder's identity and its copy of an account: a tree's, an evaluation's, or that of several runs. */
+export class Account implements Copy {
   readonly #database: Database;
+  #release?: () => void;
 
-  constructor(readonly id: string) {
-    this.#database = openDatabase(id, FORMAT);
+  constructor(path: string) {
+    this.#database = openDatabase(path, FORMAT);
     this.#database
       .prepare("INSERT INTO account (tree) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM account)")
       .run(randomUUID());
@@ -35,28 +40,38 @@ export class Account implements Ledger {
     this.#database.prepare("UPDATE account SET workspace = ?").run(workspace);
   }
 
-  limits(): BudgetLimits {
-    return JSON.parse(this.#row<{ limits: string }>("limits").limits);
+  /** Opens the folder's budget, or from here on the one that is given, and holds the models to it. */
+  budget(models: readonly Priced[], given?: Budget | BudgetLimits): Budget {
+    const { id } = this.#row<{ id: string }>("coalesce(ledger, tree) AS id");
+    const budget = given instanceof Budget ? given : new Budget(Ledger.open(id, ledgerFile));
+    const { ledger } = budget;
+    if (given instanceof Budget) budget.admit(models);
+    const statements = ledger.id === id ? [this.read()] : [];
+    this.#release = ledger.keep(this);
+    ledger.catchUp(statements);
+    this.#database.prepare("UPDATE account SET ledger = nullif(?, tree)").run(ledger.id);
+    if (!(given instanceof Budget)) budget.admit(models, given);
+    return budget;
   }
 
-  setLimits(limits: BudgetLimits): void {
-    this.#database.prepare("UPDATE account SET limits = ?").run(JSON.stringify(limits));
+  read(): Statement {
+    const { limits, ...spent } = this.#row<Spend & { limits: string }>("usd, tokens, calls, seconds, limits");
+    return { spent, limits: JSON.parse(limits) };
   }
 
-  total(): Spend {
-    return this.#row("usd, tokens, calls, seconds");
+  write({ spent, limits }: Statement): void {
+    this.#database
+      .prepare("UPDATE account SET usd = @usd, tokens = @tokens, calls = @calls, seconds = @seconds, limits = @limits")
+      .run({ ...spent, limits: JSON.stringify(limits) });
   }
 
+  /** For a file that counts one part of a budget's spending, and has no budget of its own. */
   add(amount: Spend): void {
-    const sums = Object.keys(NOTHING).map((unit) => `${unit} = max(0, ${unit} + @${unit})`);
-    this.#database.prepare(`UPDATE account SET ${sums.join(", ")}`).run(amount);
-  }
-
-  exclusively<T>(work: () => T): T {
-    return this.#database.transaction(work).immediate();
+    this.write({ spent: combine(this.read().spent, amount, (a, b) => Math.max(0, a + b)), limits: {} });
   }
 
   close(): void {
+    this.#release?.();
     this.#database.close();
   }
 

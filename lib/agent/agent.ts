@@ -1,6 +1,7 @@
 import { Interrupted, interruptible } from "../base/interrupt.js";
 import { wellFormed } from "../memory/input.js";
 import { BudgetExhausted } from "../models/budget.js";
+import { startClock } from "../models/clock.js";
 import type { ModelRequest } from "../models/model.js";
 import { NOTHING, type Spend } from "../models/spend.js";
 import { describeCall, needsApproval, restoreTools } from "./calls.js";
@@ -193,7 +194,7 @@ export class Agent {
       // After a kill there is no pause on record, yet the time since was not spent at work.
       const isReopened = tree.added.size === 0 && tree.equipment.journal.past.length > 0;
       if (tree.state.pause || isReopened) await tree.record(main, { kind: "resumed" });
-      stopClock = tree.equipment.budget.startClock((error) => controller.abort(error));
+      stopClock = startClock(tree.equipment.budget, (error) => controller.abort(error));
       tree.findSecrets();
       await restoreTools(tree, controller.signal);
       await drive(tree, controller.signal, once);

@@ -1,29 +1,26 @@
-import { unlessAborted } from "../base/interrupt.js";
+import { ask } from "../models/meter.js";
 import type { ModelReply, ModelRequest } from "../models/model.js";
-import { withRetries } from "../models/retry.js";
 import { costOf, NOTHING } from "../models/spend.js";
 import type { Cost } from "./events.js";
 import type { AgentState } from "./state.js";
 import type { Tree } from "./tree.js";
 
-/** The one way to an agent's model: within the tree's budget, and again after a failure that can pass. */
+/** Asks an agent's model, within the tree's budget. `retells` is a conversation that the request quotes. */
 export async function askModel(
   tree: Tree,
   agent: AgentState,
   request: ModelRequest,
   label: string,
   signal: AbortSignal,
+  retells?: ModelRequest,
 ): Promise<{ model: string; reply: ModelReply; cost: Cost }> {
   const model = tree.modelOf(agent);
-  const send = (capped: ModelRequest): Promise<ModelReply> =>
-    unlessAborted(Promise.resolve(model.complete(capped, { signal, label })), signal);
-  const reply = await withRetries(() => tree.equipment.budget.call(model, request, send, signal), {
-    signal,
+  const reply = await ask(model, request, {
+    ...{ budget: tree.equipment.budget, signal, label, retells },
     onFailure(error, _attempt, waitSeconds) {
       if (waitSeconds !== null) void tree.record(agent, { kind: "retry", text: error.message });
     },
   });
-  if (typeof reply?.message?.text !== "string") throw new Error(`${model.name} gave a reply with no message.text.`);
   const { usd, tokens } = reply.usage ? costOf(model, reply.usage) : NOTHING;
   return { model: model.name, reply, cost: { usd, tokens } };
 }

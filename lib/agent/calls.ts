@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { BudgetExhausted } from "../models/budget.js";
 import { withoutReasoning } from "../models/reply-text.js";
+import { payer } from "../models/meter.js";
 import { askModel } from "./ask.js";
 import type { PendingCall } from "./options.js";
 import { adviceFor } from "./recovery.js";
@@ -81,7 +82,8 @@ export async function runCall(tree: Tree, agent: AgentState, call: Call, signal:
   tree.waits.delete(call.id);
   let text: string;
   try {
-    text = await withGrace(runTool(tool, structuredClone(input), contextFor(tree, agent, call, signal)), signal);
+    const run = (): Promise<string> => runTool(tool, structuredClone(input), contextFor(tree, agent, call, signal));
+    text = await withGrace(payer.run({ budget: tree.equipment.budget, signal }, run), signal);
   } catch (error) {
     if (error instanceof Waiting) return void tree.waits.set(call.id, error.isOver);
     if (signal.aborted || error instanceof BudgetExhausted) throw error;

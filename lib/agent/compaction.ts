@@ -5,7 +5,7 @@ import type { Message } from "../models/model.js";
 import { withoutReasoning } from "../models/reply-text.js";
 import { askModel } from "./ask.js";
 import { type Cost, USER } from "./events.js";
-import { frameOf } from "./prompt.js";
+import { frameOf, requestFor } from "./prompt.js";
 import { type AgentState, isUsable } from "./state.js";
 import { clip, paragraphs } from "./text.js";
 import type { Tree } from "./tree.js";
@@ -93,7 +93,8 @@ async function summarise(
 ): Promise<{ summary: string; cost?: Cost }> {
   try {
     const request = { system: SUMMARISE, messages: [{ role: "user", text: record } as const] };
-    const { reply, cost } = await askModel(tree, agent, request, `${agent.id}.${agent.turns + 1}.summary`, signal);
+    const label = `${agent.id}.${agent.turns + 1}.summary`;
+    const { reply, cost } = await askModel(tree, agent, request, label, signal, requestFor(tree, agent));
     return { summary: (isUsable(reply) && withoutReasoning(reply.message.text).trim()) || record, cost };
   } catch (error) {
     if (signal.aborted || error instanceof BudgetExhausted) throw error;

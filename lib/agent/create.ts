@@ -5,7 +5,6 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { isWithin } from "../base/files.js";
 import { openMemory } from "../memory/memory.js";
-import { Budget, changeLimits } from "../models/budget.js";
 import { resolveModel } from "../models/resolve.js";
 import { acquireLock, LockedError } from "../store/lock.js";
 import { Account } from "./account.js";
@@ -62,10 +61,11 @@ async function openTree(
       `The agent in ${dir} works in ${resolve(dir, identity.workspace)}. Give that workspace, or a new dir.`,
     );
   }
-  const shared = settings.budget instanceof Budget ? settings.budget : undefined;
-  const budget = shared ?? new Budget(account);
-  const limits = settings.budget instanceof Budget ? budget.limits : changeLimits(budget.limits, settings.budget);
-  for (const model of [...models.allowed, models.fallback]) if (model) budget.admit(model, limits);
+  const paid = [...models.allowed, models.fallback, settings.memory && settings.memory.embeddingModel];
+  const budget = account.budget(
+    paid.flatMap((model) => model || []),
+    settings.budget,
+  );
 
   const memory = settings.memory || (await openMemory({ path: join(dir, "memory.db") }));
   if (!settings.memory) closers.push(() => memory.close());
@@ -84,7 +84,6 @@ async function openTree(
   await define(tree);
   saveRestrictions(settings, dir, workspace);
   account.begin(relative(dir, workspace));
-  if (!shared) account.setLimits(limits);
   return tree;
 }
 

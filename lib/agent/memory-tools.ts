@@ -42,10 +42,11 @@ export function memoryTools(memory: Memory): Tool[] {
   return [...operations, events];
 }
 
-/** The caller's model. The memory's own would spend outside the tree's budget. */
+/** The caller's model. `ask` records and pays for its calls. */
 function modelOf(context: ToolContext): Model {
   return {
     name: `the model of ${context.agentId}`,
+    unmetered: true,
     async complete({ system, messages }) {
       const text = await context.ask(messages.map(({ text }) => text).join("\n\n"), { system });
       return { outcome: "complete", message: { role: "assistant", text }, usage: null };

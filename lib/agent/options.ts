@@ -29,7 +29,7 @@ export interface AgentOptions extends StandardOptions {
   readonly dir?: string;
   /** Holds the events and long-term knowledge. `false` takes the memory tools away. Default: `memory.db` in `dir`. */
   readonly memory?: Memory | boolean;
-  /** Hard limits for the whole tree, kept if left out at a reopening; `{}` lifts them. Or a run's `budget`. */
+  /** Hard limits for the whole tree, or a run's `budget`. Default: the stored ones, or $10. `{}` lifts them. */
   readonly budget?: BudgetLimits | Budget;
   /** Added to the main agent's system prompt. */
   readonly instruction?: string;

@@ -29,7 +29,11 @@ export function addAgentEval(program: Command): void {
     .addOption(baseUrlOption())
     .addOption(apiKeyEnvOption())
     .addOption(priceOption())
-    .option("--budget <limits>", "hard limits for all attempts together, such as usd=5,calls=2000", parseBudget)
+    .option(
+      "--budget <limits>",
+      "hard limits for all attempts together, such as usd=5,calls=2000, or none (default: usd=10)",
+      parseBudget,
+    )
     .option("--variants <names>", "some of full,no-sub-agents,no-ensemble,no-synthesis,no-memory (default: all)", list)
     .option("--repeats <n>", "attempts of each variant at each task (default 1)", wholeNumber(1))
     .option("--concurrency <n>", "attempts in progress at once (default 1)", wholeNumber(1))

@@ -41,7 +41,11 @@ export function addAgent(program: Command): void {
     .addOption(new Option("--script <file>", "replay written replies").conflicts(["model", "baseUrl", "price"]))
     .option("--models <names>", "further models that agents may choose, with commas between", list)
     .option("--fallback <name>", "a stronger model, for an agent that is stuck")
-    .option("--budget <limits>", "hard limits for the whole tree, such as usd=5,calls=200", parseBudget)
+    .option(
+      "--budget <limits>",
+      "hard limits for the whole tree, such as usd=5,calls=200, or none (default: usd=10)",
+      parseBudget,
+    )
     .option("--instruction <text>", "added to the system prompt")
     .option("--memory [file]", "a memory to use and add to (default: one in --dir)")
     .option("--memory-agent", "add the memory agent")

@@ -11,11 +11,12 @@ export function wholeNumber(min: number): (text: string) => number {
   };
 }
 
-/** Reads "usd=5,calls=200". The names are checked with the run's other options. */
+/** Reads "usd=5,calls=200", or "none". The names are checked with the run's other options. */
 export function parseBudget(text: string): Record<string, number> {
+  if (text.trim().toLowerCase() === "none") return {};
   const pairs = text.split(",").map((pair) => /^\s*(\w+)\s*=\s*([\d.e+]+)\s*$/i.exec(pair));
   if (pairs.includes(null))
-    throw new InvalidArgumentError("Expected limits such as usd=5,tokens=1e6,calls=200,seconds=600.");
+    throw new InvalidArgumentError("Expected limits such as usd=5,tokens=1e6,calls=200,seconds=600, or none.");
   return Object.fromEntries(pairs.map((pair) => [pair![1].toLowerCase(), Number(pair![2])]));
 }
 

@@ -53,7 +53,11 @@ export function addRun(program: Command): void {
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL, or else the built-in mutator)")
     .addOption(baseUrlOption())
     .addOption(apiKeyEnvOption())
-    .option("--budget <limits>", "hard limits, kept across resumes, such as usd=5,calls=200", parseBudget)
+    .option(
+      "--budget <limits>",
+      "hard limits, kept across resumes, such as usd=5,calls=200, or none (default: usd=10)",
+      parseBudget,
+    )
     .addOption(priceOption())
     .option("--concurrency <n>", "model calls in flight (default 8)", wholeNumber(1))
     .option("--selection <name>", "how parents are chosen (default power-law)")

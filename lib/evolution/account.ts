@@ -1,6 +1,9 @@
 import { relative, resolve } from "node:path";
-import { Budget, type BudgetLimits, type Ledger, changeLimits, observed } from "../models/budget.js";
-import { NOTHING, type Spend } from "../models/spend.js";
+import { Budget, type BudgetLimits } from "../models/budget.js";
+import { Ledger } from "../models/ledger.js";
+import type { Priced } from "../models/spend.js";
+import { ledgerFile } from "../store/ledger.js";
+import { whyReadOnly } from "../store/read-only.js";
 import type { AccountHome, Happening } from "./history/events.js";
 import { History } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
@@ -8,99 +11,66 @@ import { HistoryLedger } from "./history/ledger.js";
 /** A run's budget, open. */
 export interface Account {
   readonly budget: Budget;
-  /** The limits that will hold once `commit` is called. */
-  readonly limits: BudgetLimits;
-  /** Stores the limits, and returns the event that describes the account. */
-  commit(): Happening;
+  /** The event that describes the account. */
+  describe(): Happening;
   close(): void;
 }
 
-/** A budget whose account is kept by something other than a run, such as an agent. */
-export class Loan extends Budget {
-  /** @param timed False if the lender's own clock runs meanwhile, so that no second is counted twice. */
-  constructor(
-    ledger: Ledger,
-    readonly timed: boolean,
-  ) {
-    super(ledger);
-  }
+/** Makes a new fork spend from the account of its source. */
+export function shareAccount(source: History, fork: History, generation: number): void {
+  const statement = new HistoryLedger(source).read();
+  new HistoryLedger(fork).write(statement);
+  fork.append(generation, { kind: "budget", limits: statement.limits, home: homeOf(source, fork) });
+}
 
-  /** @internal */
-  override startClock(onEnd: (error: unknown) => void): () => void {
-    return this.timed ? super.startClock(onEnd) : () => {};
+/** Opens the account that a run has, or the one of a budget that is given, and holds the models to it. */
+export function openAccount(history: History, models: readonly Priced[], given?: Budget | BudgetLimits): Account {
+  const shared = given instanceof Budget ? given : undefined;
+  const { home: stored, other: found } = findHome(history, homeOf(history, history));
+  const isJoining = shared !== undefined && shared.ledger.id !== stored.run;
+  if (isJoining) found?.close();
+  if (isJoining && !shared.terms.lent && new HistoryLedger(history).total().calls > 0) {
+    throw new Error(`The run in ${history.dir} has already spent from another budget, so it cannot join this one.`);
+  }
+  const { home, other } = isJoining
+    ? findHome(history, { path: relative(history.path, shared.terms.home ?? history.path), run: shared.ledger.id })
+    : { home: stored, other: found };
+  // The run that began the account gets every total, so that it has them all if the folders go to another machine.
+  const histories = other ? [other, history] : [history];
+  const closers = [(): void => other?.close()];
+  const close = (): void => closers.splice(0).forEach((each) => each());
+  try {
+    // A refusal must come before the history gets the totals of an account that it will not join.
+    shared?.admit(models);
+    const ledger = shared?.ledger ?? Ledger.open(home.run, ledgerFile);
+    const writable = histories.filter(({ database }) => !whyReadOnly(database));
+    const statements = isJoining ? [] : histories.map((each) => new HistoryLedger(each).read());
+    closers.unshift(...writable.map((each) => ledger.keep(new HistoryLedger(each))));
+    ledger.catchUp(statements);
+    const budget = new Budget(ledger, { ...shared?.terms, lent: false, home: resolve(history.path, home.path) });
+    budget.admit(models, given instanceof Budget ? undefined : given);
+    return {
+      budget,
+      describe: () => ({ kind: "budget", limits: budget.limits, home: home.run === history.runId ? null : home }),
+      close,
+    };
+  } catch (error) {
+    close();
+    throw error;
   }
 }
 
-/** Where the account that `source` draws on is, as seen from `history`. */
-export function homeOf(source: History, history: History): AccountHome {
+/** The account that `source` draws on, as seen from `history`. */
+function homeOf(source: History, history: History): AccountHome {
   const home = source.last("budget")?.home;
   return { path: relative(history.path, resolve(source.path, home?.path ?? ".")), run: home?.run ?? source.runId };
 }
 
-/** Opens the account that a run has, or another run's if its budget is given. Limits that are given replace their own kind. */
-export function openAccount(history: History, given?: Budget | BudgetLimits): Account {
-  if (given instanceof Loan) return borrow(history, given);
-  const stored = history.last("budget")?.home ?? null;
-  let home = given instanceof Budget ? homeToJoin(history, given, stored) : stored;
-  let other = home && home.run !== history.runId ? findHome(history, home) : undefined;
-  // The home may itself have joined another account since.
-  while (other?.last("budget")?.home) {
-    home = homeOf(other, history);
-    other.close();
-    other = home.run === history.runId ? undefined : findHome(history, home);
-  }
-  const ledger = new HistoryLedger(other ?? history, history);
-  const limits = changeLimits(ledger.limits(), given instanceof Budget ? undefined : given);
-  return {
-    budget: new Budget(ledger),
-    limits,
-    commit() {
-      if (other || JSON.stringify(limits) !== JSON.stringify(ledger.limits())) ledger.add(NOTHING, limits);
-      return { kind: "budget", limits, home: other ? home : null };
-    },
-    close: () => other?.close(),
-  };
-}
-
-/** The history gets a copy of the lender's account, to go on with if it is reopened without the loan. */
-function borrow(history: History, { ledger: lender, timed }: Loan): Account {
-  const own = new HistoryLedger(history);
-  const copy = (): void => {
-    const [total, copied] = [lender.total(), own.total()];
-    const gaps = (Object.keys(NOTHING) as (keyof Spend)[]).map((unit) => [unit, total[unit] - copied[unit]]);
-    own.add(Object.fromEntries(gaps), lender.limits());
-  };
-  const limits = lender.limits();
-  return {
-    budget: new Loan(observed(lender, copy), timed),
-    limits,
-    commit() {
-      copy();
-      return { kind: "budget", limits, home: null };
-    },
-    close() {},
-  };
-}
-
-function homeToJoin(history: History, budget: Budget, stored: AccountHome | null): AccountHome {
-  const { own } = budget.ledger as HistoryLedger;
-  if (!own.database.open) throw new Error(`The run in ${own.dir} is closed. Open it again to share its budget.`);
-  const home = homeOf(own, history);
-  if (home.run !== (stored?.run ?? history.runId) && new HistoryLedger(history).total().calls > 0) {
-    throw new Error(`The run in ${history.dir} has already spent from another budget, so it cannot join this one.`);
-  }
-  return home;
-}
-
-function findHome(history: History, { path, run }: AccountHome): History | undefined {
-  const found = History.find(resolve(history.path, path));
-  if (found?.runId === run) return found;
-  found?.close();
-  if (Object.keys(new HistoryLedger(history).limits()).length > 0) {
-    console.warn(
-      `evosage: the run in ${history.dir} shared its budget with the run at ${path}, which is no longer there. ` +
-        "It goes on from its own copy of the account.",
-    );
-  }
-  return undefined;
+/** The other run that began the account, if it is still in its place. It may itself have joined another since. */
+function findHome(history: History, home: AccountHome): { home: AccountHome; other?: History } {
+  const other = home.run === history.runId ? undefined : History.find(resolve(history.path, home.path));
+  if (other?.runId === home.run && !other.last("budget")?.home) return { home, other };
+  const next = other?.runId === home.run && homeOf(other, history);
+  other?.close();
+  return next ? findHome(history, next) : { home };
 }

@@ -32,6 +32,7 @@ export async function makeChild(
       ask: conversation.ask.bind(conversation),
       reject: conversation.reject.bind(conversation),
       evaluate: (files) => nursery.scorer.score(supplies.withCarried(files), "train", signal),
+      budget: nursery.budget,
       signal,
     })
     .catch((error): Proposal => {

@@ -1,10 +1,9 @@
 import type { LimitFunction } from "p-limit";
 import type { Budget } from "../models/budget.js";
+import { ask } from "../models/meter.js";
 import { type Model, ModelError, type ModelReply, type ModelRequest } from "../models/model.js";
-import { withRetries } from "../models/retry.js";
 import { costOf } from "../models/spend.js";
 import type { History } from "./history/history.js";
-import { unlessAborted } from "../base/interrupt.js";
 import { digest } from "./source.js";
 
 /** What all of a run's model calls share. */
@@ -15,9 +14,12 @@ export interface Switchboard {
   readonly limit: LimitFunction;
 }
 
-/** Whether an error costs only this request. A wrong key, request or address would fail every other too, so it stops the run. */
+/**
+ * Whether an error costs only this request. A wrong key, request or address, or a rate limit that never lifts, would
+ * fail every other too, so it stops the run.
+ */
 export function isPassing(error: unknown): error is ModelError {
-  return error instanceof ModelError && !["auth", "rejected", "unreachable"].includes(error.kind);
+  return error instanceof ModelError && !["auth", "rejected", "unreachable", "rate-limited"].includes(error.kind);
 }
 
 /** The model calls of one slot. Every attempt is recorded, and a recorded reply is never requested again. */
@@ -40,8 +42,7 @@ export class Conversation {
     const earlier = history.exchanges.attempts(this.place.generation, this.place.slot, key);
     this.exchanges.push(...earlier.map(({ seq }) => seq));
     const recorded = earlier.at(-1)?.reply;
-    const reply =
-      recorded ?? (await withRetries(() => limit(() => this.#attempt(key, model, request)), { signal: this.signal }));
+    const reply = recorded ?? (await limit(() => this.#request(key, model, request)));
     if (reply.usage) {
       const { usd, tokens } = costOf(model, reply.usage);
       this.cost.usd += usd;
@@ -74,24 +75,18 @@ export class Conversation {
     return `${content}-${repeats}`;
   }
 
-  async #attempt(key: string, model: Model, request: ModelRequest): Promise<ModelReply> {
-    const { signal } = this;
-    signal.throwIfAborted();
+  #request(key: string, model: Model, request: ModelRequest): Promise<ModelReply> {
+    const { history, budget } = this.switchboard;
     const record = (outcome: string, reply: ModelReply | null, error: string | null): void => {
       const exchange = { ...this.place, model: model.name, request, outcome, reply, error };
-      this.exchanges.push(this.switchboard.history.exchanges.add(key, exchange));
+      this.exchanges.push(history.exchanges.add(key, exchange));
     };
-    // The reply is stored before the budget is settled, so that a kill between the two errs on the safe side.
-    const send = async (capped: ModelRequest): Promise<ModelReply> => {
-      try {
-        const reply = await unlessAborted(model.complete(capped, { signal }), signal);
-        record(reply.outcome, reply, null);
-        return reply;
-      } catch (error) {
-        if (error instanceof ModelError && !signal.aborted) record(error.kind, null, error.message);
-        throw error;
-      }
-    };
-    return this.switchboard.budget.call(model, request, send, signal);
+    return ask(model, request, {
+      ...{ budget, signal: this.signal },
+      onFailure: ({ kind, message }) => record(kind, null, message),
+      // A reply that the budget cut off is asked for again when there is more.
+      onReply: (reply, starved) =>
+        record(reply.outcome, starved ? null : reply, starved ? "What was left of the budget did not cover it." : null),
+    });
   }
 }

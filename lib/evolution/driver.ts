@@ -1,4 +1,5 @@
 import { BudgetExhausted } from "../models/budget.js";
+import { startClock } from "../models/clock.js";
 import type { Files } from "../sandbox/program.js";
 import { Activity } from "./activity.js";
 import { type Goal, isReached } from "./goal.js";
@@ -90,7 +91,7 @@ export class Driver {
   }
 
   #enter({ account }: Workshop): void {
-    if (this.#loops++ === 0) this.#stopClock = account.budget.startClock((error) => void this.#activity.stop(error));
+    if (this.#loops++ === 0) this.#stopClock = startClock(account.budget, (error) => void this.#activity.stop(error));
     this.onChange();
   }
 

@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { whyReadOnly } from "../store/read-only.js";
 import { acquireLock, LockedError } from "../store/lock.js";
-import { Loan } from "./account.js";
 import { Activity } from "./activity.js";
 import { type Executor, localExecutor } from "./executor.js";
 import { checkFork, prepareFork } from "./fork.js";
@@ -70,8 +69,7 @@ async function fork(source: History, dir: string, { generation, task: newTask, .
   const stored = source.last("settings")!.settings;
   const replaced = given.model === undefined && given.ensemble === undefined ? [] : ["model", "ensemble"];
   const inherited = Object.entries(parent?.options ?? {}).filter(([key, value]) => {
-    // A loan's account is in no history, and a copy of it could be spent a second time.
-    if (key === "budget") return value instanceof Loan;
+    if (key === "budget") return false;
     return key === "selection" ? typeof value === "object" : !(key in stored) && !replaced.includes(key);
   });
   const options = checkOptions({ ...Object.fromEntries(inherited), ...given, dir }, "fork");

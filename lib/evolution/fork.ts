@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
-import { homeOf } from "./account.js";
+import { shareAccount } from "./account.js";
 import { gainOf } from "./entries.js";
 import type { Founder } from "./found.js";
 import { marked, type RunEvent } from "./history/events.js";
 import { type Brief, type Entry, History, wasEvaluated } from "./history/history.js";
-import { HistoryLedger } from "./history/ledger.js";
 import type { Result } from "./history/results.js";
 import { identityDigest, recordOf } from "./identity.js";
 import { judge } from "./noise.js";
@@ -62,9 +61,7 @@ export async function prepareFork(
     history.copyRows(source, "rejections", copied, moment.generation);
 
     history.append(moment.generation, { kind: "forked", run: randomUUID(), from: source.runId, rescored: rescore });
-    const ledger = new HistoryLedger(source);
-    new HistoryLedger(history).add(ledger.total(), ledger.limits());
-    history.append(moment.generation, { kind: "budget", limits: ledger.limits(), home: homeOf(source, history) });
+    shareAccount(source, history, moment.generation);
     // Going back to an earlier generation does not undo a look at the final test.
     for (const { seq, generation, upto, at, ...happening } of source.events()) {
       if (seq > moment.seq && happening.kind === "look") history.append(moment.generation, happening, [], at);

@@ -1,3 +1,4 @@
+import type { Budget } from "../models/budget.js";
 import type { Model, ModelReply, ModelRequest } from "../models/model.js";
 import type { Files } from "../sandbox/program.js";
 import type { Candidate, Outcome } from "./candidate.js";
@@ -52,6 +53,8 @@ export interface ProposalRequest {
   evaluate(files: Files): Promise<Outcome>;
   /** Records why the last reply could not be used. */
   reject(reason: string): void;
+  /** @internal The run's budget, whose clock runs meanwhile. */
+  readonly budget: Budget;
   readonly signal: AbortSignal;
 }
 

@@ -9,7 +9,7 @@ import { Random } from "./random.js";
 import { hashFiles } from "./source.js";
 
 /** The part of a proposer's request that follows from the plan alone. */
-export type Assignment = Omit<ProposalRequest, "ask" | "reject" | "evaluate" | "signal">;
+export type Assignment = Omit<ProposalRequest, "ask" | "reject" | "evaluate" | "budget" | "signal">;
 
 /** What all the slots of a plan need from the history. Each part is read once. */
 export interface Supplies {

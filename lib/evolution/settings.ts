@@ -47,7 +47,7 @@ export interface RunOptions {
   readonly rejectSimilar?: boolean;
   /** Generations between a model's reflections, which write lessons and meta-prompts; 0 for never. Default 0. */
   readonly reflectEvery?: number;
-  /** Hard limits, which are stored and shared with forks; `{}` lifts them. Or another run's `budget`, to share it. */
+  /** Hard limits, stored and shared with forks, or another run's `budget` to share. Default $10; `{}` lifts them. */
   readonly budget?: BudgetLimits | Budget;
   /** Several proposers, in place of `model`. Never stored. */
   readonly ensemble?: readonly (ModelOption | EnsembleMember)[];

@@ -47,9 +47,8 @@ export async function openWorkshop(
 ): Promise<Workshop> {
   const { task, options, executor, team } = equipment;
   const selection = findSelection(settings.selection, options.selection ?? task.search?.selection);
-  const account = openAccount(history, options.budget);
+  const account = openAccount(history, team.models, options.budget);
   try {
-    for (const model of team.models) account.budget.admit(model, account.limits);
     const scorer = new Scorer(history, executor, task);
     const nursery = { ...team, history, task, scorer, budget: account.budget, limit: pLimit(options.concurrency) };
     const workshop = {
@@ -102,7 +101,7 @@ function recordChanges(workshop: Workshop, settings: Settings): void {
     { kind: "settings", settings },
     { kind: "baselines", hashes },
     { kind: "environment", environment: environmentOf(workshop) },
-    account.commit(),
+    account.describe(),
   ];
   for (const happening of current) {
     const last = history.last(happening.kind);

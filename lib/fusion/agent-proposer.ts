@@ -83,6 +83,7 @@ async function proposeIn(folder: string, request: ProposalRequest, settings: Set
   const agent = await createAgent({
     ...options,
     ...{ model: line.model, dir: join(folder, "agent"), workspace, memory: false, ensembles: false },
+    budget: request.budget.child({ timed: false }),
     tools: [scratchEvaluator(request, readProgram, maxEvaluations), ...tools],
   });
   const stop = (): void => void agent.close().catch(() => {});

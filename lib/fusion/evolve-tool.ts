@@ -1,5 +1,7 @@
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { Account } from "../agent/account.js";
 import { AdmissionError, checkSettings, keyOf } from "../agent/skills/admission.js";
 import { checkInput } from "../agent/skills/checks.js";
 import { isPure } from "../agent/skills/execute.js";
@@ -11,8 +13,11 @@ import { exampleSchema, type Skill, type SkillTool, type ToolExample } from "../
 import type { Tree } from "../agent/skills/tree.js";
 import { parseOptions } from "../base/options.js";
 import { evolve } from "../evolution/evolve.js";
-import type { RunOptions } from "../evolution/settings.js";
+import { HISTORY_FILE } from "../evolution/history/format.js";
+import type { Run } from "../evolution/run.js";
+import { checkOptions, type RunOptions } from "../evolution/settings.js";
 import { digest, hashFiles } from "../evolution/source.js";
+import type { Task } from "../evolution/task.js";
 import { checkSkills } from "./arguments.js";
 import { originOf } from "./evolved-tool.js";
 import { type Contest, contestOf, recordLook } from "./promotion.js";
@@ -20,7 +25,7 @@ import { appeal, marksOf, tryOn } from "./tool-marks.js";
 import { reachingCode, toolTask, withProgram } from "./tool-task.js";
 
 export interface EvolveToolOptions extends Omit<RunOptions, "redis"> {
-  /** The folder for runs. Each version, set of cases and seed has its own run in it. */
+  /** The folder for runs. Each version, set of cases and seed has its own run in it, and they share one budget. */
   readonly dir: string;
   /** Cases that decide on promotion, and that the run never sees: 6 to 5,000. Those that it trains on are left out. */
   readonly heldOut: readonly ToolExample[];
@@ -73,7 +78,7 @@ export async function evolveTool(skills: Skills, name: string, options: EvolveTo
     `${name}-v${skill.version}-${digest([task.initial, training]).slice(0, 8)}-seed${options.seed ?? 1}`,
   );
 
-  const run = await evolve(task, { ...(search as RunOptions), dir: folder });
+  const run = await evolveIn(dir, folder, task, search as RunOptions);
   const result = (reason: string, contest: Contest | null = null, promoted = false): ToolEvolution => {
     return { promoted, reason, version: skills.get(name).version, dir: folder, heldOut: contest };
   };
@@ -127,6 +132,19 @@ export async function evolveTool(skills: Skills, name: string, options: EvolveTo
     }
   } finally {
     await run.close();
+  }
+}
+
+/** A new run spends from the one budget of `dir`, and a run that exists from the account that it has. */
+async function evolveIn(dir: string, folder: string, task: Task, search: RunOptions): Promise<Run> {
+  const { budget } = checkOptions({ ...search, dir: folder }, "evolveTool");
+  if (existsSync(join(folder, HISTORY_FILE))) return evolve(task, { ...search, dir: folder });
+  mkdirSync(dir, { recursive: true });
+  const account = new Account(join(dir, "budget.db"));
+  try {
+    return await evolve(task, { ...search, dir: folder, budget: account.budget([], budget).child() });
+  } finally {
+    account.close();
   }
 }
 

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { isWithin } from "../base/files.js";
 import type { ToolContext } from "../agent/tool.js";
-import { Loan } from "../evolution/account.js";
 import { evolve } from "../evolution/evolve.js";
 import { HISTORY_FILE } from "../evolution/history/format.js";
 import type { Run } from "../evolution/run.js";
@@ -76,7 +75,7 @@ export class Experiments {
     const held = this.#open.get(name);
     if (!start && held?.account === ledger.id) return held.run;
     const seed = start?.seed ?? (known.has(name) ? undefined : search.seed);
-    const budget = new Loan(ledger, false);
+    const budget = context.budget!.child({ timed: false });
     const run = await evolve(tasks[task], { ...search, seed, budget, dir: join(dir, task, name) });
     this.#open.set(name, { run, account: ledger.id });
     const close = (): Promise<void> => {

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
 import { type ModelOption, resolveModel } from "../models/resolve.js";
+import type { Priced, Spend } from "../models/spend.js";
 import { type Asker, askerFor } from "./ask.js";
 import { compress, type Compression, type Summary } from "./compress.js";
 import { erase } from "./erase.js";
@@ -63,6 +64,16 @@ export class Memory {
     this.project = parts.project;
     this.store = parts.store;
     this.traces = new Traces(parts.store);
+  }
+
+  /** What its own budget has paid for. An agent's use is in the agent's `spent`. */
+  get spent(): Spend {
+    return this.#parts.budget.spent;
+  }
+
+  /** @internal The paid model that every search and write calls, if any. */
+  get embeddingModel(): Priced | undefined {
+    return this.#parts.vectors?.embedder.model;
   }
 
   /** Stores a fact and returns its id. Unlike `update`, it does not look for duplicates. */
@@ -235,7 +246,7 @@ export class Memory {
 
   #asker({ model, signal }: ModelUse): Asker | undefined {
     const chosen = model === undefined ? this.#parts.model : resolveModel(model);
-    return chosen && askerFor(chosen, signal);
+    return chosen && askerFor(chosen, this.#parts.budget, signal);
   }
 
   async #catchUp(): Promise<Knowledge> {

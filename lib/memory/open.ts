@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
+import { Budget, type BudgetLimits, limitsSchema } from "../models/budget.js";
 import { type Embedder, type EmbeddingOption, resolveEmbedder } from "../models/embedding.js";
 import { type ModelOption, resolveModel } from "../models/resolve.js";
 import { label } from "./input.js";
@@ -29,6 +30,11 @@ export interface MemoryOptions {
   readonly reembed?: boolean;
   /** Extracts facts in `update` and writes summaries in `compress`. Default: none. */
   readonly model?: ModelOption;
+  /**
+   * Hard limits on `model` and on a server's `embeddings` until the memory is closed, or a run's `budget`. An agent
+   * pays from its own. Default: $10, and `{}` lifts it.
+   */
+  readonly budget?: Omit<BudgetLimits, "seconds"> | Budget;
 }
 
 const schema = z
@@ -42,6 +48,7 @@ const schema = z
     embeddings: z.custom<EmbeddingOption>().optional(),
     reembed: z.boolean().default(false),
     model: z.custom<ModelOption>().optional(),
+    budget: z.unknown().optional(),
   })
   .refine(({ path, url }) => (path === undefined) !== (url === undefined), "give either path or url");
 
@@ -50,6 +57,7 @@ export interface Parts {
   readonly project: string;
   readonly vectors?: Vectors;
   readonly model?: Model;
+  readonly budget: Budget;
 }
 
 export async function openParts(options: MemoryOptions): Promise<Parts> {
@@ -60,6 +68,7 @@ export async function openParts(options: MemoryOptions): Promise<Parts> {
     embeddings,
     reembed,
     model: named,
+    budget: given,
     ...login
   } = parseOptions(schema, options, "openMemory");
   // The address is not shown, because it may hold a password.
@@ -67,11 +76,14 @@ export async function openParts(options: MemoryOptions): Promise<Parts> {
     throw new Error("openMemory: url must look like bolt://host:7687. Pass any user and password as options.");
   }
   const model = named === undefined ? undefined : resolveModel(named);
+  const budget = given instanceof Budget ? given : new Budget();
+  const limits = limitsSchema.omit({ seconds: true }).optional();
+  budget.admit(model ? [model] : [], given === budget ? undefined : parseOptions(limits, given, "openMemory: budget"));
   const store = path === undefined ? await Neo4jStore.open({ url, ...login }, project) : new SqliteStore(path, project);
   let embedder: Embedder | undefined;
   try {
-    if (embeddings !== undefined) embedder = await resolveEmbedder(embeddings);
-    return { store, project, model, vectors: embedder && (await Vectors.open(store, embedder, reembed)) };
+    if (embeddings !== undefined) embedder = await resolveEmbedder(embeddings, budget);
+    return { store, project, model, budget, vectors: embedder && (await Vectors.open(store, embedder, reembed)) };
   } catch (error) {
     await Promise.all([store.close(), embedder?.close?.()]);
     throw error;

@@ -24,7 +24,7 @@ export class Vectors {
 
   private constructor(
     private readonly store: Store,
-    private readonly embedder: Embedder,
+    readonly embedder: Embedder,
     private readonly identity: string,
     private readonly size: number,
   ) {}

@@ -1,9 +1,14 @@
+import { interruptible } from "../base/interrupt.js";
+import { Budget } from "./budget.js";
 import { toEndpoint } from "./endpoint.js";
 import { localEmbedder } from "./embedding-local.js";
 import { modelError, thrownError } from "./errors.js";
+import { metered, payer } from "./meter.js";
+import type { Usage } from "./model.js";
+import { listPrice } from "./price.js";
 import { clientOptions } from "./protocols/transport.js";
-import { withRetries } from "./retry.js";
-import { parseSettings } from "./settings.js";
+import { type ModelSettings, parseSettings } from "./settings.js";
+import type { Priced } from "./spend.js";
 
 /** Gives one vector for each text, in order. */
 export type EmbedFunction = (texts: string[]) => Promise<readonly ArrayLike<number>[]> | readonly ArrayLike<number>[];
@@ -15,21 +20,24 @@ export type EmbedFunction = (texts: string[]) => Promise<readonly ArrayLike<numb
 export type EmbeddingOption =
   | string
   | { readonly folder: string }
-  | { readonly name: string; readonly baseURL?: string; readonly apiKey?: string; readonly timeoutSeconds?: number }
+  | Pick<ModelSettings, "name" | "baseURL" | "apiKey" | "price" | "timeoutSeconds">
   | EmbedFunction;
 
 export interface Embedder {
   readonly name: string;
   readonly embed: EmbedFunction;
+  /** The server's model, whose requests are paid for. */
+  readonly model?: Priced;
   close?(): Promise<void>;
 }
 
-export async function resolveEmbedder(option: EmbeddingOption): Promise<Embedder> {
+/** `budget` pays for a server's work, unless an agent is asking. */
+export async function resolveEmbedder(option: EmbeddingOption, budget = new Budget()): Promise<Embedder> {
   if (typeof option === "function") return { name: "a function of your own", embed: option };
   if (option === "local") return localEmbedder();
-  if (typeof option === "string" && option.includes(":")) return serverEmbedder({ name: option });
+  if (typeof option === "string" && option.includes(":")) return serverEmbedder({ name: option }, budget);
   if (typeof option === "object" && option !== null) {
-    if ("name" in option) return serverEmbedder(option);
+    if ("name" in option) return serverEmbedder(option, budget);
     if (typeof option.folder === "string") return localEmbedder(option.folder);
   }
   throw new Error(
@@ -59,26 +67,37 @@ export const dot = (a: Float32Array, b: Float32Array): number => a.reduce((sum, 
 const MAX_CHARACTERS = 4000;
 
 /** OpenAI's embeddings protocol, with the same rules for addresses and keys as a language model has. */
-function serverEmbedder(settings: { readonly name: string }): Embedder {
+function serverEmbedder(settings: { readonly name: string }, own: Budget): Embedder {
   if (/^anthropic:/i.test(settings.name)) throw new Error('Anthropic offers no embeddings. Try embeddings: "local".');
   const endpoint = toEndpoint(parseSettings({ timeoutSeconds: 120, ...settings }));
-  const attempt = async (texts: string[]): Promise<number[][]> => {
+  const price = endpoint.price ?? listPrice(endpoint, { embeds: true });
+  const model = { name: endpoint.name, server: endpoint.baseURL, price };
+  const attempt = async (input: string[], stop: AbortSignal): Promise<{ vectors: number[][]; usage: Usage | null }> => {
     const controller = new AbortController();
-    const { signal } = controller;
+    const signal = AbortSignal.any([controller.signal, stop]);
     const fail = (reason: unknown): void => controller.abort(reason);
     const late = (): void => fail(modelError(endpoint, "timeout", `no reply within ${endpoint.timeoutSeconds} s`));
     const timer = setTimeout(late, endpoint.timeoutSeconds * 1000);
     try {
       const { OpenAI } = await import("openai");
       const client = new OpenAI(clientOptions({ endpoint, request: { messages: [] }, signal, fail }));
-      const input = texts.map((text) => text.slice(0, MAX_CHARACTERS).replace(/\p{Surrogate}$/u, ""));
       const reply = await client.embeddings.create({ model: endpoint.id, input, encoding_format: "float" }, { signal });
-      return reply.data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
+      const vectors = reply.data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
+      return { vectors, usage: reply.usage?.prompt_tokens ? { input: reply.usage.prompt_tokens, output: 0 } : null };
     } catch (error) {
       throw signal.aborted ? signal.reason : thrownError(endpoint, error);
     } finally {
       clearTimeout(timer);
     }
   };
-  return { name: endpoint.name, embed: (texts) => withRetries(() => attempt(texts)) };
+  const embed = (texts: string[]): Promise<number[][]> =>
+    interruptible(async (interrupt) => {
+      const { budget = own, signal: outer } = payer.getStore() ?? {};
+      const signal = outer ? AbortSignal.any([outer, interrupt]) : interrupt;
+      const input = texts.map((text) => text.slice(0, MAX_CHARACTERS).replace(/\p{Surrogate}$/u, ""));
+      // The quotes and commas stand for the tokens that mark each text's ends.
+      const size = { input: Buffer.byteLength(JSON.stringify(input)), output: 0 };
+      return (await metered(model, size, () => attempt(input, signal), { budget, signal })).vectors;
+    });
+  return { name: endpoint.name, model, embed };
 }

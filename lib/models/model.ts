@@ -86,6 +86,8 @@ export interface Model {
   readonly maxTokens?: number;
   /** @internal Its calls draw on no budget. */
   readonly unmetered?: boolean;
+  /** @internal Its price is that of a recording, and nobody pays it. */
+  readonly replayed?: boolean;
   /** @internal Its address. */
   readonly server?: string;
   /** @internal Its key, for masking. A function, so that printing a model does not show it. */

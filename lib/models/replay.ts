@@ -22,6 +22,7 @@ export function replayModel(path: string, { match = "prompt" }: ReplayOptions = 
     name: `replay:${header.model}`,
     // The recorded price makes a budget and a bandit act as they did.
     price: header.price,
+    replayed: true,
     maxTokens: header.maxTokens,
     async complete(request, { signal, onText, label } = {}) {
       signal?.throwIfAborted();

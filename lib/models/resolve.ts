@@ -42,6 +42,7 @@ export function wrapModel(model: Model, complete: Model["complete"]): Model {
     name: model.name,
     maxTokens: model.maxTokens,
     unmetered: model.unmetered,
+    replayed: model.replayed,
     server: model.server,
     secret: model.secret,
     get price(): Price | undefined {

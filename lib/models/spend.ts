@@ -1,4 +1,4 @@
-import type { Model, ModelRequest, Usage } from "./model.js";
+import type { Model, Usage } from "./model.js";
 
 export interface Spend {
   /** US dollars. */
@@ -13,29 +13,29 @@ export interface Spend {
 
 export const NOTHING: Spend = { usd: 0, tokens: 0, calls: 0, seconds: 0 };
 
-/** Tokens allowed for what a server adds: its chat template, and its instructions on using tools. */
-const TEMPLATE_TOKENS = 200;
-const TOOL_TOKENS = 800;
-
-/** Providers charge up to double for a prompt of more tokens than this, so it is counted double. */
-const LONG_PROMPT = 200_000;
-
-/** The cost of one call. A model of unknown price costs no dollars here, which is why a money budget refuses it. */
-export function costOf({ price }: Model, { input, output, cacheRead = 0, cacheWrite = 0 }: Usage): Spend {
-  const millionths = price
-    ? Math.max(0, input - cacheRead - cacheWrite) * price.input +
-      cacheRead * (price.cacheRead ?? price.input) +
-      cacheWrite * (price.cacheWrite ?? price.input) +
-      output * price.output
-    : 0;
-  return { ...NOTHING, usd: (millionths / 1e6) * (input > LONG_PROMPT ? 2 : 1), tokens: input + output, calls: 1 };
+/** Two amounts made one, unit by unit. */
+export function combine(a: Spend, b: Spend, how: (a: number, b: number) => number): Spend {
+  const of = (unit: keyof Spend): number => how(a[unit], b[unit]);
+  return { usd: of("usd"), tokens: of("tokens"), calls: of("calls"), seconds: of("seconds") };
 }
 
-/** The most that a call can cost. No tokenizer makes more than one token of a byte. */
-export function worstCase(model: Model, request: ModelRequest, defaultCap: number): Spend {
-  const input =
-    Buffer.byteLength(JSON.stringify(request)) + TEMPLATE_TOKENS + (request.tools?.length ? TOOL_TOKENS : 0);
-  const output = request.maxTokens ?? model.maxTokens ?? defaultCap;
+/** What a budget needs to know of a model, for text or for embeddings. */
+export type Priced = Pick<Model, "name" | "price" | "maxTokens" | "server" | "unmetered" | "replayed">;
+
+/** The cost of one call. A model of unknown price costs no dollars here, which is why a money budget refuses it. */
+export function costOf({ price }: Priced, { input, output, cacheRead = 0, cacheWrite = 0 }: Usage): Spend {
+  const rates = price?.tiers?.findLast(({ above }) => input > above) ?? price;
+  const millionths = rates
+    ? Math.max(0, input - cacheRead - cacheWrite) * rates.input +
+      cacheRead * (rates.cacheRead ?? rates.input) +
+      cacheWrite * (rates.cacheWrite ?? rates.input) +
+      output * rates.output
+    : 0;
+  return { ...NOTHING, usd: millionths / 1e6, tokens: input + output, calls: 1 };
+}
+
+/** The most that a call of at most so many tokens can cost: no part of the prompt is found in the cache. */
+export function worstCase(model: Priced, input: number, output: number): Spend {
   const [plain, cached] = [costOf(model, { input, output }), costOf(model, { input, output, cacheWrite: input })];
   return cached.usd > plain.usd ? cached : plain;
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
-import { startModelServer } from "../support/model-server.js";
+import { cpSync, renameSync } from "node:fs";
+import { setVariables, startModelServer } from "../support/model-server.js";
 import { adding, scripted } from "../support/scripted.js";
 import { closeRuns, curveTask, newDir, start, tracked, warningsOf } from "../support/tasks.js";
 
@@ -34,7 +34,7 @@ describe("a run's budget (scripted model)", () => {
     assert.equal(run.points().at(-1).usd.toFixed(6), run.spent.usd.toFixed(6));
   });
 
-  it("is shared by forks and by runs that are given it, and a copy goes on from what it knew", async () => {
+  it("is shared by forks and by runs that are given it", async () => {
     const model = scripted();
     const run = await (await start(curveTask(), { model, budget: { calls: 20 } })).step();
     const fork = await tracked(await run.fork(newDir(), { generation: 0 })).step();
@@ -42,16 +42,36 @@ describe("a run's budget (scripted model)", () => {
     await forever(run);
     await assert.rejects(other.step(), /budget of 20 calls/);
     assert.deepEqual([model.prompts.length, fork.spent.calls], [20, 20]);
+  });
 
-    await fork.close();
-    const dir = `${newDir()}/deeper`;
-    cpSync(fork.dir, dir, { recursive: true });
-    let copy;
-    assert.match(
-      await warningsOf(async () => (copy = await start(curveTask(), { dir, model }))),
-      /its own copy of the account/,
-    );
-    assert.deepEqual([copy.spent.calls, copy.budget.limits], [12, { calls: 20 }]);
+  it("is spent once, however the folders are moved or copied", async () => {
+    const model = scripted();
+    const run = await (await start(curveTask(), { model, budget: { calls: 20 } })).step();
+    const fork = await run.fork(newDir());
+    await Promise.all([run.close(), fork.close()]);
+    const [moved, copied] = [newDir(), newDir()];
+    renameSync(run.dir, moved);
+    cpSync(moved, copied, { recursive: true });
+    for (const dir of [fork.dir, copied, moved]) {
+      const again = await start(curveTask(), { dir, model, budget: { calls: 20 } });
+      await forever(again);
+      assert.equal(again.spent.calls, 20);
+      await again.close();
+    }
+    assert.equal(model.prompts.length, 20);
+  });
+
+  it("goes on from the folder's copy on another machine, and counts that on its return", async () => {
+    const model = scripted();
+    const run = await (await start(curveTask(), { model, budget: { calls: 20 } })).step();
+    const fork = await (await run.fork(newDir())).step();
+    await Promise.all([run.close(), fork.close()]);
+    const restore = setVariables({ XDG_STATE_HOME: newDir() });
+    const away = await start(curveTask(), { dir: run.dir, model }).finally(restore);
+    assert.deepEqual([away.spent.calls, away.budget.limits], [12, { calls: 20 }]);
+    await (await away.step()).close();
+    await forever(await start(curveTask(), { dir: run.dir, model }));
+    assert.equal(model.prompts.length, 20);
   });
 
   it("keeps the limits that a reopening leaves out, and what has been spent", async () => {

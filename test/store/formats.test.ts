@@ -59,9 +59,10 @@ describe("version 1 of", () => {
     };
     assertAsWritten(actual, "history-1.json");
     const task = curveTask({ heldOut: fitAt([4]) });
-    const goOn = async () => (await start(task, { dir, batch: 4 })).step();
     // The fixture is a fork, whose parent is not kept.
-    assert.match(await warningsOf(goOn), /goes on from its own copy of the account/);
+    const run = await (await start(task, { dir, batch: 4 })).step();
+    assert.deepEqual({ ...run.spent, seconds: 0 }, { ...expected.spent, seconds: 0 });
+    assert.deepEqual(run.budget.limits, expected.events.findLast(({ kind }) => kind === "budget").limits);
     assert.equal(reader.candidates().length, expected.candidates.length + 4);
   });
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { type Memory, openMemory } from "../../memory/memory.js";
-import { Budget, observed } from "../../models/budget.js";
+import type { Budget } from "../../models/budget.js";
 import type { ModelOption } from "../../models/resolve.js";
 import type { Spend } from "../../models/spend.js";
 import { Account } from "../account.js";
@@ -68,7 +68,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
     const given = Object.fromEntries(Object.entries(setup).filter(([, value]) => value !== undefined));
     const shared: AgentOptions = {
       ...{ ...DEFAULTS, ...given, model: options.model, memory, mounts: site.mounts },
-      budget: new Budget(observed(budget.ledger, account.add.bind(account))),
+      budget: budget.child({ onCharge: account.add.bind(account) }),
       memoryAgent: memory !== false && setup.memoryAgent,
       instruction: paragraphs(setup.instruction, site.bin && `To run TypeScript: ${join(site.bin, "ts")} <file.ts>`),
     };
@@ -85,7 +85,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
     const verdict = UNFINISHED.includes(status)
       ? { passed: null, reason: text }
       : await site.judge(agents.at(-1)!.workspace);
-    return { ...verdict, status, spent: account.total(), used: usedBy(agents) };
+    return { ...verdict, status, spent: account.read().spent, used: usedBy(agents) };
   } finally {
     account?.close();
     if (memory) await memory.close();

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { sha256 } from "../../base/hash.js";
 import { interruptible } from "../../base/interrupt.js";
-import { Budget, changeLimits } from "../../models/budget.js";
+import type { Budget } from "../../models/budget.js";
 import type { Model } from "../../models/model.js";
 import { resolveModel } from "../../models/resolve.js";
 import type { Spend } from "../../models/spend.js";
@@ -48,24 +48,15 @@ export async function evaluateAgent(options: EvaluationOptions): Promise<AgentEv
   const slots = slotsOf(loadTasks(plan.tasks), plan);
   const dir = resolve(plan.dir);
   if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new Error(`${dir} is a file. Give a folder as dir.`);
-  const isNew = !existsSync(join(dir, "results.db"));
-  if (isNew && !plan.budget) {
-    throw new Error(`An evaluation needs a budget for its ${slots.length} attempts, such as budget: { usd: 5 }.`);
-  }
   mkdirSync(dir, { recursive: true });
   const unlock = lock(dir);
   let account: Account | undefined;
   let results: Results | undefined;
   try {
     account = new Account(join(dir, "budget.db"));
-    const budget = new Budget(account);
-    const limits = changeLimits(budget.limits, plan.budget);
-    for (const model of all) budget.admit(model, limits);
-    // The limits come first, since a folder with results is taken to have them.
-    if (isNew) account.setLimits(limits);
+    const budget = account.budget(all, plan.budget);
     results = new Results(join(dir, "results.db"));
     keepSetup(results, plan, all, budget);
-    account.setLimits(limits);
     return await work(slots, { ...plan, dir }, { budget, results, isPriced: all.every(({ price }) => price) });
   } finally {
     results?.close();

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { Account } from "../../../lib/agent/account.js";
 import { attemptTask } from "../../../lib/agent/harness/attempt.js";
 import { loadTasks } from "../../../lib/agent/harness/tasks.js";
 import { Budget } from "../../../lib/models/budget.js";
@@ -12,10 +11,9 @@ import { answering, echo, echoTask, planned } from "./support.js";
 const shell = (command: string) => planned(() => [call("shell", { command }), "It all works now."]);
 
 describe("an attempt, with scripted replies,", () => {
-  let account: Account;
-  beforeEach(() => void (account = new Account(join(scratch(), "budget.db"))));
-  afterEach(() => account.close());
-  const attempt = (task, model, options = {}) => attemptTask(task, { model, budget: new Budget(account), ...options });
+  let budget: Budget;
+  beforeEach(() => void (budget = new Budget()));
+  const attempt = (task, model, options = {}) => attemptTask(task, { model, budget, ...options });
 
   it("is judged by its workspace, not by its answer", async () => {
     const [task] = loadTasks(["merge-bookings"]);

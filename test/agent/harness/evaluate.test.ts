@@ -114,7 +114,6 @@ describe("evaluateAgent, with scripted replies,", () => {
     const options = { ...base(), dir: join(scratch(), "new"), model: planned(echo) };
     const cases: [object, RegExp][] = [
       [{ model: undefined }, /needs a model/],
-      [{ budget: undefined }, /needs a budget for its 2 attempts/],
       [{ budget: { dollars: 1 } }, /unknown option dollars/],
       [{ variants: ["no-tools"] }, /no-synthesis/],
       [{ agent: { isolation: "none" } }, /unknown option isolation in agent/],
