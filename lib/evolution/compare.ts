@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { measuredOf } from "./best.js";
 import { type Comparison, conclude, type Finished, summarise } from "./comparison.js";
 import { evolve } from "./evolve.js";
 import { History } from "./history/history.js";
 import { interruptible } from "../base/interrupt.js";
 import { parseOptions } from "../base/options.js";
 import { teamOf } from "./proposers.js";
+import { measureAfresh } from "./recheck.js";
 import type { Point } from "./records.js";
 import type { Run } from "./run.js";
 import { checkOptions, type EvolveOptions, type RunOptions, type Settings, settle } from "./settings.js";
@@ -176,7 +178,9 @@ async function runRound(
       if (points.length < candidates) return undefined;
       const { best, records } = bestOf(points);
       const heldOut = task.heldOut ? (await run.heldOut(best.id)).score : null;
-      results.push({ seed: options.seed!, dir: options.dir, id: best.id, score: best.score!, heldOut, records });
+      if (run.isNoisy) await run.act((workshop, own) => measureAfresh(workshop, run.candidate(best.id).files, own));
+      const score = measuredOf(run.history, best.id)?.mean ?? best.score!;
+      results.push({ seed: options.seed!, dir: options.dir, id: best.id, score, heldOut, records });
     } finally {
       await run.close();
     }

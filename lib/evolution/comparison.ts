@@ -7,6 +7,7 @@ export interface ComparedRun {
   /** An ordinary run, for `openRun`. */
   readonly dir: string;
   readonly id: string;
+  /** Of a noisy task, the mean of fresh measurements. */
   readonly score: number;
   /** Null if the task has no held-out cases, or the program failed on them. */
   readonly heldOut: number | null;

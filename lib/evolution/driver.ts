@@ -33,7 +33,7 @@ export class Driver {
 
   /** The goal `step` is one generation, whatever else has been made meanwhile. */
   async drive(workshop: Workshop, goal: Goal | "step", { background = false } = {}): Promise<Ending> {
-    if (goal !== "step" && isReached(goal, workshop.engine.population, 0)) return "goal";
+    if (goal !== "step" && isReached(goal, workshop.engine, 0)) return "goal";
     try {
       return await this.#activity.run(async (signal) => {
         try {
@@ -60,7 +60,7 @@ export class Driver {
     const { engine, options, scorer } = workshop;
     const started = performance.now();
     const reached = (): boolean =>
-      goal !== "step" && isReached(goal, engine.population, (performance.now() - started) / 1000);
+      goal !== "step" && isReached(goal, engine, (performance.now() - started) / 1000);
     const verify = async (record: Files | undefined): Promise<void> => {
       if (scorer.holding) {
         await recheck(workshop, signal).catch((error) => {

@@ -49,7 +49,7 @@ export function localExecutor(options: { workers?: number; isolation?: Isolation
         const use: Use = async (program, own = signal) => {
           return evaluator.call(task, program, { repeat, signal: own, isolation });
         };
-        const outcome = await masked(await evaluateOnce(run, use, signal), task);
+        const outcome = masked(await evaluateOnce(run, use, signal), task);
         if (outcome.score === null) return outcome;
         outcomes.push(outcome);
       }
@@ -127,7 +127,7 @@ function toOutcome(result: Evaluation | number): Verdict {
     typeof result === "number" ? { score: result } : { ...result };
   const remarks = feedback === undefined || feedback === null ? null : String(feedback);
   if (typeof score !== "number" || !Number.isFinite(score)) {
-    const shown = inspect(score ?? result, { depth: 1, maxStringLength: 60, maxArrayLength: 5, breakLength: Infinity });
+    const shown = inspect(score ?? result, { depth: 1, maxStringLength: null, maxArrayLength: 5, breakLength: Infinity });
     const reason =
       score === undefined
         ? `the evaluator returned ${shown}, not { score }`

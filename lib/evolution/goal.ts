@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import type { Population } from "./population.js";
+import { bestOf } from "./best.js";
+import type { Engine } from "./engine.js";
 
 /** When to stop. The run stops after the first generation at which any of these holds. */
 export interface Goal {
@@ -10,7 +11,7 @@ export interface Goal {
   readonly candidates?: number;
   /** The run has evaluated this many distinct programs. */
   readonly evaluations?: number;
-  /** The best score is at least this. */
+  /** The best score is at least this. Of a noisy task, that is the mean of fresh measurements. */
   readonly score?: number;
   /** This call has run for this many seconds. */
   readonly seconds?: number;
@@ -33,7 +34,9 @@ export function checkGoal(goal: Goal, what: string): Goal {
   return checked;
 }
 
-export function isReached(goal: Goal, { head, evaluations, best }: Population, seconds: number): boolean {
-  const now = { generation: head.generation, candidates: head.upto, evaluations, score: best!.score, seconds };
+export function isReached(goal: Goal, { population, nursery }: Engine, seconds: number): boolean {
+  const { head, evaluations } = population;
+  const score = goal.score === undefined ? -Infinity : bestOf(nursery.history, population).score!;
+  const now = { generation: head.generation, candidates: head.upto, evaluations, score, seconds };
   return (Object.keys(now) as (keyof Goal)[]).some((key) => now[key] >= (goal[key] ?? Infinity));
 }

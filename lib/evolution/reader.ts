@@ -85,6 +85,11 @@ export class RunReader implements RunRecord {
   }
 
   /** @internal */
+  get isNoisy(): boolean {
+    return this.history.measurements.hashes().length > 0;
+  }
+
+  /** @internal */
   population(asOf?: AsOf): Population {
     const { seq } = this.history.moment(generationOf(asOf));
     if (this.#latest?.head.seq !== seq) this.#latest = Population.replay(this.history, seq);

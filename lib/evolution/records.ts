@@ -67,6 +67,8 @@ export interface RunRecord {
   readonly settings: { readonly features: readonly Feature[]; readonly objectives: readonly string[] };
   /** @internal */
   readonly taskName: string;
+  /** @internal Whether any program has been measured afresh. */
+  readonly isNoisy: boolean;
   summary(): Summary;
   points(asOf?: AsOf): Point[];
   baselines(): Baseline[];

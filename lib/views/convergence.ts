@@ -4,17 +4,8 @@ import { Chart, type ChartOptions, type Key, PALETTE } from "./chart.js";
 import { marginLabels, scoreRange, thin } from "./layout.js";
 import { loadPlot } from "./lazy.js";
 import { countAxis, dots, marginFor, MAX_DOTS, valueAxis, verticalAxis } from "./marks.js";
-import {
-  checkRun,
-  isRun,
-  isScored,
-  momentOf,
-  recordsOf,
-  type RunChartOptions,
-  type Scored,
-  scoresOf,
-} from "./points.js";
-import { count, formatNumber, joined, shorten } from "./text.js";
+import { checkRun, isRun, isScored, measuredBest, momentOf, recordsOf, type RunChartOptions, type Scored, scoresOf } from "./points.js";
+import { count, formatNumber, formatScore, joined, shorten } from "./text.js";
 
 type Measure = "evaluations" | "generation" | "cost" | "time";
 
@@ -72,7 +63,8 @@ function oneRun(run: RunRecord, generation: number | undefined, measure: Measure
   const labels = baselineLabels(baselines, range);
   const facts = [
     momentOf(run, generation),
-    records.length > 0 ? `best ${formatNumber(records.at(-1)!.score)}` : "no score yet",
+    records.length > 0 ? `best ${formatScore(measuredBest(run, generation) ?? records.at(-1)!)}` : "no score yet",
+    run.isNoisy && "single scores are partly luck",
     count(points.length, "candidate"),
     points.length > scored.length && `${(points.length - scored.length).toLocaleString("en-US")} failed`,
   ].filter(Boolean);
@@ -125,8 +117,10 @@ function sideBySide(
 ): Chart {
   const series = runs.map(([label, run]) => {
     // A run that has not come so far is shown whole.
-    const points = run.points(generation !== undefined && generation > run.generation ? {} : { generation });
-    return { label, points, records: recordsOf(points), edits: points.filter(({ origin }) => origin === "human") };
+    const upto = generation !== undefined && generation > run.generation ? undefined : generation;
+    const points = run.points({ generation: upto });
+    const edits = points.filter(({ origin }) => origin === "human");
+    return { label, points, records: recordsOf(points), edits, best: measuredBest(run, upto) };
   });
   const axis = axisOf(
     measure,
@@ -138,8 +132,8 @@ function sideBySide(
     others.every((list) => list.some((other) => other.name === name && other.score === score)),
   );
   const range = given ?? scoreRange(scoresOf([...series.flatMap(({ records }) => records), ...shared]), []);
-  const results = series.flatMap(({ label, records }) =>
-    records.slice(-1).map(({ score }) => ({ text: `${shorten(label, 20)} ${formatNumber(score)}`, value: score })),
+  const results = series.flatMap(({ label, records, best }) =>
+    records.slice(-1).map((top) => ({ text: `${shorten(label, 20)} ${formatScore(best ?? top)}`, value: top.score })),
   );
   const labels = [...results, ...baselineLabels(shared, range)];
   const most = Math.ceil(MAX_MARKED / Math.max(1, series.length / 4));

@@ -4,7 +4,7 @@ import type { RunRecord } from "../evolution/records.js";
 import { Chart, type ChartOptions } from "./chart.js";
 import { loadPlot } from "./lazy.js";
 import { identified } from "./marks.js";
-import { checkRun, momentOf, type RunChartOptions, scoresOf } from "./points.js";
+import { checkRun, momentOf, type RunChartOptions, scoresOf, topOf } from "./points.js";
 import { count, formatNumber, joined, shorten } from "./text.js";
 
 export interface GridOptions extends RunChartOptions {
@@ -58,7 +58,7 @@ export function grid(run: RunRecord, options: GridOptions = {}): Chart {
   const facts = joined(
     momentOf(run, generation),
     `${cells.length} of ${count(across.bins * up.bins, "cell")}`,
-    cells.length > 0 && `best ${formatNumber(cells[0].score)}, outlined`,
+    cells.length > 0 && `${topOf(run)} ${formatNumber(cells[0].score)}, outlined`,
     island === undefined ? islands.length > 1 && `the best of ${islands.length} islands` : `island ${island}`,
     hidden.length > 0 && `any ${hidden.join(", ")}`,
   );

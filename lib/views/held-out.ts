@@ -3,8 +3,8 @@ import { Chart, type ChartOptions, type Key, PALETTE } from "./chart.js";
 import { marginLabels, scoreRange, thin } from "./layout.js";
 import { loadPlot } from "./lazy.js";
 import { emptyChart, identified, marginFor, valueAxis, verticalAxis } from "./marks.js";
-import { checkRun, describePoint, isScored, momentOf, recordsOf, type RunChartOptions, type Scored } from "./points.js";
-import { count, formatNumber, joined, shorten } from "./text.js";
+import { checkRun, describePoint, isScored, measuredBest, momentOf, recordsOf, type RunChartOptions, type Scored } from "./points.js";
+import { count, formatNumber, formatScore, joined, shorten } from "./text.js";
 
 type Measured = Scored & { readonly heldOut: number };
 
@@ -49,12 +49,13 @@ export function heldOut(run: RunRecord, options: RunChartOptions = {}): Chart {
     text: `${shorten(name, 20)} ${formatNumber(heldOut)}`,
     value: heldOut,
   }));
-  const best = allRecords.at(-1);
+  const fresh = measuredBest(run, generation);
+  const best = fresh ? { ...fresh, heldOut: fresh.heldOut?.score ?? null } : allRecords.at(-1);
   const facts = joined(
     momentOf(run, generation),
     `${count(measured.length, "program")} measured`,
     best &&
-      `the best has ${formatNumber(best.score)} and ${best.heldOut === null ? "no held-out score" : `${formatNumber(best.heldOut)} held out`}`,
+      `the best has ${formatScore(best)} and ${best.heldOut === null ? "no held-out score" : `${formatNumber(best.heldOut)} held out`}`,
   );
 
   const Plot = loadPlot();

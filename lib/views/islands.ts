@@ -3,7 +3,7 @@ import { Chart, type ChartOptions, type Key, PALETTE } from "./chart.js";
 import { marginLabels, scoreRange, thin } from "./layout.js";
 import { loadPlot } from "./lazy.js";
 import { countAxis, dots, marginFor, verticalAxis } from "./marks.js";
-import { checkRun, momentOf, recordsOf, type RunChartOptions, scoresOf } from "./points.js";
+import { checkRun, momentOf, recordsOf, type RunChartOptions, scoresOf, topOf } from "./points.js";
 import { count, formatNumber, joined, shorten } from "./text.js";
 
 const MAX_ISLANDS = PALETTE.length;
@@ -85,7 +85,7 @@ export function islands(run: RunRecord, options: RunChartOptions = {}): Chart {
   const lines = shown.map(({ label, elites, stall }) =>
     joined(
       label,
-      elites.length > 0 && `best ${formatNumber(elites[0].score)}`,
+      elites.length > 0 && `${topOf(run)} ${formatNumber(elites[0].score)}`,
       count(elites.length, "cell"),
       `${count(stall, "candidate")} since a gain`,
     ),

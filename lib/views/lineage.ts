@@ -4,7 +4,7 @@ import { marginLabels, scoreRange, thin } from "./layout.js";
 import { loadPlot } from "./lazy.js";
 import { countAxis, dots, marginFor, verticalAxis } from "./marks.js";
 import { checkRun, isScored, type RunChartOptions, scoresOf, subjectOf } from "./points.js";
-import { count, formatNumber, joined, shorten } from "./text.js";
+import { count, formatScore, joined, shorten } from "./text.js";
 
 export interface LineageOptions extends RunChartOptions {
   /** The candidate whose ancestors are drawn. Default: the best. */
@@ -20,7 +20,7 @@ export function lineage(run: RunRecord, options: LineageOptions = {}): Chart {
   checkRun(run, "lineage");
   const { generation, id, ...style } = options;
   const points = run.points({ generation });
-  const subject = subjectOf(run, id ?? bestOf(points)?.id, { generation });
+  const subject = subjectOf(run, id ?? (run.isNoisy ? undefined : bestOf(points)?.id), { generation });
   const byId = new Map(points.map((point) => [point.id, point]));
   const parentsOf = (point: Point): Point[] => point.parents.map((parent) => byId.get(parent)!);
 
@@ -57,7 +57,7 @@ export function lineage(run: RunRecord, options: LineageOptions = {}): Chart {
     (style.y?.domain as [number, number] | undefined) ??
     scoreRange(scoresOf([...whole, ...donors].filter(isScored)), scoresOf(others.filter(isScored)));
   const y = ({ score }: Point): number => score ?? range[0];
-  const result = subject.score === null ? subject.status : formatNumber(subject.score);
+  const result = subject.score === null ? subject.status : formatScore(subject);
   const labels = [{ text: `${subject.id} ${shorten(result, 20)}`, value: y(whole.at(-1)!) }];
   const facts = joined(
     count(whole.length - 1, "step"),

@@ -34,6 +34,16 @@ export function recordsOf(points: readonly Point[]): Scored[] {
   return records;
 }
 
+/** The best of a noisy task, whose highest recorded score is partly luck. Of any other task, the points show it. */
+export function measuredBest(run: RunRecord, generation: number | undefined): Candidate | undefined {
+  return run.isNoisy ? run.best({ generation }) : undefined;
+}
+
+/** What to call the highest recorded score. */
+export function topOf(run: RunRecord): string {
+  return run.isNoisy ? "luckiest" : "best";
+}
+
 /** The candidate that a view is about: the one named, which must exist by then, or else the best. */
 export function subjectOf(run: RunRecord, id: string | undefined, { generation }: AsOf): Candidate {
   if (id === undefined) return run.best({ generation });

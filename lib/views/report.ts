@@ -1,3 +1,4 @@
+import type { Measured } from "../evolution/candidate.js";
 import type { RunEvent } from "../evolution/history/events.js";
 import type { RunReader } from "../evolution/reader.js";
 import { changes } from "./changes.js";
@@ -12,7 +13,7 @@ import { proposers } from "./proposers.js";
 import { Page } from "./report-page.js";
 import { forSharing } from "./report-paths.js";
 import { actionsOf, historyTable, looksTable, resultOf, rowsTable, timeOf } from "./report-tables.js";
-import { clip, count, escape, formatNumber, joined, shorten } from "./text.js";
+import { clip, count, escape, formatNumber, formatScore, joined, shorten } from "./text.js";
 import type { View } from "./view.js";
 
 export interface ReportOptions {
@@ -33,7 +34,7 @@ export function report(source: RunReader, options: ReportOptions = {}): View {
   const looks = events.filter(({ kind }) => kind === "look").length;
   const actions = actionsOf(events, points);
   const figures = {
-    "Best score": formatNumber(best.score!),
+    "Best score": formatScore(best),
     "Its held-out score": best.heldOut ? formatResult(resultOf(best.heldOut)) : "none",
     Generations: run.generation.toLocaleString("en-US"),
     Candidates: points.length.toLocaleString("en-US"),
@@ -98,9 +99,18 @@ function bestProgram(run: RunReader): string {
   );
   return [
     say(joined(best.id, `score ${best.score}`, `generation ${best.generation}`, makerOf(best))),
+    ...(best.measured ? [say(measurements(best.measured))] : []),
     ...listings,
     Object.keys(best.metrics).length > 0 ? facts(best.metrics).markup : "",
   ].join("\n");
+}
+
+function measurements({ low, high, count: scores, failures: failed, recorded }: Measured): string {
+  return (
+    `The task is noisy. This score is the mean of ${count(scores, "fresh measurement")}, with a 95% interval from ` +
+    `${formatNumber(low)} to ${formatNumber(high)}.${failed > 0 ? ` ${failed} more failed.` : ""} ` +
+    `The search chose the program for a score of ${formatNumber(recorded)}, which was partly luck.`
+  );
 }
 
 function comparison(run: RunReader): string {

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import type { Candidate } from "../evolution/candidate.js";
-import { count, escape, formatNumber, shorten } from "./text.js";
+import { count, escape, formatNumber, formatScore, shorten } from "./text.js";
 import { Html } from "./view.js";
 
 export interface TableOptions {
@@ -65,7 +65,7 @@ function candidateRow(candidate: Candidate): object {
   const failure = status === "ok" ? null : [status, reason].filter(Boolean).join(": ");
   return {
     id,
-    score,
+    score: candidate.measured ? formatScore(candidate) : score,
     "held out": heldOut?.score ?? heldOut?.status,
     generation,
     island,

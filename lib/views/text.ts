@@ -1,3 +1,5 @@
+import type { Candidate } from "../evolution/candidate.js";
+
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
 
 /** Text that stays text in HTML and SVG, between tags or in a quoted attribute. */
@@ -21,6 +23,11 @@ export function formatNumber(value: number): string {
   if (Number.isSafeInteger(value) || !Number.isFinite(value)) return String(value);
   const size = Math.abs(value);
   return size < 1e-3 || size >= 1e5 ? value.toExponential(3) : value.toPrecision(5);
+}
+
+/** A score, with its interval if it is the mean of fresh measurements. */
+export function formatScore({ score, measured }: Pick<Candidate, "score" | "measured">): string {
+  return formatNumber(score!) + (measured ? ` ± ${Number((measured.high - measured.mean).toPrecision(2))}` : "");
 }
 
 /** "1 candidate", "1,500 candidates". */

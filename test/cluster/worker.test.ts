@@ -45,6 +45,23 @@ describe("a worker", function () {
     assert.deepEqual(recordOfRun(run), recordOfRun(local));
   });
 
+  it("is admitted within a noisy task's noise, and refused outside it", async () => {
+    const cluster = await newCluster();
+    const moduleOf = (target) =>
+      taskModule({ target, fields: `evaluate: () => Number(readFileSync(beside("target.txt"))) + Math.random()` });
+    const [own, other] = [moduleOf("-100"), moduleOf("100")];
+    const first = await cluster.addWorker({ name: "first", tasks: [own.path] });
+    const run = await start(await importTask(own.path), { redis: cluster.url });
+    await first.kill();
+    await warningsOf(async () => {
+      const unlike = await cluster.addWorker({ name: "unlike", tasks: [other.path] });
+      const injected = run.inject(programOf("2"));
+      await eventually(() => /in the run scores 100\.\d+ on the worker/.test(unlike.log));
+      await cluster.addWorker({ name: "alike", tasks: [own.path] });
+      assert.equal(Math.floor((await injected).score), -100);
+    });
+  });
+
   it("loads no path that a run names, and survives notices and jobs of the wrong shape", async () => {
     const cluster = await newCluster();
     const [client, listener] = [clientOf(cluster.url), clientOf(cluster.url)];

@@ -86,13 +86,13 @@ describe("a changed evaluator", () => {
     assert.equal((await run.inject(programOf("42"))).status, "ok");
   });
 
-  it("is noticed by version, options or held-out scores, but not in a noisy task", async () => {
+  it("is noticed by version, options or held-out scores, and noise is not taken for it", async () => {
     const { dir } = await start(curveTask({ heldOut: fitAt([9]) }));
     await assert.rejects(evolve(curveTask({ version: 2 }), { dir }), /version changed from "1" to "2"/);
     await assert.rejects(evolve(curveTask({ options: { n: 1 } }), { dir }), /options changed/);
     await assert.rejects(evolve(curveTask({ heldOut: fitAt([8]) }), { dir }), /on the held-out cases/);
     let calls = 0;
-    const noisy = await start(curveTask({ noisy: true, evaluate: () => calls++ }));
+    const noisy = await start(curveTask({ noisy: true, evaluate: () => calls++ % 7 }));
     assert.equal((await noisy.until({ generation: 2 })).generation, 2);
   });
 

@@ -137,7 +137,7 @@ describe("replay", function () {
     assert.equal((await tampered("", { finalTest: true })).ok, true);
   });
 
-  it("reports time-outs and noise as unconfirmed, by the task given and not by the run's word", async () => {
+  it("reports time-outs as unconfirmed, and takes nobody's word for noise", async () => {
     const { id } = written;
     const slow = await tampered(`UPDATE candidates SET score = NULL, status = 'timeout' WHERE id = '${id}'`);
     assert.deepEqual([slow.ok, slow.unconfirmed.map(({ recorded }) => recorded)], [true, ["timeout"]]);
@@ -146,7 +146,7 @@ describe("replay", function () {
                  UPDATE events SET data = json_set(data, '$.task.noisy', json('true')) WHERE kind = 'task'`;
     assert.equal((await tampered(sql)).ok, false);
     const noisy = await tampered(sql, { task: sharedTask({ noisy: true }) });
-    assert.deepEqual([noisy.ok, noisy.unconfirmed.map((each) => each.id)], [true, [id]]);
+    assert.deepEqual([noisy.ok, noisy.differences.map((each) => each.id)], [false, [id]]);
   });
 
   it("is not satisfied by a best program that now times out", async () => {

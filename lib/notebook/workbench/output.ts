@@ -2,7 +2,7 @@
 // So a saved notebook holds neither address nor ticket, and emptying the one does not reload the other.
 import type { Run } from "../../evolution/run.js";
 import { table } from "../../views/table.js";
-import { count, escape, formatNumber, shorten } from "../../views/text.js";
+import { count, escape, formatScore, shorten } from "../../views/text.js";
 import { Html } from "../../views/view.js";
 
 export const NOTHING = new Html("", "");
@@ -16,7 +16,7 @@ const UNREACHABLE =
 export function still(run: Run): Html {
   const { task, generation, candidates, best } = run.summary();
   const title = `Workbench for ${shorten(task, 60)}`;
-  const facts = `generation ${generation}, ${count(candidates, "candidate")}, best ${formatNumber(best.score!)}.`;
+  const facts = `generation ${generation}, ${count(candidates, "candidate")}, best ${formatScore(best)}.`;
   const advice =
     "Run this cell in JupyterLab for the live panel, where you can step the run and edit these elites. " +
     "Elsewhere, edit with run.checkout(id) and run.submit(path).";

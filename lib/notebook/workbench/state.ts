@@ -24,7 +24,7 @@ export interface Status {
   readonly generation: number;
   readonly candidates: number;
   readonly failures: number;
-  readonly best: { readonly id: string; readonly score: number };
+  readonly best: Pick<Candidate, "id" | "score" | "measured">;
   readonly models: readonly string[];
   readonly spent: Spend;
   readonly limits: BudgetLimits;
@@ -46,7 +46,8 @@ export interface Detail extends Omit<Candidate, "code">, Marks {
 }
 
 export function statusOf(run: Run): Status {
-  const { head, failures, best, hints } = run.population();
+  const { head, failures, hints } = run.population();
+  const { id, score, measured } = run.best();
   return {
     run: run.history.runId,
     task: run.task.name,
@@ -57,7 +58,7 @@ export function statusOf(run: Run): Status {
     generation: head.generation,
     candidates: head.upto,
     failures,
-    best: { id: best!.id, score: best!.score },
+    best: { id, score, ...(measured && { measured }) },
     models: run.workshop.team.models.map(({ name }) => name),
     spent: run.spent,
     limits: run.budget.limits,

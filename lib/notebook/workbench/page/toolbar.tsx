@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { count, formatNumber } from "../../../views/text.js";
+import { count, formatScore } from "../../../views/text.js";
 import type { Status } from "../state.js";
 import { useBench } from "./bench.js";
 import { ForkDialog, HintDialog, KeysDialog } from "./dialogs.js";
@@ -54,7 +54,7 @@ export function Toolbar({ isConnected }: { readonly isConnected: boolean }): VNo
           Generation <b>{status.generation.toLocaleString("en-US")}</b>
         </span>
         <button class="link" title="Show the best program (B)" onClick={() => select(status.best.id)}>
-          best <b>{formatNumber(status.best.score)}</b>
+          best <b>{formatScore(status.best)}</b>
         </button>
         <span class="muted" title={status.models.join(", ")}>
           {spending(status)}
