@@ -107,18 +107,29 @@ describe("the agent loop", () => {
   });
 
   it("can have its cell run again, and takes further tasks", async () => {
-    const [dir, model, tool] = [scratch(), script({ main: [call("count"), "One.", "Two.", "Three."] }), counter()];
+    const [dir, model, tool] = [
+      scratch(),
+      script({ main: [call("count"), "One.", "Two.", "Three.", "Four."] }),
+      counter(),
+    ];
     const agents = [];
     for (let time = 0; time < 2; time++) {
       const agent = await open({ model, dir, tools: [tool] });
-      assert.deepEqual([(await agent.run("First.")).text, (await agent.run("Second.")).text], ["One.", "Two."]);
+      assert.deepEqual([(await agent.run("First.")).text, (await agent.run("First.")).text], ["One.", "One."]);
       agents.push(agent);
     }
-    assert.deepEqual([tool.runs, model.asked.length], [1, 3]);
+    assert.deepEqual([tool.runs, model.asked.length], [1, 2]);
     assert.deepEqual(agents[1].context(), agents[0].context());
     await assert.rejects(agents[0].run("Third."), /closed, or opened again/);
+    assert.equal((await agents[1].run("Second.")).text, "Two.");
+    assert.equal((await agents[1].run("First.")).text, "Three.");
     await agents[1].send("First.");
-    assert.equal((await agents[1].run()).text, "Three.");
+    assert.equal((await agents[1].run()).text, "Four.");
+  });
+
+  it("answers without its reasoning, and asks again if that never ends", async () => {
+    const agent = await open({ model: script({ main: ["<think>It may be", "<think>It is 4.</think>\n4"] }) });
+    assert.equal((await agent.run("2 + 2?")).text, "4");
   });
 
   for (const repeatable of [false, true]) {

@@ -80,7 +80,8 @@ describe("long results and recovery", () => {
     assert.equal(await statusWith({ model: replying("complete") }), "unusable");
     const [dir, model] = [scratch(), script({ main: [look(), "Done."] })];
     assert.equal(await statusWith({ model, dir, maxTurns: 1 }), "turn-limit");
-    assert.equal(await statusWith({ model, dir }), "done");
+    assert.equal(await statusWith({ model, dir }), "turn-limit");
+    assert.equal(await statusWith({ model, dir, maxTurns: 2 }), "done");
   });
 
   it("tries a model again, pauses if it must, and goes on", async () => {

@@ -74,9 +74,20 @@ describe("the MCP client", function () {
       return transport.handleRequest(request, response);
     });
     try {
-      kit = equip({ mcp: { ref: { url: http.url, headers: { authorization: "token" }, tools: ["echo"] } } });
-      assert.match(await kit.use("attach_mcp", { server: "ref" }), /^You now have: ref__echo\./);
+      kit = equip({
+        mcp: {
+          ref: { url: http.url, headers: { authorization: "token" }, tools: ["echo", "toggle-simulated-logging"] },
+        },
+      });
+      assert.match(
+        await kit.use("attach_mcp", { server: "ref" }),
+        /^You now have: ref__echo, ref__toggle-simulated-logging\./,
+      );
       assert.equal(await kit.use("ref__echo", { message: "hi" }), "Echo: hi");
+      assert.deepEqual(
+        [kit.tools.get("ref__echo")!.writes, kit.tools.get("ref__toggle-simulated-logging")!.writes],
+        [false, true],
+      );
       await kit.end();
       assert.deepEqual([...new Set(seen)].sort(), ["DELETE token", "GET token", "POST token"]);
       assert.doesNotMatch(JSON.stringify(kit.recipes), /authorization|127\.0\.0\.1/);
