@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { sha256 } from "../base/hash.js";
 import { evidentSecretsIn, isSecretFile, redact, secretsIn } from "../base/secrets.js";
 import type { Settings } from "./options.js";
+import { decode } from "./toolkits/text-files.js";
 import type { Models } from "./tree.js";
 
 const MAX_ENTRIES = 50_000;
@@ -92,7 +93,7 @@ export class Secrets {
       const stats = lstatSync(path);
       if (!stats.isFile() || stats.size > MAX_CONFIG_KB * 1024 || this.#read.get(path) === stats.ctimeMs) return;
       this.#read.set(path, stats.ctimeMs);
-      this.learn(path, readFileSync(path, "utf8"));
+      this.learn(path, decode(readFileSync(path)));
     } catch {
       // What this process cannot read, its tools cannot either.
     }

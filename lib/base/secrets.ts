@@ -24,9 +24,10 @@ export function isSecretFile(path: string): boolean {
 
 const SECRET_NAME =
   /((api|secret|access|private|account)[_-]?key|token|secret|passw(or)?d|passphrase|credentials?|authorization|(^|[_.-])(pass|auth))$/i;
-const ASSIGNMENT = /(?<![\w.-])([\w.-]+)["']?[ \t]*[=:][ \t]*(?=("[^"\n]*"|'[^'\n]*'|(?:bearer |basic )?\S{1,4096}))/gi;
+const ASSIGNMENT =
+  /(?<![\w.-])([\w.-]*(?:key|token|secret|pass|credential|auth)[a-z]{0,9})["']?[ \t]*[=:][ \t]*(?=("[^"\n]*"|'[^'\n]*'|(?:bearer |basic )?[^\s"]{1,4096}))/gi;
 /** A long word in quotes, or set as a shell does. Code has no such expression. */
-const LITERAL = /(?<![\w.-])([\w.-]+)(?:["']?[ \t]*[=:][ \t]*["']|=)([\w+/=-]{16,})(?=["'\s&]|$)/g;
+const LITERAL = /(?<![\w.-])([\w.-]+)(?:["']?[ \t]*[=:][ \t]*["']|=)([\w+/=-]{16,512})(?=["'\s&]|$)/g;
 const URL_CREDENTIALS = /:\/\/([^\s/:@"']*)(?::([^\s/@"']*))?@/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)/g;
 /** Keys whose issuers give them a prefix, so that they are known wherever they stand. */
@@ -62,7 +63,7 @@ export function secretsIn(config: unknown, name = ""): string[] {
   if (isRecord(config)) return usable(Object.entries(config).flatMap(([key, value]) => secretsIn(value, key)));
   if (typeof config !== "string") return [];
   const assigned = [...config.matchAll(ASSIGNMENT)].flatMap(([, key, value]) =>
-    named(key, /^(["']).*\1$/.test(value) ? value.slice(1, -1) : value.replace(/["',;}]+$/, "")),
+    named(key, /^(["']).*\1$/.test(value) ? value.slice(1, -1) : value.replace(/[',;}]+$/, "")),
   );
   return usable([...named(name, config), ...assigned, ...evidentSecretsIn(config)]);
 }

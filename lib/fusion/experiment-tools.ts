@@ -92,6 +92,7 @@ export function experimentTools(options: ExperimentOptions): Tool[] {
   const tools: Tool[] = [
     defineTool({
       name: "start_experiment",
+      writes: true,
       description: `Starts the evolution of a program, or reopens it. It spends from your budget. Tasks:\n${offer.join("\n")}`,
       parameters: z.strictObject({ name, task: z.enum(Object.keys(tasks)), seed: z.int().optional() }),
       repeatable: true,
@@ -99,6 +100,7 @@ export function experimentTools(options: ExperimentOptions): Tool[] {
     }),
     defineTool({
       name: "step_experiment",
+      writes: true,
       description: "Evolves until a generation has completed, and shows the best programs. Higher scores are better.",
       parameters: z.strictObject({ name, generation: z.int().min(1).max(maxGenerations) }),
       repeatable: true,
@@ -129,6 +131,7 @@ export function experimentTools(options: ExperimentOptions): Tool[] {
     }),
     defineTool({
       name: "edit_experiment",
+      writes: true,
       description:
         "Replaces a text that stands once in a candidate, within its EVOLVE-BLOCK markers. The child is scored at " +
         "once, and breeds in the next generation.",
@@ -142,6 +145,7 @@ export function experimentTools(options: ExperimentOptions): Tool[] {
   ];
   const look = defineTool({
     name: "final_test",
+    writes: true,
     description: "Scores a candidate on the task's final test. Each look is recorded, so keep it for the end.",
     parameters: z.strictObject({ name, id: z.string() }),
     run: ({ name, id }, context) =>

@@ -13,7 +13,7 @@ interface Described {
 export interface StdioServer extends Described {
   readonly command: string;
   readonly args?: readonly string[];
-  /** It inherits no variable. Default none. */
+  /** It inherits no variable. The values are masked in results. Default none. */
   readonly env?: Readonly<Record<string, string>>;
   /** The caller's workspace, as its working folder. Default `none`. */
   readonly workspace?: "none" | "read" | "write";
