@@ -56,6 +56,11 @@ export class Agent {
     return statusOf(this.#tree, this.#tree.state.main);
   }
 
+  /** @internal */
+  get hasCutShort(): boolean {
+    return this.#tree.hasCutShort;
+  }
+
   get spent(): Spend {
     try {
       this.#lastSpent = this.#tree.equipment.budget.spent;

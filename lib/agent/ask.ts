@@ -1,8 +1,11 @@
+import { BudgetExhausted } from "../models/budget.js";
 import { ask } from "../models/meter.js";
-import type { ModelReply, ModelRequest } from "../models/model.js";
+import { ModelError, type ModelReply, type ModelRequest } from "../models/model.js";
 import { costOf, NOTHING } from "../models/spend.js";
+import { Halt } from "./ending.js";
 import type { Cost } from "./events.js";
 import type { AgentState } from "./state.js";
+import { messageOf } from "./text.js";
 import type { Tree } from "./tree.js";
 
 /** Asks an agent's model, within the tree's budget. `retells` is a conversation that the request quotes. */
@@ -20,7 +23,16 @@ export async function askModel(
     onFailure(error, _attempt, waitSeconds) {
       if (waitSeconds !== null) void tree.record(agent, { kind: "retry", text: error.message });
     },
+  }).catch((error: unknown) => {
+    if (tree.equipment.settings.pauseOnOutage && !signal.aborted && isOutage(error))
+      tree.halt(new Halt("failed", messageOf(error)));
+    throw error;
   });
   const { usd, tokens } = reply.usage ? costOf(model, reply.usage) : NOTHING;
   return { model: model.name, reply, cost: { usd, tokens } };
+}
+
+/** A request that is too long is the agent's own doing. */
+function isOutage(error: unknown): boolean {
+  return !(error instanceof BudgetExhausted || (error instanceof ModelError && error.kind === "too-long"));
 }

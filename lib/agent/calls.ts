@@ -88,6 +88,8 @@ export async function runCall(tree: Tree, agent: AgentState, call: Call, signal:
     if (error instanceof Waiting) return void tree.waits.set(call.id, error.isOver);
     if (signal.aborted || error instanceof BudgetExhausted) throw error;
     return finish(messageOf(error), true);
+  } finally {
+    tree.hasCutShort ||= signal.aborted && !tool.repeatable;
   }
   await finish(paragraphs(text, signal.aborted && "[The agent was interrupted while this call ran.]"));
 }

@@ -27,6 +27,10 @@ export async function drive(tree: Tree, signal: AbortSignal, once: boolean): Pro
   const mayAsk = (agent: AgentState): boolean => !once || due.delete(agent);
   const errors: unknown[] = [];
   const wake = (): void => tree.wake();
+  tree.halt = (reason) => {
+    errors.push(reason);
+    for (const { controller } of busy.values()) controller.abort(reason);
+  };
 
   const begin = (agent: AgentState, move: Move): void => {
     const controller = new AbortController();

@@ -65,6 +65,8 @@ export interface AgentOptions extends StandardOptions {
   readonly maxResult?: number;
   /** A longer context is compacted, in characters. Default 200,000. */
   readonly maxContext?: number;
+  /** @internal Any call that gets no reply pauses the whole tree, so that no agent has to work around it. */
+  readonly pauseOnOutage?: boolean;
 }
 
 export const agentName = z
@@ -124,6 +126,7 @@ const schema = z.strictObject({
   maxTurns: z.int().min(1).default(200),
   maxResult: z.int().min(500).default(10_000),
   maxContext: z.int().min(2000).default(200_000),
+  pauseOnOutage: z.boolean().optional(),
 });
 
 /** Options with their defaults. `kept` names those that come from an earlier opening. */

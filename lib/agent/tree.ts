@@ -53,6 +53,10 @@ export class Tree {
   readonly waits = new Map<string, () => boolean>();
   /** Tells the loop to look again for agents that can move. */
   wake = (): void => {};
+  /** Stops every agent's move at once, and has the loop throw `reason`. */
+  halt: (reason: Error) => void = () => {};
+  /** Whether a call that cannot be run again was stopped in the middle. */
+  hasCutShort = false;
   readonly #cleanUps = new Map<string, (() => void | Promise<void>)[]>();
 
   constructor(readonly equipment: Equipment) {

@@ -93,7 +93,8 @@ export async function measureAfresh({ engine, executor, task }: Workshop, files:
   const [{ measurements }, hash] = [engine.nursery.history, hashFiles(files)];
   await unlessUnfunded(async () => {
     while (measurements.of(hash).length < MEASUREMENTS) {
-      measurements.add(hash, await measure(executor, task, files, "train", signal));
+      const anew = task.afresh ? { ...task, evaluate: task.afresh(measurements.of(hash).length + 1) } : task;
+      measurements.add(hash, await measure(executor, anew, files, "train", signal));
     }
   });
 }
@@ -138,6 +139,7 @@ function evaluate({ engine, executor, task }: Workshop, { id, purpose }: Check, 
 
 /** Throws if a score has changed. If scores turn out to vary, the task is noisy from then on. */
 async function check(workshop: Workshop, checks: readonly Check[], signal: AbortSignal): Promise<void> {
+  if (workshop.task.afresh) return measureBest(workshop, signal);
   const { history } = workshop.engine.nursery;
   const { measurements } = history;
   const cases = checks

@@ -79,6 +79,8 @@ export interface TaskDefinition {
    * reopened, which is enough for an evaluator that reads no variable that can change.
    */
   readonly recheck?: "always" | "reopen";
+  /** @internal For an `evaluate` that keeps its results, and so cannot be checked: the one for each fresh measurement. */
+  readonly afresh?: (measurement: number) => Evaluator;
   readonly limits?: Partial<Limits>;
   /** The file whose exports are called. Default: `main.ts` (or `main.py`, and so on), or else the first file. */
   readonly entry?: string;
@@ -138,6 +140,7 @@ const schema = z.strictObject({
   options: z.record(z.string(), z.json().optional()).optional(),
   noisy: z.boolean().optional(),
   recheck: z.enum(["always", "reopen"]).optional(),
+  afresh: z.custom<TaskDefinition["afresh"]>().optional(),
   limits: z.strictObject({ seconds: positive, memoryMB: positive, outputKB: positive, processes: positive }).optional(),
   entry: z.string().optional(),
   carry: z.string().optional(),

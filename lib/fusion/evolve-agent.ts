@@ -2,17 +2,20 @@ import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { type AgentSetup, type Attempt, attemptTask } from "../agent/harness/attempt.js";
+import { Results } from "../agent/harness/results.js";
+import { changesIn, settingsOf, type Setup } from "../agent/harness/setup.js";
 import { type LoadedTask, loadTasks, type TaskChoice } from "../agent/harness/tasks.js";
 import { checkOptions as checkAgent, definition } from "../agent/options.js";
 import { parseOptions } from "../base/options.js";
 import { evolve } from "../evolution/evolve.js";
+import { History } from "../evolution/history/history.js";
 import { teamOf } from "../evolution/proposers.js";
 import type { Run } from "../evolution/run.js";
 import { checkOptions, type EvolveOptions } from "../evolution/settings.js";
 import { digest } from "../evolution/source.js";
 import { defineTask, type Evaluator } from "../evolution/task.js";
 import { BudgetExhausted } from "../models/budget.js";
-import { ModelError } from "../models/model.js";
+import { type Model, ModelError } from "../models/model.js";
 import { type ModelOption, resolveModel } from "../models/resolve.js";
 import { type Program, ProgramError } from "../sandbox/program.js";
 import { designBudget } from "./design-budget.js";
@@ -81,13 +84,16 @@ export async function evolveAgent(options: EvolveAgentOptions): Promise<Run> {
 
   // An attempt is kept by its design, so that neither an interrupt nor a second program of that design pays again.
   const turns = new Map<string, LimitFunction>();
-  const identity = { model: model.name, ...setup, tasks: digest(tasks.map(({ source, ...task }) => task)) };
+  const identity = {
+    ...{ model: model.name, ...setup, settings: settingsIn(dir, model) },
+    tasks: digest(tasks.map(({ source, ...task }) => task)),
+  };
   const attempts = resolve(dir, "attempts");
   const scoreOn =
-    (split: readonly LoadedTask[]): Evaluator =>
+    (split: readonly LoadedTask[], suffix = ""): Evaluator =>
     async (program, { signal }) => {
       const design = await designOf(program);
-      const key = digest([identity, design]).slice(0, 16);
+      const key = digest([identity, design]).slice(0, 16) + suffix;
       const inTurn = turns.get(key) ?? turns.set(key, pLimit(1)).get(key)!;
       const results: Attempt[] = [];
       for (const task of split) {
@@ -107,10 +113,31 @@ export async function evolveAgent(options: EvolveAgentOptions): Promise<Run> {
   const task = defineTask({
     ...{ name: "agent-design", goal: GOAL, initial, options: identity, noisy: true },
     evaluate: scoreOn(training),
+    afresh: (measurement) => scoreOn(training, `-${measurement}`),
     heldOut: heldOut.length > 0 ? scoreOn(heldOut) : undefined,
     search: { islands: 1 },
   });
   return evolve(task, { ...proposing, budget });
+}
+
+/**
+ * The model's settings, for the task's identity. That of a run of the first release has none and cannot change, so
+ * such a run takes those of its next opening, and keeps them beside its attempts.
+ */
+function settingsIn(dir: string, model: Model): Setup | undefined {
+  const [settings, history] = [settingsOf(model), History.find(dir)];
+  const isOlder = history && !("settings" in history.last("task")!.task.options);
+  history?.close();
+  if (!isOlder) return settings;
+  const results = new Results(resolve(dir, "results.db"));
+  try {
+    const changed = changesIn(results.setup() ?? settings, settings).join(", ");
+    if (changed) throw new Error(`The run in ${dir} was begun with another ${changed}. Give the same, or a new dir.`);
+    results.setSetup(settings);
+    return undefined;
+  } finally {
+    results.close();
+  }
 }
 
 async function designOf(program: Program): Promise<z.output<typeof designSchema>> {

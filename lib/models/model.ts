@@ -90,6 +90,8 @@ export interface Model {
   readonly replayed?: boolean;
   /** @internal Its address. */
   readonly server?: string;
+  /** @internal What decides its replies, besides its name, its address and `maxTokens`. */
+  readonly settings?: Readonly<Record<string, unknown>>;
   /** @internal Its key, for masking. A function, so that printing a model does not show it. */
   readonly secret?: () => string | undefined;
   /** Makes one attempt, with no retry. Throws a `ModelError` when no reply arrives. */

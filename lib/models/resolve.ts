@@ -23,6 +23,7 @@ export function resolveModel(option: ModelOption): Model {
     throw new Error(`"${MANUAL}" takes no settings, and is only for a run's model, ensemble or judge.`);
   }
   const endpoint = toEndpoint(settings);
+  const { protocol, effort, temperature, extraBody } = endpoint;
   return {
     name: endpoint.name,
     maxTokens: endpoint.maxTokens,
@@ -31,6 +32,7 @@ export function resolveModel(option: ModelOption): Model {
       return endpoint.price ?? listPrice(endpoint);
     },
     server: endpoint.baseURL,
+    settings: { protocol, effort, temperature, extraBody },
     secret: () => endpoint.apiKey,
     complete: (request, options) => call(endpoint, request, options),
   };
@@ -44,6 +46,7 @@ export function wrapModel(model: Model, complete: Model["complete"]): Model {
     unmetered: model.unmetered,
     replayed: model.replayed,
     server: model.server,
+    settings: model.settings,
     secret: model.secret,
     get price(): Price | undefined {
       return model.price;

@@ -1,7 +1,11 @@
 import assert from "node:assert/strict";
 import { loadTasks } from "../../lib/agent/harness/tasks.js";
+import { evolve } from "../../lib/evolution/evolve.js";
+import { digest } from "../../lib/evolution/source.js";
+import { defineTask } from "../../lib/evolution/task.js";
 import { evolveAgent } from "../../lib/fusion/evolve-agent.js";
 import { ModelError } from "../../lib/models/model.js";
+import { planned } from "../agent/harness/support.js";
 import { call, script } from "../support/agents.js";
 import { block } from "../support/model-server.js";
 import { scripted } from "../support/scripted.js";
@@ -47,18 +51,19 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
     assert.match(worker.requests["main.1"].system!, /Delegate\./);
     assert.match(model.prompts[0], /seen: /);
     assert.doesNotMatch(model.prompts[0], /unseen/);
-    assert.deepEqual([worker.asked.length, run.spent.calls], [12, 13]);
+    // Each design has an attempt on each split, and five more to measure it.
+    assert.deepEqual([worker.asked.length, run.spent.calls], [42, 43]);
     await run.close();
-    assert.equal((await begin(worker, { model, dir })).spent.calls, 13);
+    assert.equal((await begin(worker, { model, dir })).spent.calls, 43);
   });
 
   it("records no score when the budget ends in an attempt, and pays for no reply twice", async () => {
     const [worker, model, dir] = [delegating(), designer(), newDir()];
-    const run = await begin(worker, { model, dir, budget: { calls: 7 } });
-    assert.match(await warningsOf(() => run.until({ generation: 1 })), /budget of 7 calls/);
+    const run = await begin(worker, { model, dir, budget: { calls: 17 } });
+    assert.match(await warningsOf(() => run.until({ generation: 1 })), /budget of 17 calls/);
     assert.equal(run.candidates().length, 1);
-    await (await begin(worker, { model, dir, budget: { calls: 13 } })).step();
-    assert.deepEqual([run.best().score, worker.asked.length, model.prompts.length], [1, 12, 1]);
+    await (await begin(worker, { model, dir, budget: { calls: 43 } })).step();
+    assert.deepEqual([run.best().score, worker.asked.length, model.prompts.length], [1, 42, 1]);
   });
 
   it("stores no limit that it refused, and holds a reopened fork to the budget", async () => {
@@ -74,6 +79,46 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
     const fork = await begin(worker, { ...given, dir: branch });
     assert.deepEqual([fork.budget.limits, fork.spent.calls], [{ calls: 2 }, 2]);
     await assert.rejects(fork.step(), /budget of 2 calls/);
+  });
+
+  it("reports the best from fresh attempts, and reopens a fork whose agent's luck has turned", async () => {
+    const worker = planned(() => (worker.asked.length <= 4 ? [call("write_file", { path: "a.txt", text: "42" }), "Done."] : ["No."]));
+    const [given, branch] = [{ model: designer(), tasks: tasks.slice(0, 1) }, newDir()];
+    const run = await begin(worker, given);
+    const { score, measured } = run.best();
+    assert.deepEqual([score.toFixed(2), measured!.recorded, measured!.count], ["0.20", 1, 5]);
+    assert.ok(measured!.high > measured!.low);
+    await (await run.fork(branch)).close();
+    assert.equal((await begin(worker, { ...given, dir: branch })).best().score, score);
+    assert.equal(worker.asked.length, 8);
+  });
+
+  it("records no score when a sub-agent's model is down", async () => {
+    const worker = delegating();
+    const run = await begin(worker, { tasks: tasks.slice(0, 1) });
+    const { complete } = worker;
+    worker.complete = (request, options) =>
+      options!.label!.startsWith("scribe") ? Promise.reject(new ModelError("auth", "Down.")) : complete(request, options);
+    const edit = () => run.edit(run.candidates()[0].id, (code) => code.replace("const agents = [];", WITH_SCRIBE));
+    await assert.rejects(edit(), /Down/);
+    worker.complete = complete;
+    assert.equal((await edit()).score, 1);
+  });
+
+  it("refuses other settings of the model, also in a run whose identity has none", async () => {
+    const [worker, dir, older] = [delegating(), newDir(), newDir()];
+    const given = { tasks: tasks.slice(0, 1), budget: { calls: 2 } };
+    const run = await begin(worker, { ...given, dir });
+    const { code: initial } = run.best();
+    await run.close();
+    await assert.rejects(begin({ ...worker, maxTokens: 7 }, { ...given, dir }), /options changed/);
+
+    const loaded = digest(loadTasks(given.tasks).map(({ source, ...task }) => task));
+    const options = { model: worker.name, toolkits: false, tasks: loaded };
+    const task = defineTask({ name: "agent-design", goal: "Design.", initial, options, noisy: true, evaluate: () => 0 });
+    await (await evolve(task, { dir: older, islands: 1 })).close();
+    await (await begin(worker, { ...given, dir: older })).close();
+    await assert.rejects(begin({ ...worker, maxTokens: 7 }, { ...given, dir: older }), /another maxTokens/);
   });
 
   it("takes tasks of the built-in set", async () => {

@@ -60,6 +60,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
   const dir = options.dir ?? temporaryFolder("attempt");
   let account: Account | undefined;
   let memory: Memory | false = false;
+  let isSpoilt = false;
   try {
     const site = new Site(task, dir, { python: setup.python, signal });
     await site.inspect();
@@ -67,7 +68,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
     memory = setup.memory !== false && (await openMemory({ path: join(site.dir, "memory.db") }));
     const given = Object.fromEntries(Object.entries(setup).filter(([, value]) => value !== undefined));
     const shared: AgentOptions = {
-      ...{ ...DEFAULTS, ...given, model: options.model, memory, mounts: site.mounts },
+      ...{ ...DEFAULTS, ...given, model: options.model, memory, mounts: site.mounts, pauseOnOutage: true },
       budget: budget.child({ onCharge: account.add.bind(account) }),
       memoryAgent: memory !== false && setup.memoryAgent,
       instruction: paragraphs(setup.instruction, site.bin && `To run TypeScript: ${join(site.bin, "ts")} <file.ts>`),
@@ -82,6 +83,8 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
       if (UNFINISHED.includes(last.status)) break;
     }
     const { status, text } = last!;
+    // To go on from half of a call would be a handicap, so the next try starts afresh.
+    isSpoilt = status === "failed" && agents.at(-1)!.hasCutShort;
     const verdict = UNFINISHED.includes(status)
       ? { passed: null, reason: text }
       : await site.judge(agents.at(-1)!.workspace);
@@ -89,7 +92,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
   } finally {
     account?.close();
     if (memory) await memory.close();
-    if (options.dir === undefined) removeTemporary(dir);
+    if (options.dir === undefined || isSpoilt) removeTemporary(dir);
   }
 }
 

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { sha256 } from "../../base/hash.js";
 import { interruptible } from "../../base/interrupt.js";
+import { removeTemporary } from "../../base/temporary.js";
 import type { Budget } from "../../models/budget.js";
 import type { Model } from "../../models/model.js";
 import { resolveModel } from "../../models/resolve.js";
@@ -13,6 +14,7 @@ import { canonical } from "../skills/json.js";
 import { type Attempt, attemptTask } from "./attempt.js";
 import { checkEvaluation, type EvaluationOptions, type Plan, type Variant, VARIANTS } from "./options.js";
 import { Results } from "./results.js";
+import { changesIn, settingsOf, type Setup } from "./setup.js";
 import { type AttemptRow, summarise, type VariantRow } from "./summary.js";
 import { type LoadedTask, loadTasks } from "./tasks.js";
 
@@ -78,22 +80,32 @@ function slotsOf(tasks: readonly LoadedTask[], { repeats, variants }: Plan): Slo
   );
 }
 
-/** Results of two agents never mix. Until a model has answered, a mistake in its name can still be put right. */
-function keepSetup(results: Results, { agent }: Plan, models: readonly Model[], budget: Budget): void {
+/** Results of two agents never mix. Until a model has answered, a mistake can still be put right. */
+function keepSetup(results: Results, { agent, dir }: Plan, models: readonly Model[], budget: Budget): void {
   const [model, ...others] = models.map(({ name }) => name);
   const fallback = agent.fallback && others.pop();
-  const setup: Record<string, unknown> = { ...agent, model, fallback, models: others };
-  const stored = results.setup();
-  const hasBegun = budget.spent.tokens > 0 || [...results.attempts().values()].some(({ passed }) => passed !== null);
-  if (!stored || !hasBegun) return results.setSetup(setup);
-  const changed = Object.keys({ ...stored, ...setup }).filter(
-    (key) => canonical(stored[key]) !== canonical(setup[key]),
-  );
-  if (changed.length === 0) return;
-  throw new Error(
-    `The evaluation in dir, of ${stored.model}, was begun with another value of ${changed.join(", ")}. ` +
-      "Give the same, or a new dir.",
-  );
+  // Attempts without a price have cost $0, which must not enter a mean with others.
+  const settings = models.map((one) => ({ ...settingsOf(one), price: Boolean(one.price) }));
+  const setup: Setup = { ...agent, model, fallback, models: others };
+  const { settings: earlier, ...stored } = results.setup() ?? setup;
+  // The first release stored no settings, so its evaluations take those of their next opening.
+  const changed = [
+    ...changesIn(stored, setup),
+    ...((earlier ?? []) as Setup[]).flatMap((before, i) =>
+      models[i] ? changesIn(before, settings[i]).map((key) => `${key} for ${models[i].name}`) : [],
+    ),
+  ];
+  if (changed.length > 0) {
+    if (budget.spent.tokens > 0 || [...results.attempts().values()].some(({ passed }) => passed !== null)) {
+      throw new Error(
+        `The evaluation in dir, of ${stored.model}, was begun with another value of ${changed.join(", ")}. ` +
+          "Give the same, or a new dir.",
+      );
+    }
+    // These agents have had no reply, and would keep their restrictions and sub-agents.
+    removeTemporary(resolve(dir, "attempts"));
+  }
+  results.setSetup({ ...setup, settings });
 }
 
 async function work(
