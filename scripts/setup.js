@@ -44,9 +44,12 @@ export function install() {
     if (!run("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"])) fail(`npm ci failed. ${COMPILER_HINT}`);
   }
   // The binary is missing after --ignore-scripts, and does not load after a change of Node's version.
-  if (!run(process.execPath, ["-e", 'require("better-sqlite3")(":memory:")'], { stdio: "ignore" })) {
+  const loads = () => run(process.execPath, ["-e", 'require("better-sqlite3")(":memory:")'], { stdio: "ignore" });
+  if (!loads()) {
     console.error("Building SQLite for this version of Node.");
     if (!run("npm", ["rebuild", "better-sqlite3"])) fail(`npm rebuild failed. ${COMPILER_HINT}`);
+    if (!loads())
+      fail("npm built nothing. If `npm config get ignore-scripts` is true, set it to false for this folder.");
   }
 }
 

@@ -3,10 +3,12 @@ import type { Command } from "commander";
 import { resolveModel } from "../models/resolve.js";
 import { findInstaller, findJupyter, PYTHON_HINT } from "../notebook/python.js";
 import { checkIsolation, detectIsolation } from "../sandbox/isolation.js";
+import { runCommand } from "../sandbox/os/command.js";
 import { osIsolation } from "../sandbox/os/levels.js";
 import { SYSTEM_PATH } from "../sandbox/os/profile.js";
-import { findPython } from "../sandbox/os/python.js";
+import { findNode, type Runtime, runtimeAt } from "../sandbox/os/python.js";
 import { which } from "../sandbox/os/which.js";
+import { connect } from "../store/database.js";
 
 interface Finding {
   /** `absent` is no fault: the part is optional, or is set up when first needed. */
@@ -21,19 +23,25 @@ const require = createRequire(import.meta.url);
 interface Check {
   readonly name: string;
   readonly hint?: string;
-  check(): Finding;
+  check(): Finding | Promise<Finding>;
 }
 
 /** A part that only some tasks need. `find` describes it, or throws how to get it. */
-function optional(name: string, without: string, find: () => string): Check {
-  const check = (): Finding => {
+function optional(name: string, without: string, find: () => string | Promise<string>): Check {
+  const check = async (): Promise<Finding> => {
     try {
-      return { status: "ok", detail: find() };
+      return { status: "ok", detail: await find() };
     } catch (error) {
       return { status: "absent", detail: without, hint: (error as Error).message };
     }
   };
   return { name, check };
+}
+
+/** Starts an interpreter in the sandbox, which may hide something that it needs. */
+async function tryOut({ executable, mounts, env }: Runtime, ...args: string[]): Promise<void> {
+  const { status, reason, stderr } = await runCommand([executable, ...args], { mounts, env });
+  if (status !== "ok") throw new Error(`${executable} fails in the sandbox: ${stderr.trim().split("\n")[0] || reason}`);
 }
 
 /** Each check returns a finding or throws the cause, which `hint` then answers. None uses the network. */
@@ -48,19 +56,16 @@ const CHECKS: readonly Check[] = [
   },
   {
     name: "sqlite",
-    hint:
-      "Run `npm rebuild better-sqlite3`. Where it has no ready-made binary it needs Python, make and a C++ compiler " +
-      "(Debian and Ubuntu: sudo apt install build-essential python3; macOS: xcode-select --install).",
     check() {
-      const database = new (require("better-sqlite3"))(":memory:");
+      const database = connect(":memory:");
       const version = database.prepare("select sqlite_version()").pluck().get();
       database.close();
-      return { status: "ok", detail: version };
+      return { status: "ok", detail: String(version) };
     },
   },
   {
     name: "kernel",
-    hint: "Run `npm rebuild zeromq`. Only notebooks need it.",
+    hint: "Run `npm rebuild zeromq`; from npm 12 on, `npm install-scripts approve zeromq` before it. Only notebooks need it.",
     check() {
       createRequire(require.resolve("tslab"))("zeromq");
       return { status: "ok", detail: `tslab ${require("tslab/package.json").version}` };
@@ -92,13 +97,28 @@ const CHECKS: readonly Check[] = [
       }
     },
   },
-  optional("commands", "Python, shell and native code are refused", () => {
+  {
+    name: "commands",
+    async check() {
+      let level: string;
+      try {
+        level = osIsolation();
+      } catch (error) {
+        // A sandbox that is there, or was asked for, and does not work is a fault.
+        const isBroken = which("bwrap") || process.platform === "darwin" || process.env.EVOSAGE_IMAGE;
+        const detail = "agents' commands, Python and native code are refused";
+        return { status: isBroken ? "missing" : "absent", detail, hint: (error as Error).message };
+      }
+      if (level !== "container") await tryOut(findNode(), "-e", "0");
+      const detail = level === "none" ? "they run with no sandbox, as EVOSAGE_ISOLATION asks" : `they run in ${level}`;
+      return { status: "ok", detail };
+    },
+  },
+  optional("python", "Python programs cannot run", async () => {
     const level = osIsolation();
-    return level === "none" ? "they run with no sandbox, as EVOSAGE_ISOLATION asks" : `they run in ${level}`;
-  }),
-  optional("python", "Python programs cannot run", () => {
-    const { version, executable } = findPython();
-    return `${version}, at ${executable}`;
+    const python = runtimeAt(level);
+    await tryOut(python, "-c", "0");
+    return level === "container" ? "the image's own" : `${python.version}, at ${python.executable}`;
   }),
   optional("cc", "C programs cannot be built", () => {
     const compiler = which("cc", SYSTEM_PATH);
@@ -117,25 +137,33 @@ const CHECKS: readonly Check[] = [
   },
 ];
 
+function verdictOn(checks: readonly (Finding & { name: string })[]): string {
+  const lacks = checks.filter(({ name, status }) => status === "absent" && ["commands", "python", "cc"].includes(name));
+  if (lacks.length === 0) return "Ready.";
+  return `Partly ready: TypeScript tasks run, but ${lacks.map(({ detail }) => detail).join("; ")}.`;
+}
+
 export function addDoctor(program: Command): void {
   program
     .command("doctor")
     .description("say what is missing on this machine, and how to get it")
     .option("--json", "print one JSON object")
-    .action(({ json }: { json?: boolean }) => {
-      const checks = CHECKS.map(({ name, hint, check }): Finding & { name: string } => {
+    .action(async ({ json }: { json?: boolean }) => {
+      const checks: (Finding & { name: string })[] = [];
+      for (const { name, hint, check } of CHECKS) {
         try {
-          return { name, ...check() };
+          checks.push({ name, ...(await check()) });
         } catch (error) {
-          return { name, status: "missing", detail: (error as Error).message.split("\n")[0], hint };
+          checks.push({ name, status: "missing", detail: (error as Error).message.split("\n")[0], hint });
         }
-      });
+      }
       const ok = checks.every(({ status }) => status !== "missing");
-      const lines = checks.map(({ name, status, detail, hint }) => {
+      const lines = checks.map(({ name, status, detail, hint }, i) => {
+        if (hint && hint === checks[i - 1]?.hint) hint = "As above.";
         return `${status.padEnd(9)}${name.padEnd(9)}${detail}${hint ? `\n${" ".repeat(18)}${hint}` : ""}`;
       });
       if (json) console.log(JSON.stringify({ ok, checks }));
-      else console.log(`${lines.join("\n")}\n\n${ok ? "Ready." : "Not ready: see what is missing above."}`);
+      else console.log(`${lines.join("\n")}\n\n${ok ? verdictOn(checks) : "Not ready: see what is missing above."}`);
       if (!ok) process.exitCode = 1;
     });
 }

@@ -1,12 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { probeBubblewrap } from "./os/probe.js";
 import { which } from "./os/which.js";
 import { type Isolation, ISOLATIONS } from "./program.js";
-
-const INSTALL_HINT =
-  "It needs Linux with user namespaces: install it with `apt install bubblewrap` or `conda install -c conda-forge " +
-  'bubblewrap`, or use the isolation "process".';
 
 /** Where systems keep the libraries and data that Node may be linked to. */
 const SYSTEM_PATHS = [
@@ -33,7 +29,7 @@ export function checkIsolation(level: string, setting = "isolation"): Isolation 
   const { problem } = tryBubblewrap();
   // These two are for other languages.
   if (level !== "bubblewrap") return problem ? "process" : "bubblewrap";
-  if (problem) throw new Error(`bubblewrap does not work here (${problem}). ${INSTALL_HINT}`);
+  if (problem) throw new Error(`bubblewrap does not work here: ${problem}. Or use the isolation "process".`);
   return level;
 }
 
@@ -44,8 +40,6 @@ export function bubblewrapCommand(): readonly string[] {
 
 function tryBubblewrap(): NonNullable<typeof trial> {
   if (trial) return trial;
-  const bwrap = which("bwrap");
-  if (process.platform !== "linux" || !bwrap) return (trial = { command: [], problem: "bwrap is not on the PATH" });
   const libraries = libraryFolders();
   const options = [
     // As process 1, Node is the process whose id bubblewrap reports. The worker already has a session of its own.
@@ -54,12 +48,7 @@ function tryBubblewrap(): NonNullable<typeof trial> {
     // Without /proc the loader cannot find libraries by their place relative to Node, as conda's are.
     ...["--setenv", "LD_LIBRARY_PATH", libraries.join(":"), "--remount-ro", "/", "--chdir", "/"],
   ];
-  const { status, stderr, error } = spawnSync(bwrap, [...options, process.execPath, "-e", "0"], {
-    env: {},
-    encoding: "utf8",
-    timeout: 60_000,
-  });
-  const problem = status === 0 ? undefined : stderr?.trim().split("\n")[0] || error?.message || "Node did not start";
+  const { bwrap, problem } = probeBubblewrap([...options, process.execPath, "-e", "0"]);
   return (trial = { command: [bwrap, ...options], problem });
 }
 

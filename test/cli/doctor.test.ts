@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { setUpJupyter } from "../../lib/notebook/jupyter.js";
@@ -40,6 +41,26 @@ describe("evosage doctor", () => {
     assert.match(report.jupyter.hint, /python3-venv/);
     assert.match(report.sandbox.hint, /install bubblewrap/);
     assert.match(report.model.detail, /ANTHROPIC_API_KEY/);
+  });
+
+  it("is only partly ready with no sandbox, and not ready with one that is blocked", function () {
+    if (process.platform !== "linux") this.skip();
+    const folder = scratch();
+    // So that nothing is missing for notebooks.
+    writeFileSync(join(folder, "micromamba"), "#!/bin/sh\n", { mode: 0o755 });
+    const env = { PATH: folder };
+    const say = () =>
+      spawnSync(process.execPath, [join(PACKAGE_ROOT, "dist/cli/main.js"), "doctor"], {
+        cwd: folder,
+        env,
+        encoding: "utf8",
+      });
+    assert.match(say().stdout, /\nPartly ready: .*agents' commands.*\n$/);
+    const script = "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1";
+    writeFileSync(join(folder, "bwrap"), script, { mode: 0o755 });
+    const { status, stdout } = say();
+    assert.equal(status, 1);
+    assert.match(stdout, /missing +commands.*\n.*AppArmor.*apparmor_parser[^]*\nNot ready.*\n$/);
   });
 
   it("names no model because a key is set", () => {

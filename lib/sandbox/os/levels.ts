@@ -19,8 +19,8 @@ const BACK_ENDS: Record<OsIsolation, BackEnd> = {
 };
 
 const HINT =
-  "On Linux, install bubblewrap (`apt install bubblewrap` or `conda install -c conda-forge bubblewrap`). For Docker " +
-  'or Podman, name an image in EVOSAGE_IMAGE. To run such code with all your own rights, pass isolation: "none".';
+  "For Docker or Podman instead, name an image in EVOSAGE_IMAGE. To run such code with all your own rights, pass " +
+  'isolation: "none".';
 
 /** The level at which commands run: `level` if it works here, or else the first that does. Never `none` unasked. */
 export function osIsolation(asked?: Isolation): OsIsolation {
@@ -31,7 +31,7 @@ export function osIsolation(asked?: Isolation): OsIsolation {
     const native = process.platform === "darwin" ? "seatbelt" : "bubblewrap";
     const found = ([native, "container"] as const).find((name) => !BACK_ENDS[name].problem());
     if (found) return found;
-    const problem = BACK_ENDS[native].problem();
+    const problem = BACK_ENDS[process.env.EVOSAGE_IMAGE ? "container" : native].problem();
     throw new Error(`Python, shell and native code need an operating-system sandbox, but ${problem}. ${HINT}`);
   }
   if (!Object.hasOwn(BACK_ENDS, level)) {
@@ -41,6 +41,16 @@ export function osIsolation(asked?: Isolation): OsIsolation {
   const problem = BACK_ENDS[level].problem();
   if (problem) throw new Error(`The isolation "${level}" does not work here (${problem}). ${HINT}`);
   return level;
+}
+
+/** Throws, with the cause and what mends it, if an agent's commands would be refused. */
+export function checkAgentSandbox(isolation?: string): void {
+  try {
+    osIsolation(isolation === "none" ? isolation : undefined);
+  } catch (error) {
+    const without = "For an agent that runs no commands, leave shell out of builtInTools.";
+    throw new Error(`The agent's shell cannot run. ${(error as Error).message} ${without}`, { cause: error });
+  }
 }
 
 export function planLaunch(argv: readonly string[], profile: Profile, limits: CommandLimits): Launch {

@@ -10,8 +10,15 @@ const SYSTEM = [
   ...["/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes"],
   ...["/Library/Apple", "/Library/Developer/CommandLineTools", "/Library/Frameworks", "/Applications/Xcode.app"],
   ...["/opt/homebrew/Cellar", "/opt/homebrew/opt", "/opt/homebrew/lib", "/opt/homebrew/bin", "/nix/store"],
-  ...["/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select", "/dev/fd"],
+  ...["/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select"],
 ];
+
+/** Homebrew's Node aborts if it is refused OpenSSL's settings. The rest of that folder may hold keys. */
+const OPENSSL = ["openssl@3/openssl.cnf", "openssl@3/cert.pem", "openssl@3/certs", "ca-certificates"].map(
+  (name) => `/opt/homebrew/etc/${name}`,
+);
+
+const under = (paths: readonly string[]): string => paths.map((path) => `(subpath "${path}")`).join(" ");
 
 const RULES = `(version 1)
 (deny default)
@@ -19,8 +26,9 @@ const RULES = `(version 1)
 (allow signal process-info* (target same-sandbox))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/zero"))
-(allow file-read* file-write-data (literal "/dev/null"))
-(allow file-read* file-map-executable ${SYSTEM.map((path) => `(subpath "${path}")`).join(" ")})`;
+(allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
+(allow file-read* file-map-executable ${under(SYSTEM)})
+(allow file-read* ${under(OPENSSL)})`;
 
 const NETWORK = `(allow network* system-socket)
 (allow mach-lookup (global-name "com.apple.dnssd.service") (global-name "com.apple.trustd.agent"))
