@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { checkAgentSandbox } from "../sandbox/os/levels.js";
 import { ensembleTools } from "./ensemble.js";
 import { historyTools } from "./history-tools.js";
 import { memoryTools } from "./memory-tools.js";
@@ -22,6 +23,7 @@ export function equip(tree: Tree): void {
   if (!kept.includes("confirm")) checkNames("confirm", Array.isArray(confirm) ? confirm : [], all);
   const chosen = builtIns.filter(({ name }) => !wanted || wanted.includes(name) || ALWAYS.includes(name));
   for (const tool of [...chosen, ...own]) tree.tools.set(specOf(tool).name, tool);
+  if (tree.tools.has("shell")) checkAgentSandbox(tree.equipment.settings.isolation);
 }
 
 function checkNames(option: string, given: readonly string[], tools: readonly Tool[]): void {
