@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { compileFunction } from "node:vm";
 import { packagePath } from "../base/package.js";
 import { frame } from "./protocol.js";
 
@@ -23,6 +24,14 @@ export function workerProgram(): Uint8Array {
 /** A module of lib/sandbox/ and what it imports, as one expression. */
 export function link(name: string): string {
   return bundle(sourcePath(name));
+}
+
+let stripper: { strip(file: string): string } | undefined;
+
+/** A TypeScript module as the body of a function of `exports` and `require`, by the code that a worker uses. */
+export function stripTypes(file: string): string {
+  stripper ??= compileFunction(`return ${link("child/strip.ts")}`, ["require"])(createRequire(import.meta.url));
+  return stripper!.strip(file);
 }
 
 export function sourcePath(name: string): string {

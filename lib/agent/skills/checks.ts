@@ -26,7 +26,7 @@ export async function checkStatically(
   const { problems, functions } = await check(runnable, access);
   if (problems.length || !functions) return { problems: [...problems] };
   const visible = functions.filter((name) => !name.startsWith("_"));
-  const name = tool.function ?? (visible.length === 1 ? visible[0] : "run");
+  const name = tool.function ?? (visible.length === 1 ? visible[0] : (["run", "default"].find((one) => visible.includes(one)) ?? "run"));
   if (functions.includes(name)) return { problems: [], function: name };
   const verb = tool.language === "python" ? "define" : "export";
   return {
@@ -37,8 +37,9 @@ export async function checkStatically(
 function checkTypeScript({ tool, tree }: Runnable): Findings {
   const { problems, functions, builtins } = compile(tree, tool.entry);
   const remote = tool.profile.network ? [] : builtins.filter((name) => NETWORK_MODULES.test(name));
+  const likely = [...functions.keys()].filter((name) => functions.get(name) || name === (tool.function ?? "run"));
   return {
-    functions,
+    functions: likely.length > 0 ? likely : [...functions.keys()],
     problems: [...problems, ...remote.map((name) => `It imports ${name}, but its profile has no network.`)],
   };
 }
