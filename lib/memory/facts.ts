@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { sha256 } from "../base/hash.js";
-import { filled, id, label, newId, type Time, time, toJson } from "./input.js";
+import { filled, folded, id, label, newId, type Time, time, toJson } from "./input.js";
 import { linksTo, type Node, targets } from "./store.js";
 
-/** A thing that facts are about. Its type and name together identify it. */
+/** A thing that facts are about. Its type and name together identify it, in any letter case. */
 export interface Entity {
   readonly id: string;
   readonly type: string;
@@ -96,14 +96,26 @@ export const factFields = z.strictObject({
   data: z.unknown().optional(),
 });
 
-export type CheckedFact = z.output<typeof factFields> & { readonly merged?: boolean };
+export type CheckedFact = z.output<typeof factFields> & {
+  readonly merged?: boolean;
+  /** A relation that takes its place in time among its rivals. */
+  readonly placed?: boolean;
+  /** It says what was known, and shows only if a rival comes between the two. */
+  readonly repeat?: boolean;
+  /** The ids of earlier written facts at whose start it ends. */
+  readonly endsWith?: readonly string[];
+};
 
 export const newFact = factFields.refine(({ text, relation }) => text ?? relation, "needs text or a relation");
+
+/** The same for all spellings of an entity. */
+export const keyOf = ({ type, name }: { type: string; name: string }): string =>
+  JSON.stringify([folded(type), folded(name)]);
 
 /** The id follows from the type and name, so that two processes which name the same entity agree. */
 export function toEntity({ type, name }: { type: string; name: string }): Entity {
   [type, name] = [type, name].map((text) => text.trim().normalize());
-  const hash = sha256(JSON.stringify([type, name]));
+  const hash = sha256(keyOf({ type, name }));
   return { id: `entity-${hash.slice(0, 20)}`, type, name };
 }
 
@@ -134,6 +146,8 @@ export function factNode(fact: CheckedFact, resolve: (name: EntityName) => Entit
       relation: relation?.type.trim(),
       single: flag(relation?.single),
       merged: flag(fact.merged),
+      placed: flag(fact.placed),
+      repeat: flag(fact.repeat),
       bare: flag(fact.text === undefined),
       data: toJson(fact.data),
     },
@@ -143,6 +157,7 @@ export function factNode(fact: CheckedFact, resolve: (name: EntityName) => Entit
       ...linksTo("about", fact.about?.map((name) => resolve(name).id) ?? []),
       ...linksTo("cites", cites),
       ...linksTo("supersedes", fact.supersedes ?? []),
+      ...linksTo("ends-with", fact.endsWith ?? []),
     ],
   };
 }

@@ -1,7 +1,8 @@
-import { type Entity, type EntityName, type Fact, toEntity } from "./facts.js";
-import { fromJson, type Time } from "./input.js";
+import { type Entity, type EntityName, type Fact, keyOf, toEntity } from "./facts.js";
+import { folded, fromJson, plain, type Time } from "./input.js";
 import { everything, type Store, type StoredNode, targets } from "./store.js";
 import { words } from "./terms.js";
+import { endOf, type Entry, holds, type Moment, Series, successorsOf } from "./timeline.js";
 
 /** Which facts count. With neither date: those that have not ended or been superseded. */
 export interface When {
@@ -13,40 +14,14 @@ export interface When {
   readonly history?: boolean;
 }
 
-/** A `When` in milliseconds. */
-export interface Moment {
-  readonly known: number;
-  readonly begun: number;
-  readonly ended: number;
-}
-
 export function toMoment({ asOf, at = asOf, history }: { asOf?: string; at?: string; history?: boolean }): Moment {
   const [known, begun] = [asOf, at].map((time) => (time === undefined ? Infinity : Date.parse(time)));
   return { known, begun, ended: history ? -Infinity : at === undefined ? Date.now() : begun };
 }
 
-/** A stored fact with its times in milliseconds. */
-export interface Entry {
-  readonly node: StoredNode;
-  readonly position: number;
-  readonly at: number;
-  readonly until: number;
-  readonly learnt: number;
-  readonly entities: readonly string[];
-  successors?: Entry[];
-}
-
 export function push<K, V>(map: Map<K, V[]>, key: K, value: V): void {
   if (!map.get(key)?.push(value)) map.set(key, [value]);
 }
-
-/** When a fact ends, going by what had been learnt at `known`. */
-export function endOf({ until, successors }: Entry, known: number): number {
-  return successors?.reduce((end, next) => (next.learnt <= known ? Math.min(end, next.at) : end), until) ?? until;
-}
-
-export const holds = (entry: Entry, { known, begun, ended }: Moment): boolean =>
-  entry.learnt <= known && entry.at <= begun && endOf(entry, known) > ended;
 
 export const ENTITY_LINKS = ["subject", "object", "about"];
 
@@ -61,7 +36,11 @@ export class Knowledge {
   readonly mentions = new Map<string, Entry[]>();
   /** By id rather than by entry, since an import may bring a fact after its successor. */
   readonly #successors = new Map<string, Entry[]>();
-  /** The facts that have an end or a successor. Every other one holds now. */
+  /** By the name in no letter case. */
+  readonly #spelt = new Map<string, Entity[]>();
+  /** By the subject's key and the relation's type. */
+  readonly #series = new Map<string, Series>();
+  /** The facts that have an end, a successor or rivals. Every other one holds now. */
   readonly #mortal = new Set<Entry>();
   #lastEntity = 0;
   #last?: number;
@@ -73,14 +52,19 @@ export class Knowledge {
     if (last === this.#last) return;
     // Facts are read first: an entity is written no later than the facts about it, so none can be missed.
     const facts = await everything(store, "fact", this.entries.at(-1)?.node.seq);
+    await this.catchUpEntities(store);
+    for (const node of facts) this.#add(node);
+    this.#last = last;
+  }
+
+  async catchUpEntities(store: Store): Promise<void> {
     for (const { id, seq, text: name, fields } of await everything(store, "entity", this.#lastEntity)) {
       const entity = Object.freeze({ id, type: fields.type!, name });
       this.entities.set(id, entity);
-      push(this.named, words(name).join(" "), entity);
+      for (const key of new Set([name, name.toLowerCase()].map((text) => words(text).join(" ")))) push(this.named, key, entity);
+      push(this.#spelt, folded(name), entity);
       this.#lastEntity = seq;
     }
-    for (const node of facts) this.#add(node);
-    this.#last = last;
   }
 
   /** By position: 1 for the facts that hold. */
@@ -91,32 +75,39 @@ export class Knowledge {
     return live;
   }
 
-  /** The entities that a name can mean: those spelt exactly so, or else those that differ only in case. */
+  /**
+   * The entities that a name can mean, in any letter case. A bare name prefers the types in which it is spelt exactly
+   * so. Format version 1 kept an entity for each spelling, so one type can have several.
+   */
   find(name: EntityName): Entity[] {
-    const id = typeof name === "string" ? name : toEntity(name).id;
-    if (this.entities.has(id)) return [this.entities.get(id)!];
-    if (typeof name !== "string") return [];
-    const wanted = name.trim().normalize();
-    const near = this.named.get(words(wanted).join(" ")) ?? [];
-    const exact = near.filter((entity) => entity.name === wanted);
-    return exact.length > 0 ? exact : near.filter((entity) => entity.name.toLowerCase() === wanted.toLowerCase());
+    const byId = typeof name === "string" && this.entities.get(name);
+    const given = byId || name;
+    const text = typeof given === "string" ? given : given.name;
+    const near = this.#spelt.get(folded(text)) ?? [];
+    const exact = near.filter((entity) => entity.name === text.trim().normalize());
+    const keys = (typeof given !== "string" ? [given] : exact.length > 0 ? exact : near).map(keyOf);
+    return [...new Set([...exact, ...near])].filter((entity) => keys.includes(keyOf(entity)));
+  }
+
+  /** The same for all spellings of an entity. */
+  keyOf(id: string): string {
+    return this.entities.has(id) ? keyOf(this.entities.get(id)!) : id;
   }
 
   /** Turns names into entities for a write, in which a bare name may also mean one that `names` gives with a type. */
   resolver(names: readonly (EntityName | undefined)[]): (name: EntityName) => Entity {
-    const typed = new Map<string, Entity[]>();
-    if (names.some((name) => typeof name === "string")) {
-      const given = names.filter((name) => typeof name === "object").map(toEntity);
-      for (const entity of new Map(given.map((one) => [one.id, one])).values()) push(typed, entity.name, entity);
-    }
-    return (name) => {
-      if (typeof name !== "string") return toEntity(name);
-      const [thing, known] = [toEntity({ type: "thing", name }), this.find(name)];
-      const found = known.length > 0 ? known : (typed.get(thing.name) ?? [thing]);
-      if (found.length === 1) return found[0];
+    const fresh = new Map<string, Entity[]>();
+    const resolve = (name: EntityName): Entity => {
+      const wanted = toEntity(typeof name === "string" ? { type: "thing", name } : name);
+      const [known, given] = [this.find(name), fresh.get(folded(wanted.name)) ?? []];
+      const found = known.length > 0 ? known : given.filter(({ id }) => typeof name === "string" || id === wanted.id);
+      if (found.length === 0) push(fresh, folded(wanted.name), wanted);
+      if (new Set(found.map(keyOf)).size <= 1) return found[0] ?? wanted;
       const choices = found.map((entity) => `${entity.type} ${entity.name}`).join(", ");
       throw new Error(`Several entities are named ${JSON.stringify(name)} (${choices}). Give { type, name }.`);
     };
+    for (const name of names) if (typeof name === "object") resolve(name);
+    return resolve;
   }
 
   /** A fact as it looked with what had been learnt at `known`. */
@@ -139,13 +130,17 @@ export class Knowledge {
       about: entry.entities.flatMap((id) => this.entities.get(id) ?? []),
       ...(type && from && to && { relation: { from, type, to, ...(single && { single: true }) } }),
       supersedes: targets(node, "supersedes"),
-      supersededBy: (entry.successors ?? []).filter(({ learnt }) => learnt <= known).map((next) => next.node.id),
+      supersededBy: successorsOf(entry, known).map((next) => next.node.id),
       ...(data && { data: fromJson(data) }),
     };
   }
 
   #add(node: StoredNode): void {
-    const { at, until, learnt } = node.fields;
+    const { at, until, learnt, relation } = node.fields;
+    const [from, to] = ["subject", "object"].map((link) => relation && this.keyOf(targets(node, link)[0]));
+    const key = relation && `${from} ${plain(relation)}`;
+    const series = key ? (this.#series.get(key) ?? this.#series.set(key, new Series()).get(key)) : undefined;
+    for (const id of targets(node, "ends-with")) if (this.byId.has(id)) push(this.#successors, node.id, this.byId.get(id)!);
     const entry: Entry = {
       node,
       position: this.entries.length,
@@ -153,17 +148,22 @@ export class Knowledge {
       until: until ? Date.parse(until) : Infinity,
       learnt: Date.parse(learnt!),
       entities: [...new Set(node.links.filter(({ type }) => ENTITY_LINKS.includes(type)).map(({ to }) => to))],
+      series,
+      object: to,
       successors: this.#successors.get(node.id),
     };
     this.entries.push(entry);
     this.byId.set(node.id, entry);
-    if (until || entry.successors) this.#mortal.add(entry);
+    if (until || entry.successors || series?.ordered) this.#mortal.add(entry);
+    if (node.fields.placed && series?.ordered === false) for (const one of [...series.entries, entry]) this.#mortal.add(one);
+    series?.add(entry);
     for (const id of entry.entities) push(this.mentions, id, entry);
     for (const id of targets(node, "supersedes")) {
       push(this.#successors, id, entry);
       const old = this.byId.get(id);
       if (!old) continue;
       old.successors = this.#successors.get(id);
+      old.series?.changed();
       this.#mortal.add(old);
     }
   }

@@ -10,7 +10,8 @@ import { erase } from "./erase.js";
 import { type CheckedFact, type Entity, type EntityName, type Fact, type NewFact } from "./facts.js";
 import { entityName, entityNode, factNode, newFact } from "./facts.js";
 import { id } from "./input.js";
-import { holds, Knowledge, toMoment } from "./knowledge.js";
+import { Knowledge, toMoment } from "./knowledge.js";
+import { holds } from "./timeline.js";
 import { type MemoryOptions, openParts, type Parts } from "./open.js";
 import { memoryOperations, type Operation } from "./operations.js";
 import { type FactFilter, type Hit, type SearchOptions } from "./queries.js";
@@ -165,7 +166,7 @@ export class Memory {
   /** Removes facts, entities, events or runs for good, with all that was derived from them. Returns every id removed. */
   async erase(ids: string | readonly string[]): Promise<string[]> {
     const checked = parseOptions(z.array(id), [ids].flat(), "erase");
-    return this.#inTurn(() => erase(this.store, checked));
+    return this.#inTurn(() => erase(this.store, checked, () => this.#catchUp()));
   }
 
   /** Writes the project to a JSON Lines file that either back end can import. Returns the number of items. */
@@ -203,18 +204,18 @@ export class Memory {
   write(facts: readonly CheckedFact[], quiet?: Premise["quiet"]): Promise<string[]> {
     return this.#inTurn(async () => {
       const names = facts.flatMap(({ about = [], relation }) => [...about, relation?.from, relation?.to]);
-      // Only a bare name needs looking up, so most writers never load the facts.
-      const knowledge = names.some((name) => typeof name === "string") ? await this.#catchUp() : this.#knowledge;
-      const resolve = knowledge.resolver(names);
+      // A writer never needs to load the facts.
+      if (names.some(Boolean)) await this.#catchUp("entities");
+      const resolve = this.#knowledge.resolver(names);
       const entities = new Map<string, Entity>();
       const note = (entity: Entity): Entity => (entities.set(entity.id, entity), entity);
       const now = new Date().toISOString();
       const nodes = facts.map((fact) => factNode(fact, (name) => note(resolve(name)), now));
-      const all = (field: "cites" | "supersedes"): string[] => facts.flatMap((fact) => fact[field] ?? []);
+      const all = (field: "cites" | "supersedes" | "endsWith"): string[] => facts.flatMap((fact) => fact[field] ?? []);
       const vectors = (await this.#parts.vectors?.embed(nodes)) ?? [];
       await mustGet(this.store, all("cites"), "fact", "event", "run");
       await mustGet(this.store, all("supersedes"), "fact");
-      const premise = { needs: [...all("cites"), ...all("supersedes")], quiet };
+      const premise = { needs: [...all("cites"), ...all("supersedes"), ...all("endsWith")], quiet };
       if ((await this.store.append([...[...entities.values()].map(entityNode), ...nodes], premise)) === 0) return [];
       await this.#parts.vectors?.save(vectors);
       return nodes.map(({ id }) => id);
@@ -249,10 +250,10 @@ export class Memory {
     return chosen && askerFor(chosen, this.#parts.budget, signal);
   }
 
-  async #catchUp(): Promise<Knowledge> {
+  async #catchUp(only?: "entities"): Promise<Knowledge> {
     const { epoch, last } = await this.store.head();
     if (epoch !== this.#knowledge.epoch) [this.#knowledge, this.#index] = [new Knowledge(epoch), new TextIndex()];
-    await this.#knowledge.catchUp(this.store, last);
+    await (only ? this.#knowledge.catchUpEntities(this.store) : this.#knowledge.catchUp(this.store, last));
     return this.#knowledge;
   }
 }

@@ -9,7 +9,7 @@ interface Neo4jSettings {
   readonly database?: string;
 }
 
-const VERSION = 1;
+const VERSION = 2;
 
 const SCHEMA = [
   "CONSTRAINT evosage_key IF NOT EXISTS FOR (n:Evosage) REQUIRE n.key IS UNIQUE",
@@ -19,8 +19,9 @@ const SCHEMA = [
 ];
 
 /** Takes the project's lock until the commit, so that numbers are handed out in the order of commits. */
-const LOCK = `MERGE (p:EvosageProject {name: $project}) ON CREATE SET p.version = ${VERSION}, p.seq = 0, p.epoch = 0
-  SET p.locked = true SET p.seq = p.seq + $count RETURN p.seq - $count AS base, p.embedding AS embedding`;
+const LOCK = `MERGE (p:EvosageProject {name: $project}) ON CREATE SET p.seq = 0, p.epoch = 0
+  SET p.locked = true, p.version = CASE WHEN p.version > ${VERSION} THEN p.version ELSE ${VERSION} END
+  SET p.seq = p.seq + $count RETURN p.seq - $count AS base, p.embedding AS embedding`;
 
 const BY_ID = "UNWIND $ids AS id MATCH (n:Evosage {key: $prefix + id})";
 const AFTER = `MATCH (n:Evosage {project: $project, kind: $kind}) USING INDEX n:Evosage(project, kind, seq)

@@ -1,8 +1,9 @@
 // The options of a memory's questions.
 import { z } from "zod";
 import { entityName, type EntityName, type Fact } from "./facts.js";
-import { count, label, sameText, time, wellFormed } from "./input.js";
-import type { Entry, Knowledge, When } from "./knowledge.js";
+import { count, folded, label, sameText, time, wellFormed } from "./input.js";
+import type { Knowledge, When } from "./knowledge.js";
+import type { Entry } from "./timeline.js";
 
 export interface FactFilter extends When {
   readonly thread?: string;
@@ -57,7 +58,7 @@ export function toPredicate(
   const ids = about && knowledge.find(about).map(({ id }) => id);
   return ({ node: { fields }, entities }) =>
     (!thread || sameText(fields.thread, thread)) &&
-    (!speaker || sameText(fields.speaker, speaker)) &&
+    (!speaker || folded(fields.speaker ?? "") === folded(speaker)) &&
     (!source || sameText(fields.source, source)) &&
     (!ids || ids.some((id) => entities.includes(id)));
 }

@@ -1,5 +1,6 @@
 import { closeness, DAY, periodsIn } from "./dates.js";
-import type { Entry, Knowledge } from "./knowledge.js";
+import type { Knowledge } from "./knowledge.js";
+import type { Entry } from "./timeline.js";
 import { best } from "./postings.js";
 import { isStopWord, keywords, words } from "./terms.js";
 import type { Speaker, TextIndex } from "./text-index.js";

@@ -1,6 +1,8 @@
 // The rules by which a new fact is added, merged with its like or set over others.
-import { type CheckedFact, type Fact, partsOf } from "./facts.js";
-import type { Entry, Knowledge } from "./knowledge.js";
+import { type CheckedFact, type Fact, keyOf, partsOf } from "./facts.js";
+import { folded, plain } from "./input.js";
+import type { Knowledge } from "./knowledge.js";
+import { type Entry, successorsOf } from "./timeline.js";
 import type { Memory } from "./memory.js";
 import { mustGet, type Node, targets } from "./store.js";
 
@@ -12,14 +14,6 @@ export interface Change {
   /** The facts that were merged or superseded. */
   readonly replaced: readonly string[];
 }
-
-const plain = (text: string): string =>
-  text
-    .normalize()
-    .toLowerCase()
-    .replace(/\s+/g, " ")
-    .replace(/(?<![ .])[ .]+$/, "")
-    .trim();
 
 /** Decides by rule how a fact fits in, and writes it. `note` is the text that it was extracted from. */
 export function reconcile(memory: Memory, fact: CheckedFact, merges: string[] = [], note?: string): Promise<Change> {
@@ -34,33 +28,62 @@ export function reconcile(memory: Memory, fact: CheckedFact, merges: string[] = 
 /** Gives nothing if another writer stored a fact meanwhile that could change the decision. */
 async function attempt(memory: Memory, given: CheckedFact, merges: string[], note?: string): Promise<Change | void> {
   const { twins, rivals, seq, bearsOn } = await memory.read((knowledge) => findAlike(knowledge, given));
+  const placed = Boolean(given.relation?.single) || rivals.length > 0;
   // The clock is read last, so that nothing which was just found lies in the future.
-  const fact = { ...given, learnt: given.learnt ?? new Date().toISOString() };
-  const at = new Date(fact.at ?? fact.learnt);
+  const fact = { ...given, placed, learnt: given.learnt ?? new Date().toISOString() };
+  const [at, learnt] = [new Date(fact.at ?? fact.learnt), new Date(fact.learnt)];
   const lasts = (old: Fact): boolean => !old.until || +old.until > Math.max(+at, +old.at);
   const current = (old: Fact): boolean => old.at <= at && lasts(old);
   await mustGet(memory.store, merges, "fact");
   const named = (await Promise.all(merges.map((id) => memory.get(id)))) as Fact[];
   const others = twins.filter(({ twin }) => twin.id !== note && !merges.includes(twin.id));
-  const ousted = [...new Set([...(fact.supersedes ?? []), ...rivals.filter(current).map(({ id }) => id)])];
+  // Of two that begin together, the one learnt last holds.
+  const beaten = rivals.filter((old) => current(old) && (old.at < at || old.learnt <= learnt));
+  const ousted = [...new Set([...(fact.supersedes ?? []), ...beaten.map(({ id }) => id)])];
+  const write = (facts: CheckedFact[], replaced: string[] = []): Promise<string[]> => {
+    const matters = (node: Node): boolean =>
+      bearsOn(node) || targets(node, "supersedes").some((id) => replaced.includes(id));
+    return memory.write(facts, { seq, matters });
+  };
+  // A rival may yet turn out to stand between a relation and its repeat.
+  const repeat = { ...fact, supersedes: undefined, repeat: true };
+
   const covering = others.find(
     ({ twin, heir }) =>
-      current(heir) && [...merges, ...ousted].every((id) => twin.supersedes.includes(id)) && covers(twin, fact, heir),
+      current(heir) &&
+      (placed || (twin.at <= at && twin.learnt <= learnt)) &&
+      [...merges, ...ousted].every((id) => twin.supersedes.includes(id)) &&
+      covers(twin, fact, heir),
   )?.heir;
-  if (covering) return { action: "unchanged", id: covering.id, text: covering.text, replaced: [] };
+  if (covering) {
+    const isStored = others.some(({ twin }) => +twin.at === +at && (!given.learnt || +twin.learnt === +learnt));
+    if (placed && !isStored && (await write([repeat])).length === 0) return;
+    return { action: "unchanged", id: covering.id, text: covering.text, replaced: [] };
+  }
 
-  // News can arrive out of order: a fact ends where a later rival that we know of begins, and joins a twin before that.
+  // News can arrive out of order: a fact joins a twin that begins before it ends, or before a later rival begins.
   const ends = [fact.until, ...rivals.filter((old) => old.at > at).map((old) => old.at.toISOString())];
   const overlaps = (old: Fact): boolean => lasts(old) && ends.every((end) => !end || old.at < new Date(end));
   const alike = others.map(({ twin }) => twin).filter(overlaps);
   const next = alike.toSorted((a, b) => +a.at - +b.at).slice(0, 1);
   const parts = [...named, ...(alike.some(current) ? alike.filter(current) : next)];
-  if (parts.length > 0) ends.push(fact.until ?? latestEnd(parts));
-  const whole = { ...(parts.length > 0 ? merged(fact, parts, at) : fact), until: ends.filter(Boolean).sort()[0] };
   const replaced = [...parts.map(({ id }) => id), ...ousted];
-  const matters = (node: Node): boolean =>
-    bearsOn(node) || targets(node, "supersedes").some((id) => replaced.includes(id));
-  const [id] = await memory.write([{ ...whole, supersedes: replaced }], { seq, matters });
+  const ending = parts.length > 0 && !fact.until ? await memory.read((known) => endingOf(known, parts)) : {};
+  // A placed relation stands for a later twin by itself, if that adds nothing to it.
+  const addsNothing = (part: Fact): boolean => part.at > at && part.data === undefined && part.about.length <= 2;
+  let id: string | undefined;
+  if (parts.length === 0 || (placed && !named[0] && !ending.until && !ending.endsWith && parts.every(addsNothing))) {
+    [id] = await write([{ ...fact, supersedes: ousted }], replaced);
+  } else {
+    const whole = { ...merged(fact, parts, at), ...ending, supersedes: replaced };
+    // A merge is known only once all its parts are, so until then what was said stands alone.
+    const isEarly = whole.learnt !== fact.learnt;
+    if (isEarly && !placed) {
+      const [early] = await write([{ ...fact, supersedes: ousted }], replaced);
+      if (!early) return;
+      [id] = await memory.write([{ ...whole, cites: [...whole.cites!, early], supersedes: [...replaced, early] }]);
+    } else [id] = await write(placed && (isEarly || whole.at !== at.toISOString()) ? [whole, repeat] : [whole], replaced);
+  }
   const action = parts.length > 0 ? "merged" : ousted.length > 0 ? "superseded" : "added";
   if (id) return { action, id, text: (await memory.get(id))!.text, replaced };
 }
@@ -78,15 +101,17 @@ interface Alike {
 
 function findAlike(knowledge: Knowledge, { text, relation, speaker }: CheckedFact): Alike {
   const ends = relation ? [relation.from, relation.to] : [];
-  const [from, to] = ends.map(knowledge.resolver(ends)).map(({ id }) => id);
+  const [from, to] = ends.map(knowledge.resolver(ends));
+  // Another writer may be about to add the subject.
+  const subjects = from ? [...new Set([from, ...knowledge.find(from)].map(({ id }) => id))] : [];
   const [wording, type] = [text, relation?.type].map((part) => part && plain(part));
   const bearsOn = (node: Node): boolean =>
     relation
-      ? targets(node, "subject")[0] === from && plain(node.fields.relation ?? "") === type
+      ? subjects.includes(targets(node, "subject")[0]) && plain(node.fields.relation ?? "") === type
       : // "I moved" from two speakers is two facts.
-        node.fields.speaker?.normalize() === speaker?.normalize() && plain(node.text) === wording;
-  const agrees = ({ node }: Entry): boolean => !relation || targets(node, "object")[0] === to;
-  const near = (relation ? (knowledge.mentions.get(from) ?? []) : knowledge.entries).filter(({ node }) =>
+        plain(node.text) === wording && folded(node.fields.speaker ?? "") === folded(speaker ?? "");
+  const agrees = ({ object }: Entry): boolean => !relation || object === keyOf(to);
+  const near = (relation ? subjects.flatMap((id) => knowledge.mentions.get(id) ?? []) : knowledge.entries).filter(({ node }) =>
     bearsOn(node),
   );
   return {
@@ -105,7 +130,7 @@ function heirOf(entry: Entry): Entry {
   // A set, since an imported file could hold a ring of merges.
   const line = new Set([entry]);
   for (const part of line) {
-    const whole = part.successors?.find(({ node }) => partsOf(node).includes(part.node.id));
+    const whole = successorsOf(part, Infinity).find(({ node }) => partsOf(node).includes(part.node.id));
     if (whole) line.add(whole);
   }
   return [...line].at(-1)!;
@@ -123,13 +148,17 @@ function covers(old: Fact, { source, cites = [], about = [], until, data }: Chec
   );
 }
 
-const latestEnd = (parts: readonly Fact[]): string | undefined =>
-  parts.every(({ until }) => until)
-    ? parts
-        .map(({ until }) => until!.toISOString())
-        .sort()
-        .at(-1)
-    : undefined;
+/** A merge ends as its longest part does: at that one's own end, or with what superseded it. */
+function endingOf({ byId }: Knowledge, parts: readonly Fact[]): Pick<CheckedFact, "until" | "endsWith"> {
+  const end = ({ until }: Fact): number => (until ? +until : Number.MAX_VALUE);
+  const longest = byId.get(parts.toSorted((a, b) => end(b) - end(a))[0].id);
+  // Its series ends it at a placed rival's start anyway.
+  const endsWith = (longest?.successors ?? [])
+    .filter(({ node, series }) => !(node.fields.placed && series === longest!.series))
+    .filter(({ node }) => !partsOf(node).includes(longest!.node.id))
+    .map(({ node }) => node.id);
+  return { until: longest?.node.fields.until, endsWith: endsWith.length > 0 ? endsWith : undefined };
+}
 
 function merged(fact: CheckedFact, parts: readonly Fact[], at: Date): CheckedFact {
   const first = <Key extends keyof Fact>(key: Key): Fact[Key] | undefined =>
@@ -141,6 +170,7 @@ function merged(fact: CheckedFact, parts: readonly Fact[], at: Date): CheckedFac
     data: fact.data ?? first("data"),
     at: new Date(Math.min(+at, ...parts.map((part) => +part.at))).toISOString(),
     about: [...(fact.about ?? []), ...parts.flatMap(({ about }) => about)],
+    learnt: new Date(Math.max(Date.parse(fact.learnt!), ...parts.map((part) => +part.learnt))).toISOString(),
     cites: [...(fact.cites ?? []), ...parts.map(({ id }) => id)],
     inferred:
       fact.inferred ?? (!(fact.speaker ?? fact.source ?? fact.cites?.[0]) && parts.every(({ inferred }) => inferred)),

@@ -22,6 +22,7 @@ const FORMAT: Format = {
      CREATE TABLE vectors (
        seq INTEGER PRIMARY KEY AUTOINCREMENT, node INTEGER NOT NULL UNIQUE REFERENCES nodes ON DELETE CASCADE,
        vector BLOB NOT NULL);`,
+    "-- The tables stay. Nodes may have the flags placed and repeat and the link ends-with, which version 1 misreads.",
   ],
 };
 

@@ -32,9 +32,18 @@ const WORD = new RegExp(
   String.raw`([${UNSPACED}]${RUN})|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])${RUN}|\p{Emoji_Presentation}`,
   "gu",
 );
-const LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
+/** Marks that writers often leave out. In other scripts, such as Devanagari, Thai and kana, they make another word. */
+const OPTIONAL = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}])\p{M}{1,1000}/gu;
+/** Accents anywhere, the nukta, the Arabic stretch, and what is not seen: soft hyphens, joiners and selectors. */
+const IGNORED = /[\u0300-\u036f]|\u093c|\u09bc|\u0a3c|\u0640|(?!\u200b|\u200c)\p{Default_Ignorable_Code_Point}/gu;
+/** Letters that Unicode does not take apart, and those that Arabic and Persian keyboards type for each other. */
+const LETTERS = new Map(
+  "ß ss,æ ae,œ oe,ø o,ł l,đ d,ð d,ħ h,ı i,ς σ,ґ г,\u0671 \u0627,\u0649 \u064a,\u06cc \u064a,\u06a9 \u0643,\u0629 \u0647"
+    .split(",")
+    .map((pair) => pair.split(" ") as [string, string]),
+);
 
-/** The words of a text, without case or accents. Scripts that use no spaces give each character and each pair. */
+/** The words of a text, without case, accents or vowel points. Scripts that use no spaces give each character and each pair. */
 export function words(text: string): string[] {
   const found: string[] = [];
   const add = (word: string): void => {
@@ -51,8 +60,9 @@ export function words(text: string): string[] {
   }
   const plain = text
     .normalize("NFKD")
-    .replace(/[\u0300-\u036f\ufe0f]/g, "")
-    .replace(/[ßæœøłđı]/gi, (letter) => LETTERS[letter.toLowerCase()])
+    .replace(IGNORED, "")
+    .replace(OPTIONAL, "")
+    .replace(/[^\0-\x7f]/g, (letter) => LETTERS.get(letter.toLowerCase()) ?? letter.toLowerCase())
     .normalize("NFC");
   for (const [word, unspaced] of plain.matchAll(WORD)) {
     if (unspaced) [...word].forEach((one, i, all) => found.push(...(i > 0 ? [all[i - 1] + one, one] : [one])));

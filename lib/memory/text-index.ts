@@ -1,4 +1,4 @@
-import type { Entry } from "./knowledge.js";
+import type { Entry } from "./timeline.js";
 import { Postings, rarity, saturate } from "./postings.js";
 import { words } from "./terms.js";
 

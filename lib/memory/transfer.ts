@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { writeWhole } from "../base/files.js";
 import { parseOptions } from "../base/options.js";
-import { readTextFile } from "../base/text-file.js";
+import { readLines } from "../base/text-file.js";
 import { filled, id, label, linkType, time, wellFormed } from "./input.js";
 import { everything, type Kind, type Node, type Store } from "./store.js";
 
-const HEADER = { format: "evosage-memory", version: 1 };
-const MAX_MEGABYTES = 500;
+const HEADER = { format: "evosage-memory", version: 2 };
 const BATCH = 5000;
 
 const flag = z.literal("true").optional();
@@ -30,6 +29,7 @@ const node = z.discriminatedUnion("kind", [
     ...{ speaker: label.optional(), thread: label.optional(), source: filled(4000).optional() },
     ...{ at: time, until: time.optional(), learnt: time },
     ...{ inferred: flag, relation: label.optional(), single: flag, bare: flag, merged: flag, data },
+    ...{ placed: flag, repeat: flag },
   }),
 ]);
 
@@ -57,33 +57,49 @@ export async function exportTo(store: Store, path: string): Promise<number> {
 
 /** Checks the whole file, then adds the nodes that the project lacks. Returns their number. */
 export async function importFrom(store: Store, path: string): Promise<number> {
-  const [first, ...lines] = readTextFile(path, MAX_MEGABYTES)
-    .split("\n")
-    .map((text, i) => ({ text: text.trim(), where: `${path}, line ${i + 1}` }))
-    .filter(({ text }) => text);
-  const header = parseJson(first?.text) as Record<string, unknown> | undefined;
+  for (const trial = readNodes(path); !trial.next().done; );
+  let [added, batch] = [0, [] as Node[]];
+  for (const item of readNodes(path)) {
+    if (batch.push(item) < BATCH) continue;
+    added += await store.append(batch);
+    batch = [];
+  }
+  return batch.length > 0 ? added + (await store.append(batch)) : added;
+}
+
+/** A line at a time, so that an export of any size can be read. */
+function* readNodes(path: string): Generator<Node> {
+  let header: Record<string, unknown> | undefined;
+  let [number, items] = [0, 0];
+  for (const text of readLines(path)) {
+    const where = `${path}, line ${++number}`;
+    if (!text.trim()) continue;
+    const value = parseJson(text.trim());
+    if (!header) header = checkHeader(path, value);
+    else if (value === undefined) throw new Error(`${where} is not JSON.`);
+    else {
+      items++;
+      yield parseOptions(node, value, where);
+    }
+  }
+  if (items < Number(checkHeader(path, header).items)) {
+    throw new Error(
+      `${path} is cut short: it has ${items} of ${header!.items} items. If that is meant, correct "items" in its first line.`,
+    );
+  }
+}
+
+function checkHeader(path: string, value: unknown): Record<string, unknown> {
+  const header = value as Record<string, unknown> | undefined;
   if (header?.format !== HEADER.format) {
     throw new Error(
       `${path} is not an exported memory: its first line must be a header such as ${JSON.stringify(HEADER)}.`,
     );
   }
-  if (Number(header.version) !== HEADER.version) {
+  if (![1, HEADER.version].includes(Number(header.version))) {
     throw new Error(
-      `${path} has format version ${header.version} and this evosage reads ${HEADER.version}, so upgrade evosage.`,
+      `${path} has format version ${header.version} and this evosage reads up to ${HEADER.version}, so upgrade evosage.`,
     );
   }
-  const nodes = lines.map(({ text, where }): Node => {
-    const value = parseJson(text);
-    if (value === undefined) throw new Error(`${where} is not JSON.`);
-    return parseOptions(node, value, where);
-  });
-  if (nodes.length < Number(header.items)) {
-    throw new Error(
-      `${path} is cut short: it has ${nodes.length} of ${header.items} items. If that is meant, correct "items" in its first line.`,
-    );
-  }
-  let added = 0;
-  for (let start = 0; start < nodes.length; start += BATCH)
-    added += await store.append(nodes.slice(start, start + BATCH));
-  return added;
+  return header;
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
 import { DAY } from "./dates.js";
-import { endOf, type Entry, holds, type Knowledge, push } from "./knowledge.js";
+import { folded } from "./input.js";
+import { type Knowledge, push } from "./knowledge.js";
+import { endOf, type Entry, holds, standIn } from "./timeline.js";
 import type { Memory } from "./memory.js";
 import { targets } from "./store.js";
 import { stem, words } from "./terms.js";
@@ -44,18 +46,17 @@ const quote = ({ node: { text } }: Entry): string =>
   JSON.stringify(text.length > 120 ? `${text.slice(0, 119)}…` : text);
 
 /** What a fact gives an answer to, and that answer. Two answers to one question contradict each other. */
-function claimsOf({ node }: Entry): [question: string[], answer: string][] {
-  const { relation, speaker = "", bare } = node.fields;
+function claimsOf({ node, series, object }: Entry): [question: string[], answer: string][] {
+  const { speaker = "", bare } = node.fields;
   const claims: [string[], string][] = [];
-  if (relation)
-    claims.push([["relation", targets(node, "subject")[0], relation.toLowerCase()], targets(node, "object")[0]]);
+  if (series) claims.push([["relation", series.entries[0].node.id], object!]);
   if (bare || node.text.length > 300 || node.text.includes("?")) return claims;
   const text = node.text
     .replace(/\bcan(?:not|['’]t)/gi, "can not")
     .replace(/\bwon['’]t/gi, "will not")
     .replace(/n['’]t\b/gi, " not");
   const all = words(text);
-  const owner = all.some((word) => ["i", "my", "we", "our", "you", "your"].includes(word)) ? speaker : "";
+  const owner = all.some((word) => ["i", "my", "we", "our", "you", "your"].includes(word)) ? folded(speaker) : "";
   const denied = all.some((word) => ["not", "never", "no"].includes(word));
   const rest = all.filter((word) => !/^(not|never|no|longer|do|does|did|a|an|the)$/.test(word)).map(stem);
   if (rest.length > 1) claims.push([["denial", owner, ...rest], String(denied)]);
@@ -92,6 +93,7 @@ function stale({ byId }: Knowledge, entry: Entry, now: number, days: number): Fi
   const ended = targets(node, "cites")
     .flatMap((id) => (replaced.includes(id) ? [] : (byId.get(id) ?? [])))
     // A source that was merged into another fact is as true as before.
+    .map((source) => standIn(source) ?? source)
     .filter((source) => endOf(source, Infinity) <= now && !source.successors?.every((next) => next.node.fields.merged));
   if (ended.length > 0) {
     const message = `${quote(entry)} rests on ${quote(ended[0])}, which no longer holds.`;

@@ -1,6 +1,7 @@
 import type { Entity, EntityName, Fact } from "./facts.js";
-import { sameText } from "./input.js";
-import { type Entry, holds, type Knowledge, type Moment, type When } from "./knowledge.js";
+import { plain } from "./input.js";
+import type { Knowledge, When } from "./knowledge.js";
+import { type Entry, holds, type Moment } from "./timeline.js";
 import { targets } from "./store.js";
 
 /** Entities, and facts about them. The facts with a `relation` are the edges. */
@@ -44,12 +45,12 @@ function explore(
     if (depth >= limit) break;
     for (const entry of knowledge.mentions.get(id) ?? []) {
       const { relation } = entry.node.fields;
-      if (!relation || (type && !sameText(relation, type)) || !holds(entry, moment)) continue;
+      if (!relation || (type && plain(relation) !== plain(type)) || !holds(entry, moment)) continue;
       const [[from], [to]] = [targets(entry.node, "subject"), targets(entry.node, "object")];
       const next = from === id && direction !== "in" ? to : to === id && direction !== "out" ? from : undefined;
       if (!next || !knowledge.entities.has(next)) continue;
       crossed.add(entry);
-      if (!reached.has(next)) reached.set(next, { depth: depth + 1, from: id, by: entry });
+      for (const one of idsOf(knowledge, next)) if (!reached.has(one)) reached.set(one, { depth: depth + 1, from: id, by: entry });
     }
   }
   return { reached, crossed };

@@ -70,9 +70,9 @@ describe("the local Neo4j", () => {
     await memory.close();
     const query = `MATCH (a:Entity)<-[:SUBJECT]-(f:Fact {project: "cypher"})-[:OBJECT]->(b:Entity) RETURN a.text, f.relation, b.text`;
     assert.deepEqual(await cypher(query), [["a", "calls", "b"]]);
-    await cypher('MATCH (p:EvosageProject {name: "cypher"}) SET p.version = 2');
+    await cypher('MATCH (p:EvosageProject {name: "cypher"}) SET p.version = 3');
     await assert
-      .rejects(openMemory({ url, password }), /version 2/)
-      .finally(() => cypher("MATCH (p:EvosageProject) SET p.version = 1"));
+      .rejects(openMemory({ url, password }), /version 3/)
+      .finally(() => cypher("MATCH (p:EvosageProject) SET p.version = 2"));
   });
 });

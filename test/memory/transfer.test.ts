@@ -62,7 +62,7 @@ onBothBackEnds("export and import", (place) => {
     const whole = lines.join("\n");
     for (const [content, message] of [
       ["", /not an exported memory/],
-      [whole.replace('"version":1', '"version":2'), /version 2.*upgrade evosage/],
+      [whole.replace('"version":2', '"version":3'), /version 3.*upgrade evosage/],
       [whole.slice(0, -5), /line 8 is not JSON/],
       [lines.slice(0, -1).join("\n"), /cut short: it has 6 of 7/],
       [whole.replace("2024-01-01T", "soon"), /line 6: fields.at: must be a valid Date/],
