@@ -1,7 +1,7 @@
-import { spawnSync } from "node:child_process";
 import { lstatSync, readlinkSync } from "node:fs";
 import { release } from "node:os";
 import { sourcePath } from "../bundle.js";
+import { probeBubblewrap, type Trial } from "./probe.js";
 import {
   type CommandLimits,
   environment,
@@ -23,7 +23,7 @@ const NETWORK = ["/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/s
 /** Without the network a command still has a loopback of its own. This names it, and none of the machine's hosts. */
 const OWN_LOOPBACK = ["--ro-bind-try", sourcePath("os/hosts"), "/etc/hosts"];
 
-let trial: { bwrap: string; sizes: boolean; problem?: string } | undefined;
+let trial: Trial | undefined;
 
 /** Why bubblewrap does not work here, if it does not. */
 export function bubblewrapProblem(): string | undefined {
@@ -79,12 +79,6 @@ function baseOptions(): string[] {
   ];
 }
 
-function tryBubblewrap(): NonNullable<typeof trial> {
-  if (trial) return trial;
-  const bwrap = process.platform === "linux" && which("bwrap");
-  if (!bwrap) return (trial = { bwrap: "", sizes: false, problem: "bwrap is not on the PATH" });
-  const run = (args: string[]) => spawnSync(bwrap, args, { env: {}, encoding: "utf8", timeout: 60_000 });
-  const { status, stderr, error } = run([...baseOptions(), "/bin/sh", "-c", ":"]);
-  const problem = status === 0 ? undefined : stderr?.trim().split("\n")[0] || error?.message || "it did not start";
-  return (trial = { bwrap, sizes: /--size\b/.test(run(["--help"]).stdout), problem });
+function tryBubblewrap(): Trial {
+  return (trial ??= probeBubblewrap([...baseOptions(), "/bin/sh", "-c", ":"]));
 }
