@@ -4,6 +4,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgent } from "../../lib/agent/create.js";
+import { evaluateAgent } from "../../lib/agent/harness/evaluate.js";
 import { loadTasks } from "../../lib/agent/harness/tasks.js";
 import { scriptedModel } from "../../lib/agent/scripted.js";
 import { openSkills } from "../../lib/agent/skills/open.js";
@@ -16,6 +17,7 @@ import { replayModel } from "../../lib/models/replay.js";
 import { connect } from "../../lib/store/database.js";
 import { psro } from "../../lib/tasks/psro-solve.js";
 import { solve } from "../../lib/tasks/solve.js";
+import { echo, echoTask, planned } from "../agent/harness/support.js";
 import { block } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
 import { scripted } from "../support/scripted.js";
@@ -86,6 +88,16 @@ describe("version 1 of", () => {
 
   it("a file of agent tasks has every field", () => {
     assertAsWritten(loadTasks(fixture("agent-tasks-1.yaml")), "agent-tasks-1.json");
+  });
+
+  it("an evaluation keeps its verdicts and its budget, and finishes its open attempt (scripted model)", async () => {
+    const [dir, model] = [copyOf("evaluation-1"), planned(echo)];
+    const options = { dir, model, tasks: [..."abc"].map(echoTask), variants: ["full" as const] };
+    const { status, attempts, spent } = await evaluateAgent(options);
+    assertAsWritten({ attempts: attempts.slice(0, 2), spent }, "evaluation-1.json");
+    assert.deepEqual([status, model.asked.length], ["budget", 0]);
+    const last = await evaluateAgent({ ...options, budget: { calls: 6 } });
+    assert.deepEqual([last.attempts.map(({ passed }) => passed), model.asked.length], [[true, false, true], 1]);
   });
 
   it("a library's looks at held-out cases still count (scripted model)", async () => {
