@@ -4,6 +4,7 @@ import { BudgetExhausted } from "../models/budget.js";
 import { startClock } from "../models/clock.js";
 import type { ModelRequest } from "../models/model.js";
 import { NOTHING, type Spend } from "../models/spend.js";
+import type { Backup } from "./backups.js";
 import { describeCall, needsApproval, restoreTools } from "./calls.js";
 import { end, Halt } from "./ending.js";
 import { type AgentEvent, type AgentStatus, MAIN, type Pause, USER } from "./events.js";
@@ -119,6 +120,24 @@ export class Agent {
     const ending = end(this.#tree, this.#agent(id), "cancelled", "The user cancelled it.");
     this.#queue = Promise.allSettled([this.#queue, ending]);
     await ending;
+  }
+
+  /** The copies of the workspace and the writable mounts, made before each task's first change. Oldest first. */
+  backups(): Backup[] {
+    return this.#tree.equipment.toolset.backups.list();
+  }
+
+  /** Puts a folder back, with `.git`, after saving it as it is. Default: the workspace's last backup. */
+  async restore(backup = this.backups().findLast(({ of }) => of === this.workspace)): Promise<void> {
+    this.#checkOpen();
+    const known = this.backups().find(({ path }) => path === backup?.path);
+    if (!known) throw new Error("There is no such backup: see agent.backups().");
+    const restored = this.#queue.then(async () => {
+      await this.#tree.cleanUp();
+      await this.#tree.equipment.toolset.backups.restore(known);
+    });
+    this.#queue = restored.catch(() => {});
+    return restored;
   }
 
   /** What an agent's model would be sent now, waiting messages included. */

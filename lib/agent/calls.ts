@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { unlessAborted } from "../base/interrupt.js";
 import { BudgetExhausted } from "../models/budget.js";
 import { withoutReasoning } from "../models/reply-text.js";
 import { payer } from "../models/meter.js";
@@ -17,6 +18,9 @@ const MAX_STORED = 1_000_000;
 
 /** How long an interrupted tool is given to stop its processes, in milliseconds. */
 const GRACE = 3000;
+
+/** Before any other tool, the user's folders are saved. */
+const ONLY_READ = ["view_file", "list_files", "search_files", "read_result", "search_history"];
 
 const INTERRUPTED =
   "This call was interrupted. It may have done all, part or none of its work: check before you repeat it.";
@@ -82,6 +86,8 @@ export async function runCall(tree: Tree, agent: AgentState, call: Call, signal:
   tree.waits.delete(call.id);
   let text: string;
   try {
+    if (!ONLY_READ.includes(name))
+      await unlessAborted(tree.equipment.toolset.backups.saveOnce(tree.state.main.tasks.length), signal);
     const run = (): Promise<string> => runTool(tool, structuredClone(input), contextFor(tree, agent, call, signal));
     text = await withGrace(payer.run({ budget: tree.equipment.budget, signal }, run), signal);
   } catch (error) {

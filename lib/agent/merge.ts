@@ -75,6 +75,7 @@ async function test(entries: readonly Entry[], contest: Contest): Promise<Verdic
   const { rights, isolation, signal } = context;
   const access = {
     ...{ write: true, network: rights.network, mounts: rights.mounts.map(({ path }) => ({ path })) },
+    diskMB: tree.equipment.settings.diskMB,
     ...{ python: tree.equipment.settings.python, isolation: isolation === "none" ? isolation : undefined },
   };
   const notes: string[] = [];

@@ -1,10 +1,11 @@
 // States of a workspace. Files are stored once, by hash. A link is kept only if it leads to something inside.
 import { randomUUID } from "node:crypto";
-import { constants, existsSync } from "node:fs";
+import { constants, existsSync, type Stats } from "node:fs";
 import * as fs from "node:fs/promises";
 import { dirname, join, posix, relative } from "node:path";
 import { isWithin } from "../base/files.js";
 import { sha256 } from "../base/hash.js";
+import { isSecretFile } from "../base/secrets.js";
 import { isLiveDatabase } from "./rights.js";
 
 const MAX_ENTRIES = 100_000;
@@ -17,6 +18,9 @@ export type Snapshot = ReadonlyMap<string, string>;
 /** A repository's own files can hold commands that run later, outside the sandbox, so they are never written back. */
 const isRepository = (path: string): boolean => path.toLowerCase().split("/").includes(".git");
 
+/** A key gets no copy. */
+const isSecret = (path: string, stats: Stats): boolean => stats.isFile() && !isRepository(path) && isSecretFile(path);
+
 /**
  * The paths that differ, a folder before its content, apart from those in `spared`. What is `other` in `to` cannot be
  * made, so it is no change.
@@ -28,7 +32,7 @@ export function changesBetween(from: Snapshot, to: Snapshot, spared: readonly st
     guarded.some((one) => `/${path}/`.startsWith(one) || (one.startsWith(`/${path}/`) && to.get(path) !== "folder"));
   return [...new Set([...from.keys(), ...to.keys()])]
     .filter((path) => from.get(path) !== to.get(path) && to.get(path) !== "other" && !isRepository(path))
-    .filter((path) => (from.get(path) !== "other" || to.has(path)) && !isSpared(path))
+    .filter((path) => (from.get(path) !== "other" || (to.has(path) && !isSecretFile(path))) && !isSpared(path))
     .sort();
 }
 
@@ -44,7 +48,7 @@ export class Snapshots {
         signal.throwIfAborted();
         const path = folder ? `${folder}/${name}` : name;
         const stats = await fs.lstat(join(root, path));
-        if (name === ".evosage" || isLiveDatabase(join(root, path))) {
+        if (name === ".evosage" || isLiveDatabase(join(root, path)) || isSecret(path, stats)) {
           entries.set(path, "other");
           continue;
         }

@@ -81,6 +81,7 @@ async function proposeIn(folder: string, request: ProposalRequest, settings: Set
   const task = taskFor(request, maxEvaluations);
   const line = throughRun(model, request, digest([task, parent.files, options.instruction, options.agents]));
   const agent = await createAgent({
+    backupMB: 0,
     ...options,
     ...{ model: line.model, dir: join(folder, "agent"), workspace, memory: false, ensembles: false },
     budget: request.budget.child({ timed: false }),

@@ -78,7 +78,7 @@ export async function attemptTask(task: LoadedTask, options: AttemptOptions): Pr
     for (const job of task.earlier ? [task.earlier, task] : [task]) {
       const prefix = job === task ? "" : "earlier-";
       const workspace = await site.workspace(`${prefix}workspace`, job);
-      agents.push(await createAgent({ ...shared, workspace, dir: join(site.dir, `${prefix}agent`) }));
+      agents.push(await createAgent({ backupMB: 0, ...shared, workspace, dir: join(site.dir, `${prefix}agent`) }));
       last = await runToEnd(agents.at(-1)!, job.instruction, signal);
       if (UNFINISHED.includes(last.status)) break;
     }

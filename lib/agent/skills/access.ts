@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
-import { dirname } from "node:path";
-import { isWithin } from "../../base/files.js";
-import type { Mount, OsIsolation } from "../../sandbox/os/profile.js";
+import { type CommandLimits, type Mount, mountOf, type OsIsolation } from "../../sandbox/os/profile.js";
 import type { ToolProfile } from "./skill.js";
+
+export { mountOf };
 
 /** What a caller may hand on to a tool. Paths are real, past any link. */
 export interface Access {
@@ -14,6 +14,7 @@ export interface Access {
   /** Undefined for the level that works here. */
   readonly isolation?: OsIsolation;
   readonly python?: string;
+  readonly diskMB?: number;
   readonly signal?: AbortSignal;
   /** The agent's name, for the records. */
   readonly caller?: string;
@@ -36,23 +37,9 @@ export function toRun(access: Access): Access {
   throw new Error('A read-only agent can run code only in the sandbox, and isolation is "none".');
 }
 
-/** The innermost mount that holds a path. Among equals it is the last. */
-export function mountOf(mounts: readonly Mount[], path: string): Mount | undefined {
-  const holders = mounts.filter((mount) => isWithin(mount.path, path));
-  return holders.sort((a, b) => a.path.length - b.path.length).at(-1);
-}
-
-/**
- * Adds a mount for each folder between a writable mount and another inside it. A mount point cannot be renamed, so no
- * command can put a link in its place for the next command's mount to follow.
- */
-export function pinned(mounts: readonly Mount[]): Mount[] {
-  const pins = new Set<string>();
-  for (const { path } of mounts) {
-    const outer = mountOf(mounts, dirname(path));
-    for (let folder = dirname(path); outer?.write && folder !== outer.path; folder = dirname(folder)) pins.add(folder);
-  }
-  return [...mounts, ...[...pins].map((path) => ({ path, write: true }))];
+/** Whoever allows more on disk also allows it in one file. */
+export function diskLimits({ diskMB }: Access): Partial<CommandLimits> {
+  return { diskMB, fileMB: diskMB };
 }
 
 /** The mounts of a tool. Throws if its profile asks for more than the caller has. */

@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { runCommand } from "../../sandbox/os/command.js";
+import { describeSetAside } from "../../sandbox/os/ending.js";
 import { osIsolation } from "../../sandbox/os/levels.js";
+import { pinned } from "../../sandbox/os/profile.js";
 import { findNode, type Runtime } from "../../sandbox/os/python.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { Sandbox } from "../../sandbox/sandbox.js";
-import { type Access, mountsFor, pinned } from "./access.js";
+import { type Access, diskLimits, granted, mountsFor } from "./access.js";
 import { brief, MAX_JSON_MB, toJson } from "./json.js";
 import { pythonFor } from "./python.js";
 import { ANSWER_ON_3, NODE_RUNNER, PYTHON_RUNNER } from "./runners.js";
@@ -61,11 +63,13 @@ export async function execute(runnable: Runnable, input: unknown, state: Tree, a
           { path: skillDir },
           ...(profile.state ? [{ path: stateDir, write: true }] : []),
         ]),
+        personal: mounts.length > 0 ? granted(access).map(({ path }) => path) : [],
         cwd: profile.workspace === "none" ? undefined : access.workspace,
         env: { ...runtime?.env, SKILL_DIR: skillDir, ...(profile.state && { STATE_DIR: stateDir }) },
         network: profile.network,
         isolation: access.isolation,
         limits: {
+          ...diskLimits(access),
           activeSeconds: profile.seconds,
           seconds: 30 + 20 * profile.seconds,
           memoryMB: profile.memoryMB,
@@ -74,6 +78,7 @@ export async function execute(runnable: Runnable, input: unknown, state: Tree, a
       },
       { input: JSON.stringify(request), signal: access.signal },
     );
+    if (result.setAside) return { ok: false, status: "invalid", reason: describeSetAside(result.setAside) };
     if (result.status !== "ok") {
       const printed = result.stderr.replaceAll(`${skillDir}/`, "").trim().slice(-2000);
       const reason = result.status === "error" && printed ? printed : `It ${result.reason}. ${printed}`.trim();

@@ -16,6 +16,7 @@ import {
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { isSecretFile } from "../../base/secrets.js";
+import { isGitProtected } from "../../sandbox/os/git.js";
 import { isLiveDatabase } from "../rights.js";
 import { type Access, granted, mountOf } from "../skills/access.js";
 
@@ -43,6 +44,8 @@ export class Confined {
     const mount = mountOf(granted(this.access), real);
     if (!mount) throw new Error(`${path} is outside the workspace and the mounts.`);
     if (use === "write" && !mount.write) throw new Error(`${path} is read-only for you.`);
+    if (use === "write" && isGitProtected(this.writable(), real))
+      throw new Error(`${path} belongs to git, or git would run it outside the sandbox, so agents cannot change it.`);
     return real;
   }
 
@@ -79,6 +82,10 @@ export class Confined {
       if (kind === "folder" && depth > 1 && !SKIPPED.test(entry.name))
         yield* this.walk(join(real, entry.name), depth - 1);
     }
+  }
+
+  private writable(): string[] {
+    return granted(this.access).flatMap(({ path, write }) => (write ? [path] : []));
   }
 
   private withFile<T>(path: string, use: "read" | "write", work: (file: number) => T): T {

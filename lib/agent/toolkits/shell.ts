@@ -23,6 +23,9 @@ export function shellTools(accessOf: AccessOf): Toolset {
       byAgent.set(agentId, jobs);
       context.onEnd(async () => {
         byAgent.delete(agentId);
+        for (const { command } of [...jobs.values()].filter((job) => !job.ending)) {
+          console.warn(`evosage: ${agentId} has stopped, which ends its job ${JSON.stringify(clip(command, 200))}.`);
+        }
         await Promise.all([...jobs.values()].map(end));
       });
     }
@@ -44,7 +47,9 @@ export function shellTools(accessOf: AccessOf): Toolset {
       name: "shell",
       description:
         "Runs a bash command in the sandbox, starting in the workspace. Only the workspace and mounts last: each " +
-        "command has its own /tmp, variables and processes. One that outlasts `seconds` becomes a background job.",
+        "command has its own /tmp, variables and processes. One that outlasts `seconds` or leaves processes " +
+        "behind becomes a background job, which ends with your task. Secret files such as .env read as blank, and " +
+        "git's config and hooks are read-only.",
       parameters: z.strictObject({
         command: z.string().min(1),
         seconds: seconds.default(60).describe("How long to wait. 0 starts it in the background"),
@@ -67,7 +72,9 @@ export function shellTools(accessOf: AccessOf): Toolset {
           return report(job, job.status);
         }
         jobs.set(++lastId, job);
-        return report(job, `still running after ${seconds} s, as job ${lastId}`);
+        if (job.detached === undefined) return report(job, `still running after ${seconds} s, as job ${lastId}`);
+        const rest = `what it left in the background goes on as job ${lastId}, until your task ends`;
+        return report(job, `exited with status ${job.detached}; ${rest}`);
       },
     }),
     defineTool({

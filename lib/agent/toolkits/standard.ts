@@ -1,16 +1,19 @@
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
 import { isWithin } from "../../base/files.js";
+import { protectedPaths } from "../../sandbox/os/git.js";
 import { findPython } from "../../sandbox/os/python.js";
+import { Backups } from "../backups.js";
 import { type McpServer, mcpServers } from "../mcp/servers.js";
 import { mcpTools } from "../mcp/tools.js";
 import { Secrets } from "../secrets.js";
-import { toRun } from "../skills/access.js";
+import { mountOf, toRun } from "../skills/access.js";
 import { Library } from "../skills/library.js";
 import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
 import { protectPython } from "../skills/python.js";
 import { usingTools } from "../skills/using-tools.js";
-import type { ToolContext, Toolset } from "../tool.js";
+import type { Mount, ToolContext, Toolset } from "../tool.js";
 import { staticAnalysis } from "./analysis/static-analysis.js";
 import { coverage } from "./coverage.js";
 import { gdb, pdb } from "./debuggers.js";
@@ -34,6 +37,10 @@ export interface StandardOptions {
   readonly mcp?: Readonly<Record<string, McpServer>>;
   /** For tools and the shell: an interpreter, or the folder of a virtual environment. Default `python3`. */
   readonly python?: string;
+  /** What one command may write to a disk, in megabytes. Default 1024. */
+  readonly diskMB?: number;
+  /** The size of a backup, in megabytes. The largest files beyond it are read-only. 0 makes none. Default 2048. */
+  readonly backupMB?: number;
 }
 
 const folder = z.string().min(1);
@@ -48,17 +55,22 @@ export const standardOptions = z.object({
     .optional(),
   mcp: mcpServers.optional(),
   python: folder.optional(),
+  diskMB: z.number().positive().optional(),
+  backupMB: z.number().nonnegative().optional(),
 });
 
 export interface StandardToolset extends Toolset {
   readonly secrets: Secrets;
-  /** The paths in the caller's workspace that it may only read: mounts, the library, a Python environment. */
+  readonly backups: Backups;
+  /** The paths in the caller's workspace that it may only read: mounts, the library, a Python, what git runs. */
   readOnlyFor(context: ToolContext): string[];
 }
 
 interface Site {
   readonly dir: string;
   readonly workspace: string;
+  readonly mounts?: readonly Mount[];
+  readonly write?: boolean;
   /** The secrets that are known from the start. */
   readonly keys?: readonly string[];
 }
@@ -73,14 +85,21 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
     throw new Error(`The skills need a folder of their own, but ${library.dir} holds the workspace.`);
   }
   const secrets = new Secrets(options.dir, options.keys);
+  const { diskMB, backupMB = 2048, mounts = [], write = true } = options;
+  const pathsOf = (writable: boolean): string[] =>
+    mounts.filter(({ write = false }) => write === writable).map(({ path }) => path);
+  const changeable = [...new Set([...(write ? [options.workspace] : []), ...pathsOf(true)])];
+  const backups = new Backups(join(options.dir, "backups"), changeable, [...pathsOf(false), library.dir], backupMB);
   const accessOf: AccessOf = (context) => {
     const { workspace, rights, isolation, signal, agentId } = context;
+    const own = [{ path: workspace, write: rights.write }, ...rights.mounts];
+    const unsaved = backups.tooLarge.filter((path) => mountOf(own, path)?.write && existsSync(path));
     return protectPython({
-      ...{ workspace, write: rights.write, network: rights.network, python, signal },
+      ...{ workspace, write: rights.write, network: rights.network, python, diskMB, signal },
       ...{ caller: agentId, author: authorOf(context), readOnly: !rights.write },
       mask: (value) => secrets.mask(value),
       // The library is read-only even inside the workspace, so admission is the only way into it.
-      mounts: [...rights.mounts, { path: library.dir }],
+      mounts: [...rights.mounts, ...[library.dir, ...unsaved].map((path) => ({ path }))],
       isolation: isolation === "none" ? isolation : undefined,
     });
   };
@@ -105,13 +124,16 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
       ...servers.tools,
     ],
     secrets,
+    backups,
     restore: servers.restore,
     readOnlyFor: (context) =>
       accessOf(context)
         .mounts.filter(({ path, write }) => !write && isWithin(context.workspace, path))
-        .map(({ path }) => relative(context.workspace, path)),
+        .map(({ path }) => path)
+        .concat(protectedPaths([context.workspace]))
+        .map((path) => relative(context.workspace, path)),
     async close() {
-      await Promise.all([shell.close(), servers.close()]);
+      await Promise.all([shell.close(), servers.close(), backups.settled()]);
       library.records.close();
     },
   };

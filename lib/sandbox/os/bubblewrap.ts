@@ -37,9 +37,9 @@ export function inBubblewrap(argv: readonly string[], profile: Profile, limits: 
     ...baseOptions(),
     ...(profile.network ? ["--share-net", ...NETWORK.flatMap(readable)] : OWN_LOOPBACK),
     ...["/tmp", "/dev/shm"].flatMap((path) => [...size, "--tmpfs", path]),
-    ...outermostFirst(profile.mounts).flatMap(({ path, write, at }) => [
+    ...outermostFirst(profile.mounts).flatMap(({ path, write, at, standIn }) => [
       write ? "--bind" : "--ro-bind",
-      path,
+      standIn ?? path,
       at ?? path,
     ]),
     // Both are memory that no limit would count.

@@ -5,8 +5,10 @@ import { type Duplex, PassThrough, type Readable, type Writable } from "node:str
 import { Worker } from "node:worker_threads";
 import { link } from "../bundle.js";
 import { onlyPipes } from "./descriptors.js";
+import { disksOf } from "./disk.js";
 import { describeEnding, type Ending } from "./ending.js";
 import { planLaunch } from "./levels.js";
+import { guard } from "./personal.js";
 import { checkProfile, type CommandLimits, fileBlocks, type Launch, type Profile } from "./profile.js";
 import { measureTree } from "./tree.js";
 import { CELL, killTree, POLL_MS, VERDICTS, type Watched } from "./watcher.js";
@@ -54,14 +56,23 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
     throw new TypeError(`A command is a list of words, such as ["cc", "main.c"], not ${JSON.stringify(argv)}.`);
   }
   const limits = checkProfile(profile);
-  const launch = planLaunch(argv, profile, limits);
+  const guarded = guard(profile);
+  let launch: Launch;
+  try {
+    launch = planLaunch(argv, guarded.profile, limits);
+  } catch (error) {
+    guarded.finish();
+    throw error;
+  }
+  const writable = profile.mounts.filter(({ write }) => write).map(({ path }) => path);
+  const disks = disksOf(launch.temporary ? [...writable, launch.temporary] : writable);
   if (!watcher) (watcher = new Worker(`${link("os/watcher.ts")}.serve()`, { eval: true, execArgv: [] })).unref();
   const started = performance.now();
   const local = launch.isRemote ? { ...limits, memoryMB: Infinity, processes: Infinity, fileMB: Infinity } : limits;
-  const child = spawnGuarded(launch, local, profile.pipes ?? 0);
+  const child = spawnGuarded(launch, local, profile.pipes ?? 0, guarded.orphaned);
   const cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(CELL).length));
   const { pid } = child;
-  if (pid) watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, cells } satisfies Watched);
+  if (pid) watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, disks, cells } satisfies Watched);
 
   if (pid) reportIdleTime(child, cells);
 
@@ -82,13 +93,15 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   signal?.addEventListener("abort", kill);
   const done = ended(child, cells).then(async ({ exitCode, at, signalled }): Promise<Ending> => {
     if (launch.cleanup) await cleanUp(launch);
+    const setAside = guarded.finish();
     signal?.throwIfAborted();
     // An engine reports its kill for lack of memory as the client's own exit status.
     const outOfMemory = launch.isRemote && !signalled && exitCode === 128 + constants.signals.SIGKILL;
     const own = room < 0 ? "outputKB" : outOfMemory ? "memoryMB" : undefined;
     const passed = VERDICTS[Atomics.load(cells, CELL.verdict)] ?? own;
-    return { ...describeEnding(exitCode, passed, limits), seconds: (at - started) / 1000 };
+    return { ...describeEnding(exitCode, passed, limits), seconds: (at - started) / 1000, ...(setAside.length > 0 && { setAside }) };
   });
+  if (!pid) guarded.finish();
   // A caller that only reads the streams must not be ended by an unhandled rejection.
   void done.catch(() => {}).then(() => signal?.removeEventListener("abort", kill));
   return {
@@ -127,9 +140,10 @@ function reportIdleTime(child: ChildProcess, cells: Int32Array): void {
   child.on("exit", () => clearInterval(timer));
 }
 
-function spawnGuarded(launch: Launch, limits: CommandLimits, pipes: number): ChildProcess {
+function spawnGuarded(launch: Launch, limits: CommandLimits, pipes: number, orphaned: readonly string[] = []): ChildProcess {
   const descriptors = [...Array(3 + pipes).keys(), GUARD_FD, ...(launch.options ? [OPTIONS_FD] : [])];
-  const cleanup = (launch.cleanup ?? []).map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const quoted = (words: readonly string[] = []) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const cleanup = `${quoted(launch.cleanup)}\n${quoted(orphaned)}`;
   const child = spawn("/bin/sh", ["-c", GUARD, "evosage-sandbox", fileBlocks(limits), cleanup, ...launch.argv], {
     env: launch.env,
     cwd: launch.cwd,

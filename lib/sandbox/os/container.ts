@@ -61,9 +61,9 @@ export function inContainer(argv: readonly string[], profile: Profile, limits: C
     ...unlessLifted(memory, `--memory=${memory}`, `--memory-swap=${memory}`),
     ...unlessLifted(limits.processes, `--pids-limit=${Math.ceil(limits.processes) + THREADS_PER_PROCESS}`),
     `--tmpfs=${["/tmp:rw,exec,mode=1777", ...unlessLifted(file, `size=${file}`)].join(",")}`,
-    ...outermostFirst(profile.mounts).map(({ path, at = path, write }) => {
-      if (/[,"\n]/.test(path + at)) throw new Error(`A container cannot mount ${path}: it has a comma or a quote.`);
-      return `--mount=type=bind,source=${path},target=${at}${write ? "" : ",readonly"}`;
+    ...outermostFirst(profile.mounts).map(({ path, at = path, standIn = path, write }) => {
+      if (/[,"\n]/.test(standIn + at)) throw new Error(`A container cannot mount ${path}: it has a comma or a quote.`);
+      return `--mount=type=bind,source=${standIn},target=${at}${write ? "" : ",readonly"}`;
     }),
     `--workdir=${profile.cwd ?? "/tmp"}`,
     ...env.map(([key, value]) => `--env=${key}=${value}`),

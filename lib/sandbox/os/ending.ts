@@ -3,7 +3,7 @@ import type { CommandLimits } from "./profile.js";
 
 /** How a command ended. */
 export interface Ending {
-  /** `error` is a non-zero exit and `crash` a signal. Too many processes are `memory`; too large a file is `output`. */
+  /** `error` is a non-zero exit and `crash` a signal. Too many processes are `memory`; too much on disk is `output`. */
   readonly status: "ok" | "error" | "timeout" | "memory" | "output" | "crash";
   /** In words, such as "ran for more than 10 s". Empty if all went well. */
   readonly reason: string;
@@ -12,6 +12,8 @@ export interface Ending {
   readonly signal: NodeJS.Signals | null;
   /** Wall-clock time, with the sandbox's own start. */
   readonly seconds: number;
+  /** Files that it made and that git would have run outside the sandbox, under the names that they were given. */
+  readonly setAside?: readonly string[];
 }
 
 /** `passed` is the limit for which the command was ended, if it was. */
@@ -29,6 +31,7 @@ export function describeEnding(
     processes: ["memory", `started more than ${limits.processes} processes, or too many threads`],
     outputKB: ["output", `printed more than ${limits.outputKB} KB`],
     fileMB: ["output", `wrote a file of more than ${limits.fileMB} MB`],
+    diskMB: ["output", `wrote more than ${limits.diskMB} MB, or to a disk that is nearly full`],
   };
   const limit = passed ?? (signal === "SIGXFSZ" ? "fileMB" : undefined);
   const [status, reason]: [Ending["status"], string] = limit
@@ -39,4 +42,9 @@ export function describeEnding(
         ? ["error", `exited with status ${exitCode}`]
         : ["ok", ""];
   return { status, reason, exitCode, signal };
+}
+
+/** For whoever made the files. Empty if there are none. */
+export function describeSetAside(paths: readonly string[] = []): string {
+  return paths.length ? `Git would run these outside the sandbox, so they were renamed: ${paths.join(", ")}.` : "";
 }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { dirname, isAbsolute } from "node:path";
+import { isWithin } from "../../base/files.js";
 import type { Isolation } from "../program.js";
 
 /** `seatbelt` is macOS's own sandbox, and `container` is Docker or Podman. With `none`, only the limits apply. */
@@ -13,6 +14,8 @@ export interface Mount {
   readonly write?: boolean;
   /** Another path inside. Only `bubblewrap` and `container` can do this; the other levels refuse it. */
   readonly at?: string;
+  /** A file that is shown in place of this one. */
+  readonly standIn?: string;
 }
 
 /** What a command and all its descendants may use together. `Infinity` lifts a limit. */
@@ -29,11 +32,15 @@ export interface CommandLimits {
   readonly outputKB: number;
   /** The largest file that may be written, and the size of the private /tmp, in megabytes. Default 512. */
   readonly fileMB: number;
+  /** What may be written to one disk, in megabytes; far less once it is nearly full. Default 1024. */
+  readonly diskMB: number;
 }
 
 /** What a command may see and use. It always reads the system's folders, and has a temporary folder of its own. */
 export interface Profile {
   readonly mounts: readonly Mount[];
+  /** Real folders that the user works in. Their secret files are hidden, and what git would run is kept as it is. */
+  readonly personal?: readonly string[];
   /** Default: the private temporary folder. */
   readonly cwd?: string;
   /** Nothing is inherited. `PATH`, `HOME`, `TMPDIR` and `LANG` have defaults. */
@@ -60,6 +67,8 @@ export interface Launch {
   readonly isRemote?: boolean;
   /** A command that removes what the launch leaves behind. It runs however the command or its parent ends. */
   readonly cleanup?: readonly string[];
+  /** The private temporary folder, if it is on a disk. */
+  readonly temporary?: string;
 }
 
 /** Threads count against `processes` at this rate, since runtimes start several without being asked. */
@@ -74,6 +83,7 @@ const DEFAULTS: CommandLimits = {
   processes: 128,
   outputKB: Infinity,
   fileMB: 512,
+  diskMB: 1024,
 };
 
 /** Refuses a profile that cannot be honoured, and returns its limits with the defaults filled in. */
@@ -119,6 +129,25 @@ export function userMounts(paths: readonly string[], isolation: OsIsolation): Mo
   return paths.map((path) => ({
     path: isolation === "bubblewrap" && isShown(path) && existsSync(path) ? realpathSync(path) : path,
   }));
+}
+
+/** The innermost mount that holds a path. Among equals it is the last. */
+export function mountOf(mounts: readonly Mount[], path: string): Mount | undefined {
+  const holders = mounts.filter((mount) => isWithin(mount.path, path));
+  return holders.sort((a, b) => a.path.length - b.path.length).at(-1);
+}
+
+/**
+ * Adds a mount for each folder between a writable mount and another inside it. A mount point cannot be renamed, so no
+ * command can put a link in its place for the next command's mount to follow.
+ */
+export function pinned(mounts: readonly Mount[]): Mount[] {
+  const pins = new Set<string>();
+  for (const { path } of mounts) {
+    const outer = mountOf(mounts, dirname(path));
+    for (let folder = dirname(path); outer?.write && folder !== outer.path; folder = dirname(folder)) pins.add(folder);
+  }
+  return [...mounts, ...[...pins].map((path) => ({ path, write: true }))];
 }
 
 /** Parents before what is inside them, so that the more exact mount wins; among equals, the later one does. */

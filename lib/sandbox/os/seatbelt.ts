@@ -55,9 +55,9 @@ export function inSeatbelt(argv: readonly string[], profile: Profile): Launch {
 
 /** Paths are passed as parameters, so none can be read as a rule. Rules match real paths, and the last one wins. */
 export function seatbeltOptions(mounts: readonly Mount[], network = false): string[] {
-  const real = outermostFirst(mounts.map(({ path, write }) => ({ path: realpathSync(path), write })));
-  const rules = real.flatMap(({ write }, i) => [
-    `(allow file-read* file-map-executable (subpath (param "PATH${i}")))`,
+  const real = outermostFirst(mounts.map((mount) => ({ ...mount, path: realpathSync(mount.path) })));
+  const rules = real.flatMap(({ write, standIn }, i) => [
+    `(${standIn ? "deny file-read-data" : "allow file-read*"} file-map-executable (subpath (param "PATH${i}")))`,
     `(${write ? "allow" : "deny"} file-write* (subpath (param "PATH${i}")))`,
   ]);
   const text = [RULES, ...(network ? [NETWORK] : []), ...rules].join("\n");

@@ -1,5 +1,6 @@
 // Runs in a thread of its own, so that limits hold while the caller's thread is busy.
 import { parentPort } from "node:worker_threads";
+import { type Disks, watchDisks } from "./disk.js";
 import { type CommandLimits, THREADS_PER_PROCESS } from "./profile.js";
 import { HAS_PROC, measureTree, unsharedMB } from "./tree.js";
 
@@ -8,12 +9,13 @@ export interface Watched {
   readonly pid: number;
   readonly limits: CommandLimits;
   readonly ownProcesses: number;
+  readonly disks: Disks;
   readonly cells: Int32Array;
 }
 
 /** The cells: the verdict, and times in milliseconds. The caller writes `ended`, `waiting` and `idle`. */
 export const CELL = { verdict: 0, ended: 1, waiting: 2, cpu: 3, asleep: 4, idle: 5 } as const;
-export const VERDICTS = [undefined, "seconds", "activeSeconds", "memoryMB", "processes"] as const;
+export const VERDICTS = [undefined, "seconds", "activeSeconds", "memoryMB", "processes", "diskMB"] as const;
 
 export const POLL_MS = HAS_PROC ? 20 : 200;
 /** A longer gap between two looks means that the machine slept, which is not the command's doing. */
@@ -23,9 +25,10 @@ export function serve(): void {
   parentPort!.on("message", watch);
 }
 
-function watch({ pid, limits, ownProcesses, cells }: Watched): void {
+function watch({ pid, limits, ownProcesses, disks, cells }: Watched): void {
   let [last, elapsed, idle, awaited] = [performance.now(), 0, 0, 0];
   const most = limits.processes + ownProcesses;
+  const fillsDisk = watchDisks(disks, limits.diskMB);
   const look = () => {
     if (Atomics.load(cells, CELL.ended)) return;
     const now = performance.now();
@@ -45,6 +48,7 @@ function watch({ pid, limits, ownProcesses, cells }: Watched): void {
       activeSeconds: overdue || cells[CELL.cpu] + cells[CELL.asleep] > limits.activeSeconds * 1000,
       memoryMB: usage.memoryMB > limits.memoryMB && unsharedMB(usage) > limits.memoryMB,
       processes: usage.pids.length > most || usage.threads > most * THREADS_PER_PROCESS,
+      diskMB: fillsDisk(usage.pids),
     };
     const verdict = VERDICTS.findIndex((name) => name && passed[name]);
     if (verdict < 0) return void setTimeout(look, POLL_MS);

@@ -29,6 +29,20 @@ describe("the shell tool", () => {
     assert.equal(await kit.use("read_job", { job: 1, seconds: 50 }), "late\n[exited with status 0]");
   });
 
+  it("keeps what a command leaves in the background as a job", async () => {
+    const command = "nohup sh -c 'until [ -e go ]; do sleep 0.05; done; touch built' >/dev/null 2>&1 & exit 3";
+    assert.match(await kit.use("shell", { command }), /^\[exited with status 3; .* goes on as job 1, until/);
+    await kit.use("write_file", { path: "go", text: "" });
+    assert.equal(await kit.use("read_job", { job: 1, seconds: 50 }), "[exited with status 3]");
+    assert.ok(existsSync(join(kit.workspace, "built")));
+  });
+
+  it("shows what Python and C programs print while they run", async () => {
+    const command = `python3 -c 'import time; print("epoch"); time.sleep(99)' | sed s/epoch/seen/`;
+    let printed = await kit.use("shell", { command, seconds: 0 });
+    await eventually(async () => (printed += await kit.use("read_job", { job: 1 })).includes("seen"), "the line");
+  });
+
   it("keeps both ends of a flood of output", async () => {
     const text = await kit.use("shell", { command: "seq 1000000" });
     assert.match(text, /^1\n2\n[^]*characters are left out[^]*\n1000000\n\[exited with status 0\]$/);
