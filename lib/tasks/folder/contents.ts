@@ -28,6 +28,8 @@ export interface Item {
   readonly source: string;
   /** Of its bytes. A link to one of the user's mounts has none. */
   readonly hash?: string;
+  /** What a copy holds in place of its bytes. */
+  readonly text?: string;
 }
 
 export interface Contents {
@@ -83,14 +85,15 @@ const snapshots = new Map<string, string>();
 
 /** A copy of the files, kept until the process ends, so that an edit during a run cannot change its evaluator. */
 export function snapshot({ items, folders }: Contents): string {
-  const key = digest([folders, items.map(({ path, hash, source }) => [path, hash ?? source])]);
+  const key = digest([folders, items.map(({ path, hash, source, text }) => [path, text ?? hash ?? source])]);
   if (snapshots.has(key) && fs.existsSync(snapshots.get(key)!)) return snapshots.get(key)!;
   const copy = temporaryFolder("folder");
   snapshots.set(key, copy);
   for (const folder of folders) fs.mkdirSync(join(copy, folder), { recursive: true });
-  for (const { path, source, hash } of items) {
+  for (const { path, source, hash, text } of items) {
     const target = join(copy, path);
     if (hash === undefined) fs.symlinkSync(source, target);
+    else if (text !== undefined) fs.writeFileSync(target, text);
     else {
       fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
       fs.chmodSync(target, fs.statSync(source).mode | 0o600);

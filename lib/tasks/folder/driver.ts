@@ -1,94 +1,91 @@
-import { cpus } from "node:os";
-import { createInterface } from "node:readline";
-import { packagePath } from "../../base/package.js";
+import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import type { EvaluationContext } from "../../evolution/task.js";
 import { Killed } from "../../sandbox/foreign/job.js";
-import { type RunningCommand, startCommand } from "../../sandbox/os/command.js";
-import { osIsolation } from "../../sandbox/os/levels.js";
-import { userMounts } from "../../sandbox/os/profile.js";
-import { runtimeAt } from "../../sandbox/os/python.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { isRecord, parsePythonJson } from "./json.js";
+import { Sandboxed, type View } from "./sandboxed.js";
 
-/** The Python that ships with the package. */
-export const PYTHON_FOLDER = packagePath("lib/tasks/folder/python");
-
-/** Standard error and the replies together, in kilobytes. */
-const OUTPUT_KB = 65_536;
-/** How much of the end of standard error explains a crash, in characters. */
-const TAIL = 2000;
 const POLL_MS = 50;
-/** A pool has a process for each core, and an evaluator may not have been told of any limit. */
-const PROCESSES = 128 + 2 * cpus().length;
 const INSTALL_HINT = "If the task needs it, install it, and name that environment with --python or the option python.";
 
 export interface DriverSetup {
-  /** The copy of the task's folder, and the evaluator's path within it. */
-  readonly folder: string;
+  /** What the evaluator's sandbox has, and the evaluator's path in its folder. */
+  readonly view: View;
   readonly evaluator: string;
+  /** What the program's sandbox has. Only a Python program gets one. */
+  readonly programView?: View;
+  /** Whether the evaluator may run the program in its own sandbox. */
+  readonly trusts: boolean;
   /** The name of the program's file. */
   readonly name: string;
-  readonly python?: string;
-  readonly mounts: readonly string[];
-  readonly env?: Readonly<Record<string, string>>;
   /** For each request. */
   readonly seconds: number;
-  readonly memoryMB: number;
 }
 
-/** One sandbox that holds an evaluator and one program. See python/driver.py for the requests. */
+/** The evaluator was about to run the program in its own sandbox. The message says how. */
+export class NotApart extends ProgramError {}
+
+/** What the evaluator's processes have seen. See python/shims/_evosage. */
+interface Notes {
+  /** The evaluator has loaded the stand-in. */
+  readonly loaded?: string;
+  /** The last command that it started. */
+  readonly started?: string;
+  readonly refused?: string;
+  /** A process of the program has ended during a call. */
+  readonly ended?: string;
+  /** The traceback, if the last call of the program raised an exception. */
+  readonly raised?: string;
+}
+
+/** An evaluator in one sandbox, and a program in another. See python/driver.py for the requests. */
 export class Driver {
-  readonly #lines: AsyncIterator<string>;
-  #errors = "";
+  notes: Notes = {};
 
   private constructor(
-    private readonly command: RunningCommand,
+    private readonly evaluator: Sandboxed,
+    private readonly program: Sandboxed | undefined,
     private readonly seconds: number,
-  ) {
-    this.#lines = createInterface({ input: command.stdout })[Symbol.asyncIterator]();
-    command.stderr.setEncoding("utf8").on("data", (text) => (this.#errors = (this.#errors + text).slice(-TAIL)));
-  }
+  ) {}
 
-  /** Starts a sandbox for `use`, and ends it afterwards. */
+  /** Starts the sandboxes for `use`, and ends them afterwards. */
   static async with<T>(
-    { folder, evaluator, name, ...setup }: DriverSetup,
+    { view, programView, trusts, seconds, evaluator, name }: DriverSetup,
     code: string,
-    { signal, isolation: asked }: EvaluationContext,
+    context: EvaluationContext,
     use: (driver: Driver) => Promise<T>,
   ): Promise<T> {
-    let command: RunningCommand | undefined;
+    const started: Sandboxed[] = [];
+    const pipes = programView && !trusts ? temporaryFolder("pipes") : undefined;
+    const start = async (who: "evaluator" | "program", own: View): Promise<Sandboxed> => {
+      const sandbox = new Sandboxed(who, own, pipes, context);
+      started.push(sandbox);
+      await sandbox.exchange({ role: trusts ? "both" : who, folder: own.folder, evaluator, name, code, pipes });
+      return sandbox;
+    };
     let driver: Driver | undefined;
     try {
-      const isolation = osIsolation(asked);
-      const { executable, mounts, env } = runtimeAt(isolation, setup.python);
-      const PYTHONPATH = [`${PYTHON_FOLDER}/shims`, setup.env?.PYTHONPATH ?? []].flat().join(":");
-      const profile = {
-        mounts: [...mounts, { path: PYTHON_FOLDER }, { path: folder }, ...userMounts(setup.mounts, isolation)],
-        env: { ...env, ...setup.env, PYTHONPATH },
-        limits: { memoryMB: setup.memoryMB, outputKB: OUTPUT_KB, processes: PROCESSES },
-        isolation,
-      };
-      command = startCommand([executable, `${PYTHON_FOLDER}/driver.py`], profile, signal);
-      const starting = new Driver(command, setup.seconds);
-      await starting.#exchange({ folder, evaluator, name, code }, Infinity);
-      return await use((driver = starting));
+      const both = await Promise.all([start("evaluator", view), pipes ? start("program", programView!) : undefined]);
+      both[1]?.command.stdin.end();
+      return await use((driver = new Driver(...both, seconds)));
     } catch (error) {
-      signal.throwIfAborted();
-      if (error instanceof ProgramError && /No module named/.test(error.message)) error.message += `\n${INSTALL_HINT}`;
+      context.signal.throwIfAborted();
+      if (error instanceof ProgramError) {
+        const { raised } = driver?.notes ?? {};
+        if (raised && !error.message.includes(raised)) error.message += `\n${raised}`;
+        if (/No module named/.test(error.message)) error.message += `\n${INSTALL_HINT}`;
+      }
       if (driver || error instanceof Killed) throw error;
-      // No program has run yet. An error with `syscall` stops the run, where another would count against the program.
-      throw Object.assign(new Error(`The evaluator could not be started: ${(error as Error).message}`), {
-        syscall: "spawn",
-      });
+      throw stopping(`The evaluator could not be started: ${(error as Error).message}`);
     } finally {
-      command?.kill();
-      await command?.done.catch(() => {});
+      await Promise.all(started.map((sandbox) => sandbox.close()));
+      if (pipes) removeTemporary(pipes);
     }
   }
 
   /** Calls a method of the evaluator. Whatever goes wrong in there is thrown as the program's failure. */
   async ask<T>(method: "load" | "call" | "script", ...args: string[]): Promise<T> {
-    const line = await this.#exchange([method, ...args], this.seconds);
+    const line = await this.#exchange([method, ...args]);
     let reply: unknown;
     try {
       reply = parsePythonJson(line);
@@ -96,32 +93,50 @@ export class Driver {
       // Reported below.
     }
     if (!isRecord(reply)) throw new ProgramError("invalid", "the evaluator's reply could not be read");
+    const { refused, ended } = (this.notes = { ...(reply.notes as Notes) });
+    if (refused) throw new NotApart("invalid", `the evaluator ${refused}`);
+    if (ended !== undefined) {
+      // If that was for a limit, the sandbox's own end says which.
+      await this.program?.close();
+      await this.program?.ending().catch((error) => (error instanceof Killed ? undefined : Promise.reject(error)));
+      throw new ProgramError("crash", "the program's process ended before it answered");
+    }
     if (typeof reply.error !== "string") return reply.value as T;
     throw new ProgramError(statusOf(reply.error), reply.error);
   }
 
-  async #exchange(request: unknown, seconds: number): Promise<string> {
-    const { command } = this;
-    const [began, active] = [performance.now(), command.activeSeconds()];
-    let isLate = false;
-    // Both clocks must run out: a busy machine stretches the first, and several processes the second.
-    const timer = setInterval(() => {
-      isLate ||= Math.min((performance.now() - began) / 1000, command.activeSeconds() - active) > seconds;
-      if (isLate) command.kill();
-    }, POLL_MS);
+  /** Evaluators catch a program's exception and give it 0, often without a word. */
+  checkZero(score: number): void {
+    const { raised } = this.notes;
+    if (score === 0 && raised) throw new ProgramError(statusOf(raised), raised);
+  }
+
+  async #exchange(request: unknown): Promise<string> {
+    const { evaluator, program, seconds } = this;
+    const clocks = () => [
+      performance.now() / 1000,
+      ...[evaluator, program ?? evaluator].map(({ command }) => command.activeSeconds()),
+    ];
+    const began = clocks();
+    let timer: NodeJS.Timeout | undefined;
+    // All clocks must run out: a busy machine stretches the first, and several processes the others.
+    const late = new Promise<never>((_, reject) => {
+      timer = setInterval(() => {
+        if (clocks().some((now, i) => now - began[i] <= seconds)) return;
+        reject(new ProgramError("timeout", `the evaluator ran for more than ${seconds} s`));
+      }, POLL_MS);
+    });
     try {
-      command.stdin.write(`${JSON.stringify(request)}\n`);
-      const { done, value } = await this.#lines.next();
-      if (!done) return value;
-      const { status, reason, signal } = await command.done;
-      if (isLate) throw new ProgramError("timeout", `the evaluator ran for more than ${seconds} s`);
-      const message = `the evaluator ${reason || "ended without a result"}\n${this.#errors}`.trim();
-      if (status === "crash" && signal === "SIGKILL") throw new Killed("crash", message);
-      throw new ProgramError(status === "ok" ? "error" : status, message);
+      return await Promise.race([evaluator.exchange(request), late, program?.ending() ?? late]);
     } finally {
       clearInterval(timer);
     }
   }
+}
+
+/** An error with `syscall` stops the run, where another would count against the program. */
+export function stopping(message: string): Error {
+  return Object.assign(new Error(message), { syscall: "spawn" });
 }
 
 /** The status for a failure that Python or an evaluator has put into words. */

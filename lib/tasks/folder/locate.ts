@@ -47,12 +47,17 @@ export function locate(dir: string, items: readonly Item[], choices: Choices): L
   };
   const named = choices.evaluator && member("evaluator", within(choices.evaluator));
   const home = named ? posix.dirname(named) : ".";
-  const beside = (pattern: RegExp): string[] =>
-    paths.filter((path) => posix.dirname(path) === home && pattern.test(posix.basename(path)));
+  const inFolder = (folder: string, pattern: RegExp): string[] =>
+    paths.filter((path) => posix.dirname(path) === folder && pattern.test(posix.basename(path)));
+  /** The files that match the first pattern that any does, beside the evaluator or else at the top. */
+  const beside = (...patterns: readonly RegExp[]): string[] =>
+    [home, "."].flatMap((folder) => patterns.map((each) => inFolder(folder, each))).find(({ length }) => length) ?? [];
   const find = (role: string, patterns: readonly RegExp[], usual: string): string => {
-    const [first, second] = patterns.map(beside).find((found) => found.length > 0) ?? [];
+    const [first, second] = beside(...patterns);
     if (first && !second) return first;
-    const fault = first ? `has both ${first} and ${second}` : `has no ${usual}`;
+    const fault = first
+      ? `has both ${first} and ${second}`
+      : `has no ${usual}${home === "." ? "" : ` at its top or in ${home}`}`;
     throw new Error(`${dir} ${fault}. Name the ${role} with --${role}, or the option ${role}.`);
   };
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ModelSettings } from "../../models/settings.js";
 import { type Config, flag, islands, positive, text } from "./config.js";
 import type { ConfiguredModels, Reading } from "./format.js";
-import { runStages, toEvaluation } from "./openevolve-score.js";
+import { runStages } from "./openevolve-score.js";
 
 const BUILT_IN_FEATURES = ["complexity", "diversity", "score"];
 /** The names of OpenEvolve's own general prompts, which say nothing of a task. */
@@ -28,10 +28,7 @@ export function readOpenEvolve(config: Config, template: (path: string) => strin
     search: { islands: config.get("database.num_islands", islands) },
     models: readModels(config),
     stem: "candidate_program",
-    async evaluate(driver) {
-      const result = await runStages(driver, thresholds);
-      return toEvaluation(switches.includes(false) ? { ...result, artifacts: {} } : result, features);
-    },
+    evaluate: (driver) => runStages(driver, { thresholds, features, showsArtifacts: !switches.includes(false) }),
   };
 }
 

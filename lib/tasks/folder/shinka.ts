@@ -5,9 +5,10 @@ import { readTextFile } from "../../base/text-file.js";
 import { findPython } from "../../sandbox/os/python.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { type Config, flag, islands, positive, text } from "./config.js";
-import { PYTHON_FOLDER, statusOf } from "./driver.js";
+import { statusOf } from "./driver.js";
 import type { Reading } from "./format.js";
 import { asText, isNumeric, isRecord, numbersOf, parsePythonJson, type Values } from "./json.js";
+import { PYTHON_FOLDER } from "./sandboxed.js";
 
 /** The most characters of metrics.json that are kept with a candidate. */
 const MAX_KEPT = 400_000;

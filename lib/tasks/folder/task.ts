@@ -2,16 +2,18 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, extname, join, posix, resolve } from "node:path";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
+import { redact } from "../../base/secrets.js";
 import { digest } from "../../evolution/source.js";
 import { defineTask, type Task } from "../../evolution/task.js";
 import { readTextFile } from "../../base/text-file.js";
-import { listContents, snapshot } from "./contents.js";
-import { Driver } from "./driver.js";
+import { checkMeters, evaluatorFor } from "./apart.js";
+import { listContents } from "./contents.js";
 import type { ConfiguredModels } from "./format.js";
 import { locate } from "./locate.js";
 import { withPlainMarkers } from "./markers.js";
 import { readOpenEvolve } from "./openevolve.js";
 import { readShinka } from "./shinka.js";
+import { viewsOf } from "./views.js";
 
 export interface FolderOptions {
   /** The interpreter, or the folder of a virtual or conda environment. Default `python3`, from the PATH. */
@@ -24,16 +26,18 @@ export interface FolderOptions {
   readonly evaluator?: string;
   /** The limit on one call of the evaluator, in seconds. Default: the config's, or else 300. */
   readonly seconds?: number;
-  /** For the evaluator and the program together, in megabytes. Default 4096. */
+  /** For the evaluator, and as much for the program, in megabytes. Default 4096. */
   readonly memoryMB?: number;
   /** Paths in the folder that are no part of the task. `*` stands for any part of a name. */
   readonly ignore?: readonly string[];
-  /** Other files and folders that the evaluator may read, at their own paths. They are not hashed. */
+  /** Other files and folders that the evaluator and the program may read, at their own paths. They are not hashed. */
   readonly mounts?: readonly string[];
-  /** Environment variables for the evaluator, which inherits none. Their hash is part of the task's identity. */
+  /** Environment variables; none is inherited. The program gets those that hold no key. Part of the task's identity. */
   readonly env?: Readonly<Record<string, string>>;
-  /** With `false`, reopening a run also checks that its first and best programs score as before. Default true. */
+  /** Says that scores vary, where that is too rare for a run to measure it. Default false. */
   readonly noisy?: boolean;
+  /** Lets the evaluator run the program in its own sandbox, where a program can forge its score. Default false. */
+  readonly trustPrograms?: boolean;
 }
 
 export interface FolderTask extends Task {
@@ -58,7 +62,8 @@ const schema = z.strictObject({
   ignore: list,
   mounts: list,
   env: z.record(z.string(), z.string()).optional(),
-  noisy: z.boolean().default(true),
+  noisy: z.boolean().default(false),
+  trustPrograms: z.boolean().default(false),
 });
 
 const DEFAULT_GOAL = "Improve the program, so that its evaluator gives it the highest possible score.";
@@ -66,9 +71,9 @@ const DEFAULT_GOAL = "Improve the program, so that its evaluator gives it the hi
 /** What has been said in this process, so that a cell that is run again does not repeat it. */
 const said = new Set<string>();
 
-/** The task in a folder that was written for OpenEvolve or ShinkaEvolve. Its whole evaluator runs in the sandbox. */
+/** The task in a folder that was written for OpenEvolve or ShinkaEvolve. Evaluator and program each run in a sandbox. */
 export function fromFolder(dir: string, options: FolderOptions = {}): FolderTask {
-  const { python, env, memoryMB, noisy, ...given } = parseOptions(schema, options, "fromFolder");
+  const { python, env, memoryMB, noisy, trustPrograms: trusts, ...given } = parseOptions(schema, options, "fromFolder");
   if (typeof dir !== "string" || !statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`Expected a task's folder, and there is none at ${String(dir)}.`);
   }
@@ -92,17 +97,23 @@ export function fromFolder(dir: string, options: FolderOptions = {}): FolderTask
   const suffix = extname(program).toLowerCase();
   const seconds = given.seconds ?? reading.seconds;
   const name = reading.stem + suffix;
-  const setup = { folder: snapshot(contents), evaluator, name, python, mounts, env, seconds, memoryMB };
+  const shared = { python, mounts, env, memoryMB };
+  const { view, programView, secrets } = viewsOf(contents, evaluator, layout.settingsFiles, shared);
+  const initial = withPlainMarkers(readTextFile(join(root, program), 4));
+  const isApart = suffix === ".py" && !trusts;
+  if (isApart) checkMeters(readTextFile(join(root, evaluator), 10));
+  const setup = { view, programView: isApart ? programView() : undefined, trusts, evaluator, name, seconds };
+  const evaluate = evaluatorFor(setup, reading, initial);
 
   // Of the settings, only those that bear on a score count, so that a prompt can be edited between sessions.
   const hashed = items.filter((item) => !settingsFiles.has(item.path));
   const task = defineTask({
     name: `${format} folder`,
-    goal: reading.goal?.trim() || DEFAULT_GOAL,
+    goal: redact(reading.goal?.trim() || DEFAULT_GOAL, secrets),
     entry: `main${suffix}`,
     // Whatever the program is written in, it is the evaluator that runs it.
     language: suffix === ".py" ? "python" : /^\.?([jt]s)?$/.test(suffix) ? "text" : suffix.slice(1),
-    initial: withPlainMarkers(readTextFile(join(root, program), 4)),
+    initial,
     options: {
       evaluator: `${evaluator} ${hashed.find((item) => item.path === evaluator)?.hash}`,
       files: `${hashed.length} files ${digest(hashed.map((item) => [item.path, item.hash])).slice(0, 16)}`,
@@ -110,10 +121,18 @@ export function fromFolder(dir: string, options: FolderOptions = {}): FolderTask
       ...(env && { env: digest(Object.entries(env).sort()) }),
     },
     noisy,
-    recheck: "reopen",
+    // The folder is a copy, but a mount can change at any time.
+    recheck: mounts.length > 0 ? "always" : "reopen",
     limits: { seconds, memoryMB },
     search: reading.search,
-    evaluate: ({ code }, context) => Driver.with(setup, code, context, reading.evaluate),
+    async evaluate({ code }, context) {
+      try {
+        return redact(await evaluate(code, context), secrets);
+      } catch (error) {
+        if (error instanceof Error) error.message = redact(error.message, secrets);
+        throw error;
+      }
+    },
   });
 
   const ignoredKeys = config.unread();

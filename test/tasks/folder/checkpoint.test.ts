@@ -34,7 +34,7 @@ describe("importCheckpoint", function () {
   });
 
   it("goes on only in a fork, where every score is the task's own", async () => {
-    const [dir, next, task] = [scratch(), scratch(), tasks.fromFolder(folder(SQUARE), { noisy: false })];
+    const [dir, next, task] = [scratch(), scratch(), tasks.fromFolder(folder(SQUARE))];
     const past = await importCheckpoint(folder(OUTPUT), { dir });
     await assert.rejects(evolve(task, { dir }), /never mix/);
     const run = await past.fork(next, { task, batch: 2 });

@@ -48,6 +48,14 @@ describe("an OpenEvolve folder", function () {
     });
   }
 
+  it("fails a score of 0 that has an error among its artifacts, shown or not", async () => {
+    const value = 'EvaluationResult({"combined_score": 0}, {"error_type": "Bad", "error_message": "no circles"})';
+    assert.equal((await returning(value, "", RESULT)).reason, "no circles\nerror_type: Bad");
+    const hidden = await returning(value, "prompt: {include_artifacts: no}", RESULT);
+    assert.equal(hidden.reason, "the evaluator reported an error");
+    assert.equal((await returning('EvaluationResult({"a": 0}, {"mean_error": "0.0"})', "", RESULT)).score, 0);
+  });
+
   it("keeps an honest 0, a metric named error, and partial credit", async () => {
     assert.equal((await returning('{"combined_score": 0.0}')).score, 0);
     assert.equal((await returning('{"combined_score": -2, "error": 2.0}')).score, -2);
@@ -102,12 +110,12 @@ def evaluate(path): return {"combined_score": 99}
       assert.equal((await staged(["dict(a=0.2, b=True, error=-9)", score(0.6)])).score, 0.6);
     });
 
-    it("keeps the earlier score when a later stage crashes or runs out of time", async () => {
+    it("fails a program when a later stage crashes or runs out of time", async () => {
       const crashed = await staged([score(0.6), "1 / 0"]);
-      assert.deepEqual(crashed.metrics, { combined_score: 0.6, stage2_passed: 0 });
-      assert.match(crashed.feedback!, /stage2_failure: ZeroDivisionError/);
-      const late = await staged([score(0.6), score(0.8), "time.sleep(600)"], "timeout: 2");
-      assert.deepEqual(late.metrics, { combined_score: 0.8, stage3_passed: 0, timeout: 1 });
+      assert.deepEqual([crashed.status, crashed.score], ["error", null]);
+      assert.match(crashed.reason!, /^ZeroDivisionError/);
+      assert.equal((await staged([score(0.6), score(0.8), "time.sleep(600)"], "timeout: 2")).status, "timeout");
+      assert.equal((await staged([score(0.6), "dict(error='no score')"])).reason, "no score");
     });
 
     it("fails a program that the first stage crashes on, or that a later one reports as failed", async () => {

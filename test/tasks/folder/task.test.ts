@@ -31,9 +31,20 @@ describe("tasks.fromFolder", function () {
     const again = await open({ ignore: ["*.png"] });
     await again.step();
     await again.close();
-    await assert.rejects(open({ ignore: ["*.png"], noisy: false }), /The evaluator has changed/);
     folder({ "data/cases.txt": "2" }, dir);
     await assert.rejects(open({ ignore: ["*.png"] }), /options changed[^]*fork/);
+  });
+
+  it("notices that mounted data has changed, in an open run and on reopening", async () => {
+    const data = folder({ "prize.txt": "3" });
+    const evaluator = `def evaluate(path): return {"combined_score": float(open("${data}/prize.txt").read())}`;
+    const [source, dir] = [folder({ ...SQUARE, "evaluator.py": evaluator }), scratch()];
+    const open = () => evolve(tasks.fromFolder(source, { mounts: [data] }), { dir, batch: 1, workers: 1 });
+    const run = await open();
+    folder({ "prize.txt": "4" }, data);
+    await assert.rejects(run.step(), /evaluator has changed.* scored 3 and now scores 4/);
+    await run.close();
+    await assert.rejects(open(), /evaluator has changed.* scored 3 and now scores 4/);
   });
 
   it("has the same identity in another place, and is not touched by later edits", async () => {

@@ -1,4 +1,4 @@
-"""Runs a task folder's evaluator, inside the sandbox. Requests and replies are lines of JSON."""
+"""Runs a task folder's evaluator, or its program, inside a sandbox. Requests and replies are lines of JSON."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ import runpy
 import shutil
 import sys
 import tempfile
-import traceback
 from pathlib import Path
 from typing import Any
+
+from _evosage.home import Home
 
 # Larger files are linked into the private copy, and so stay read-only.
 LARGEST_COPY = 256 * 1024
@@ -21,18 +22,23 @@ LONGEST_LIST = 1000
 LARGEST_RESULT = 8 * 2**20
 
 
-class Evaluator:
-    """An evaluator in a private copy of its folder, and the one program that it scores."""
+def settle(folder: str, evaluator: str, name: str, code: str) -> Home:
+    """Makes the private copy and enters it. Where /tmp is private, a path in it means the same in both sandboxes."""
+    home = Home(os.path.join(tempfile.gettempdir(), "evosage-evaluation"), folder, name)
+    shutil.copytree(folder, home.task, symlinks=True, copy_function=copy_or_link)
+    home.notes.mkdir()
+    home.program.parent.mkdir()
+    home.program.write_text(code, encoding="utf-8")
+    os.chdir((home.task / evaluator).parent)
+    sys.path[0] = os.getcwd()
+    return home
 
-    def __init__(self, folder: str, evaluator: str, name: str, code: str) -> None:
-        self.home = Path(tempfile.mkdtemp())
-        shutil.copytree(folder, self.home / "task", symlinks=True, copy_function=copy_or_link)
-        self.path = self.home / "task" / evaluator
-        self.program = self.home / "candidate" / name
-        self.program.parent.mkdir()
-        self.program.write_text(code, encoding="utf-8")
-        os.chdir(self.path.parent)
-        sys.path[0] = str(self.path.parent)
+
+class Evaluator:
+    """An evaluator, and the one program that it scores."""
+
+    def __init__(self, home: Home, evaluator: str) -> None:
+        self.path, self.program = home.task / evaluator, home.program
         sys.argv = [str(self.path)]
 
     def load(self) -> list[str]:
@@ -62,12 +68,6 @@ class Evaluator:
             if not (results / "correct.json").exists() and getattr(error, "code", 1) not in (0, None):
                 raise
         return {name: read_json(results / f"{name}.json") for name in ("metrics", "correct")}
-
-    def describe(self, error: BaseException) -> str:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if frame.filename.startswith(str(self.home))][-4:]
-        message, *rest = sorted(traceback.format_exception_only(type(error), error), key=lambda line: line[:1] == " ")
-        return "".join([message, *traceback.format_list(own), *rest]).strip()
 
 
 def copy_or_link(source: str, target: str) -> None:
@@ -115,16 +115,34 @@ def main() -> None:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
 
-    evaluator = Evaluator(**json.loads(requests.readline()))
+    setup = json.loads(requests.readline())
+    role, pipes = setup.pop("role"), setup.pop("pipes", None)
+    home = settle(**setup)
+    if role == "program":
+        from _evosage.twin import Twin
+
+        os.dup2(nowhere, 2)
+        Twin(home, pipes).listen(requests, replies)
+    if role == "evaluator":
+        from _evosage.guard import install_everywhere
+
+        if pipes:
+            # Held open, so that the program's side does not see its end between two knocks.
+            os.mkfifo(f"{pipes}/door")
+            os.open(f"{pipes}/door", os.O_RDWR)
+        install_everywhere(str(home.root), setup["folder"], setup["name"], pipes)
+    evaluator = Evaluator(home, setup["evaluator"])
     print("{}", file=replies, flush=True)
     for line in requests:
         method, *arguments = json.loads(line)
+        home.note("raised")
         try:
             reply = {"value": getattr(evaluator, method)(*arguments)}
         except BaseException as error:
-            reply = {"error": evaluator.describe(error)}
-        # The private folder has a random name, which would make two equal failures differ.
-        print(json.dumps(reply).replace(f"{evaluator.home}/", ""), file=replies, flush=True)
+            reply = {"error": home.describe(error)}
+        reply["notes"] = {note.name: note.read_text(encoding="utf-8") for note in home.notes.iterdir()}
+        # The private folder may have a random name, which would make two equal failures differ.
+        print(json.dumps(reply).replace(f"{home.root}/", ""), file=replies, flush=True)
 
 
 if __name__ == "__main__":
