@@ -16,7 +16,11 @@ function checkFile(path: string, maxMegabytes: number): void {
 /** A file's text with LF line ends. It may be UTF-8, or UTF-16 with a byte order mark. */
 export function readTextFile(path: string, maxMegabytes: number): string {
   checkFile(path, maxMegabytes);
-  const bytes = readFileSync(path);
+  return decodeText(readFileSync(path), path);
+}
+
+/** As `readTextFile`, for the bytes of the file at `path`. */
+export function decodeText(bytes: Buffer, path: string): string {
   const decoder = decoderFor(bytes);
   try {
     const text = decoder.decode(bytes);

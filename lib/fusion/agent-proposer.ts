@@ -10,7 +10,8 @@ import { clip, paragraphs } from "../agent/text.js";
 import { defineTool, type Tool } from "../agent/tool.js";
 import { Confined } from "../agent/toolkits/confined.js";
 import { parseOptions } from "../base/options.js";
-import { checkEdit, cleanText } from "../evolution/blocks.js";
+import { decodeText } from "../base/text-file.js";
+import { checkEdit } from "../evolution/blocks.js";
 import { describe } from "../evolution/prompting/listing.js";
 import type { Proposal, ProposalRequest, ProposingModel } from "../evolution/proposer.js";
 import { digest, hashFiles, toFiles } from "../evolution/source.js";
@@ -71,7 +72,7 @@ async function proposeIn(folder: string, request: ProposalRequest, settings: Set
   const confined = new Confined({ workspace, write: true, mounts: [], network: false });
   for (const [path, text] of Object.entries(parent.files)) confined.write(path, text);
   const readProgram = (): Files => {
-    const texts = Object.keys(parent.files).map((path) => [path, cleanText(confined.read(path).toString())]);
+    const texts = Object.keys(parent.files).map((path) => [path, decodeText(confined.read(path), path)]);
     const files = toFiles(Object.fromEntries(texts), entry, "The program");
     const fault = checkEdit(parent.files, files);
     if (fault) throw new Error(`${fault}.`);

@@ -3,6 +3,7 @@ import { View } from "../views/view.js";
 import { cellEnd, newOutput } from "./display.js";
 import { expandShorthand } from "./shorthand.js";
 import { createConverter, createExecutor, type Executor } from "./tslab.js";
+import { shareVariables, withSharedVariables } from "./variables.js";
 
 /** A cell's failure, as Jupyter's protocol has it. */
 export interface Failure {
@@ -19,8 +20,9 @@ export function createCells(onFailure: (failure: Failure) => void): Executor {
     let result = converter.convert(declarations, expanded);
     // An error's column has to be that of the cell as it was written.
     if (result.diagnostics.length > 0 && expanded !== source) result = converter.convert(declarations, source);
+    const output = result.output && withSharedVariables(result.output);
     // tslab overlooks `await (x)` and `for await`. Taking a cell for asynchronous when it is not does no harm.
-    return { ...result, hasToplevelAwait: /\bawait\b/.test(source) };
+    return { ...result, output, hasToplevelAwait: /\bawait\b/.test(source) };
   };
   const converters = { node: { ...converter, convert }, browser: converter, close: () => {} };
   let errors: unknown[][] = [];
@@ -28,6 +30,7 @@ export function createCells(onFailure: (failure: Failure) => void): Executor {
     log: printResult,
     error: (...args) => errors.push(args),
   });
+  shareVariables();
   process.on("SIGINT", () => executor.interrupt());
 
   async function execute(source: string): Promise<boolean> {

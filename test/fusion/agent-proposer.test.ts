@@ -56,6 +56,12 @@ describe("agentProposer (scripted replies)", function () {
     assert.deepEqual([run.best().code, run.exchanges(run.best().id).length], [programOf("x * x"), 3]);
   });
 
+  it("rejects a program that is not UTF-8", async () => {
+    const run = await runWith(firstSlot(call("shell", { command: "sed -i 's|1\\.5|x /* caf\\xe9 */|' main.ts" }), "Done."));
+    await warningsOf(() => run.step());
+    assert.match(run.candidates()[1].reason!, /main.ts is not UTF-8/);
+  });
+
   it("rejects an edit beyond the markers, a link out of the workspace, and no edit", async () => {
     const outside = join(scratch(), "outside.ts");
     writeFileSync(outside, programOf("x * x"));

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { findGame } from "../../lib/solver/catalogue.js";
 import { compileGame } from "../../lib/solver/compile.js";
 import { parseEfg } from "../../lib/solver/efg.js";
+import { parseNfg } from "../../lib/solver/nfg.js";
 import { fuzz } from "../support/fuzz.js";
 
 describe("damaged games", () => {
@@ -27,5 +28,11 @@ describe("damaged games", () => {
       assert.ok(form.chance.every((probability) => probability >= 0 && probability <= 1 + 1e-9));
     };
     return fuzz([readFileSync("test/solver/fixtures/toll.efg", "utf8")], read, /^a\.efg, line \d+: /, 5000);
+  });
+
+  it("an .nfg file is refused with its line, or has finite payoffs", () => {
+    const samples = ["{ 2 2 }\n3 -3 -2 2 -1 1 1/2 -.5", '{ { "a" "b" } { "c" } }\n{ { "" 1, -1 } { "" 2, 0 } }\n2 1'];
+    const read = (text: string) => assert.ok(compileGame(parseNfg(text, "a.nfg")).form.payoffs.every(Number.isFinite));
+    return fuzz(samples.map((rest) => `NFG 1 R "" { "A" "B" } ${rest}`), read, /^a\.nfg, line \d+: |too large/);
   });
 });

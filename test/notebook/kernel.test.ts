@@ -43,6 +43,21 @@ describe("the kernel, under Jupyter", function () {
     assert.equal((await kernel.run("const own = 1; JSON.stringify({ kept, own })")).text, '{"kept":42,"own":1}\n');
   });
 
+  it("shows a later cell's assignment to an earlier cell's function, and the reverse", async () => {
+    await kernel.run("let [rate, calls] = [2, 0]; function fee(km: number) { calls++; return km * rate; } // The end");
+    assert.equal((await kernel.run("rate = 3; calls += 10; [fee(5), calls].join()")).text, "15,11\n");
+    assert.equal((await kernel.run("let rate = 4; const twice = () => 2 * rate; fee(5)")).text, "20\n");
+    assert.equal((await kernel.run("rate++; [fee(5), twice(), calls].join()")).text, "25,10,13\n");
+  });
+
+  it("keeps a variable's value if the cell that declares it again fails first", async () => {
+    await kernel.run("const costly = 5; let size = 6;");
+    await kernel.attempt(`JSON.parse("{"); const costly = 7; let size = 8;`);
+    assert.equal((await kernel.run("[costly, size].join()")).text, "5,6\n");
+    await kernel.run("let size: number;");
+    assert.equal((await kernel.run("typeof size")).text, "undefined\n");
+  });
+
   it("survives an unhandled rejection and a throw in a timer", async () => {
     const { text } = await kernel.run(`
       Promise.reject(new Error("nobody listens"));
