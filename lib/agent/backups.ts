@@ -55,7 +55,10 @@ export class Backups {
   /** Oldest first. */
   list(): Backup[] {
     const names = existsSync(this.dir) ? readdirSync(this.dir).filter((name) => /^\d+\.json$/.test(name)) : [];
-    const paths = names.map((name) => parseInt(name)).sort((a, b) => a - b).map((id) => join(this.dir, `${id}`));
+    const paths = names
+      .map((name) => parseInt(name))
+      .sort((a, b) => a - b)
+      .map((id) => join(this.dir, `${id}`));
     return paths.map((path) => {
       const { version, of, at } = JSON.parse(readFileSync(`${path}.json`, "utf8"));
       if (version !== VERSION) throw new Error(`The backup ${path} has format version ${version}, so upgrade evosage.`);
@@ -71,7 +74,9 @@ export class Backups {
       for (const root of this.mostMB > 0 ? this.folders : []) tooLarge.push(...(await this.#save(root)).tooLarge);
       if (tooLarge.some((path) => !this.tooLarge.includes(path))) {
         const names = clip(tooLarge.join(", "), 500);
-        console.warn(`evosage: a backup of ${this.mostMB} MB (backupMB) has no room for ${names}, so agents may only read them.`);
+        console.warn(
+          `evosage: a backup of ${this.mostMB} MB (backupMB) has no room for ${names}, so agents may only read them.`,
+        );
       }
       this.tooLarge = tooLarge;
     });
@@ -135,13 +140,23 @@ export class Backups {
     const neededMB = files.reduce((sum, path) => sum + (isShared(path) ? 0 : sizes.get(path)! / MB), 0);
     const { free, reserve } = spaceOf(this.dir);
     if (neededMB > Math.max(free / 10, free - reserve)) {
-      throw new Error(`${this.dir} has no room for a backup of ${Math.ceil(neededMB)} MB, so nothing was run. ${ADVICE}`);
+      throw new Error(
+        `${this.dir} has no room for a backup of ${Math.ceil(neededMB)} MB, so nothing was run. ${ADVICE}`,
+      );
     }
-    for (const [path, entry] of entries) if (entry.kind !== "file") await make(entry, join(root, path), join(copy, path));
+    for (const [path, entry] of entries)
+      if (entry.kind !== "file") await make(entry, join(root, path), join(copy, path));
     const limit = pLimit(16);
     const saveFile = async (path: string): Promise<void> => {
       const place = join(copy, path);
-      if (isShared(path) && (await fs.link(join(last!.path, path), place).then(() => true, () => false))) return;
+      if (
+        isShared(path) &&
+        (await fs.link(join(last!.path, path), place).then(
+          () => true,
+          () => false,
+        ))
+      )
+        return;
       await make(entries.get(path)!, join(root, path), place).catch((error) => {
         if (existsSync(join(root, path))) throw error;
         entries.delete(path);
@@ -168,9 +183,17 @@ async function scan(root: string, apart: readonly string[]): Promise<{ entries: 
     const place = join(root, path);
     const inGit = `/${path}`.includes("/.git/");
     entries.set(path, { kind: "omitted" });
-    if (entries.size > MAX_ENTRIES) throw new Error(`${root} has over ${MAX_ENTRIES} files, so nothing was run. ${ADVICE}`);
+    if (entries.size > MAX_ENTRIES)
+      throw new Error(`${root} has over ${MAX_ENTRIES} files, so nothing was run. ${ADVICE}`);
     if (stats.isSymbolicLink()) return void entries.set(path, { kind: "link", stamp: await fs.readlink(place) });
-    if ((path && apart.includes(place)) || (await fs.access(place, constants.R_OK).then(() => false, () => true))) return;
+    if (
+      (path && apart.includes(place)) ||
+      (await fs.access(place, constants.R_OK).then(
+        () => false,
+        () => true,
+      ))
+    )
+      return;
     if (stats.isFile() && (inGit || !isSecretFile(place))) {
       entries.set(path, { kind: "file", stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}` });
       sizes.set(path, stats.size);

@@ -59,8 +59,7 @@ export class Driver {
   async #loop(workshop: Workshop, goal: Goal | "step", signal: AbortSignal): Promise<Ending> {
     const { engine, options, scorer } = workshop;
     const started = performance.now();
-    const reached = (): boolean =>
-      goal !== "step" && isReached(goal, engine, (performance.now() - started) / 1000);
+    const reached = (): boolean => goal !== "step" && isReached(goal, engine, (performance.now() - started) / 1000);
     const verify = async (record: Files | undefined): Promise<void> => {
       if (scorer.holding) {
         await recheck(workshop, signal).catch((error) => {

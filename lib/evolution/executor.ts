@@ -127,7 +127,12 @@ function toOutcome(result: Evaluation | number): Verdict {
     typeof result === "number" ? { score: result } : { ...result };
   const remarks = feedback === undefined || feedback === null ? null : String(feedback);
   if (typeof score !== "number" || !Number.isFinite(score)) {
-    const shown = inspect(score ?? result, { depth: 1, maxStringLength: null, maxArrayLength: 5, breakLength: Infinity });
+    const shown = inspect(score ?? result, {
+      depth: 1,
+      maxStringLength: null,
+      maxArrayLength: 5,
+      breakLength: Infinity,
+    });
     const reason =
       score === undefined
         ? `the evaluator returned ${shown}, not { score }`

@@ -61,7 +61,8 @@ export class Knowledge {
     for (const { id, seq, text: name, fields } of await everything(store, "entity", this.#lastEntity)) {
       const entity = Object.freeze({ id, type: fields.type!, name });
       this.entities.set(id, entity);
-      for (const key of new Set([name, name.toLowerCase()].map((text) => words(text).join(" ")))) push(this.named, key, entity);
+      for (const key of new Set([name, name.toLowerCase()].map((text) => words(text).join(" "))))
+        push(this.named, key, entity);
       push(this.#spelt, folded(name), entity);
       this.#lastEntity = seq;
     }
@@ -140,7 +141,8 @@ export class Knowledge {
     const [from, to] = ["subject", "object"].map((link) => relation && this.keyOf(targets(node, link)[0]));
     const key = relation && `${from} ${plain(relation)}`;
     const series = key ? (this.#series.get(key) ?? this.#series.set(key, new Series()).get(key)) : undefined;
-    for (const id of targets(node, "ends-with")) if (this.byId.has(id)) push(this.#successors, node.id, this.byId.get(id)!);
+    for (const id of targets(node, "ends-with"))
+      if (this.byId.has(id)) push(this.#successors, node.id, this.byId.get(id)!);
     const entry: Entry = {
       node,
       position: this.entries.length,
@@ -155,7 +157,8 @@ export class Knowledge {
     this.entries.push(entry);
     this.byId.set(node.id, entry);
     if (until || entry.successors || series?.ordered) this.#mortal.add(entry);
-    if (node.fields.placed && series?.ordered === false) for (const one of [...series.entries, entry]) this.#mortal.add(one);
+    if (node.fields.placed && series?.ordered === false)
+      for (const one of [...series.entries, entry]) this.#mortal.add(one);
     series?.add(entry);
     for (const id of entry.entities) push(this.mentions, id, entry);
     for (const id of targets(node, "supersedes")) {

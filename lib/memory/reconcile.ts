@@ -82,7 +82,8 @@ async function attempt(memory: Memory, given: CheckedFact, merges: string[], not
       const [early] = await write([{ ...fact, supersedes: ousted }], replaced);
       if (!early) return;
       [id] = await memory.write([{ ...whole, cites: [...whole.cites!, early], supersedes: [...replaced, early] }]);
-    } else [id] = await write(placed && (isEarly || whole.at !== at.toISOString()) ? [whole, repeat] : [whole], replaced);
+    } else
+      [id] = await write(placed && (isEarly || whole.at !== at.toISOString()) ? [whole, repeat] : [whole], replaced);
   }
   const action = parts.length > 0 ? "merged" : ousted.length > 0 ? "superseded" : "added";
   if (id) return { action, id, text: (await memory.get(id))!.text, replaced };
@@ -111,8 +112,8 @@ function findAlike(knowledge: Knowledge, { text, relation, speaker }: CheckedFac
       : // "I moved" from two speakers is two facts.
         plain(node.text) === wording && folded(node.fields.speaker ?? "") === folded(speaker ?? "");
   const agrees = ({ object }: Entry): boolean => !relation || object === keyOf(to);
-  const near = (relation ? subjects.flatMap((id) => knowledge.mentions.get(id) ?? []) : knowledge.entries).filter(({ node }) =>
-    bearsOn(node),
+  const near = (relation ? subjects.flatMap((id) => knowledge.mentions.get(id) ?? []) : knowledge.entries).filter(
+    ({ node }) => bearsOn(node),
   );
   return {
     twins: near

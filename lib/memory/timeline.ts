@@ -91,14 +91,18 @@ export class Series {
 
   #walk(known: number): Map<Entry, Entry> {
     const next = new Map<Entry, Entry>();
-    const inOrder = this.entries.filter(({ learnt }) => learnt <= known).sort((a, b) => a.at - b.at || a.learnt - b.learnt);
+    const inOrder = this.entries
+      .filter(({ learnt }) => learnt <= known)
+      .sort((a, b) => a.at - b.at || a.learnt - b.learnt);
     let open: Entry[] = [];
     for (const entry of inOrder) {
       const { repeat, single, bare } = entry.node.fields;
       const lasts = (old: Entry): boolean => endAmong(old, linked(old, known)) > entry.at;
       // Whoever takes a fact back by its id also takes back the repeats that it then stood for.
       const lasted = (old: Entry): boolean => {
-        const before = linked(old, known).filter(({ series, position }) => series === this || position < entry.position);
+        const before = linked(old, known).filter(
+          ({ series, position }) => series === this || position < entry.position,
+        );
         return endAmong(old, before) > entry.at;
       };
       open = open.filter((old) => !next.has(old));

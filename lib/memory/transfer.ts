@@ -57,7 +57,7 @@ export async function exportTo(store: Store, path: string): Promise<number> {
 
 /** Checks the whole file, then adds the nodes that the project lacks. Returns their number. */
 export async function importFrom(store: Store, path: string): Promise<number> {
-  for (const trial = readNodes(path); !trial.next().done; );
+  for (const trial = readNodes(path); !trial.next().done;);
   let [added, batch] = [0, [] as Node[]];
   for (const item of readNodes(path)) {
     if (batch.push(item) < BATCH) continue;

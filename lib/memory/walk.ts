@@ -50,7 +50,8 @@ function explore(
       const next = from === id && direction !== "in" ? to : to === id && direction !== "out" ? from : undefined;
       if (!next || !knowledge.entities.has(next)) continue;
       crossed.add(entry);
-      for (const one of idsOf(knowledge, next)) if (!reached.has(one)) reached.set(one, { depth: depth + 1, from: id, by: entry });
+      for (const one of idsOf(knowledge, next))
+        if (!reached.has(one)) reached.set(one, { depth: depth + 1, from: id, by: entry });
     }
   }
   return { reached, crossed };

@@ -18,7 +18,10 @@ export interface Message {
 }
 
 export interface Converter {
-  convert(declarations: string, source: string): { output?: string; hasToplevelAwait?: boolean; diagnostics: unknown[] };
+  convert(
+    declarations: string,
+    source: string,
+  ): { output?: string; hasToplevelAwait?: boolean; diagnostics: unknown[] };
 }
 
 export interface Executor {

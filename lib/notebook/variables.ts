@@ -25,10 +25,14 @@ export function shareVariables(): void {
 export function withSharedVariables(compiled: string): string {
   const { body } = parse(compiled, { allowAwaitOutsideFunction: true, errorRecovery: true }).program;
   const names = body.flatMap((node) =>
-    node.type === "VariableDeclaration" && /^(let|var)$/.test(node.kind) ? Object.keys(getBindingIdentifiers(node)) : [],
+    node.type === "VariableDeclaration" && /^(let|var)$/.test(node.kind)
+      ? Object.keys(getBindingIdentifiers(node))
+      : [],
   );
   // The compiler declares variables of its own, and does not export them.
   const exported = compiled.match(EMPTYING)?.join(" ") ?? "";
-  const ending = names.filter((name) => exported.includes(`exports.${name} `)).map((name) => `exports.${name} = ${name}; __tslab__.follow("${name}", (${name}_) => ${name} = ${name}_);`);
+  const ending = names
+    .filter((name) => exported.includes(`exports.${name} `))
+    .map((name) => `exports.${name} = ${name}; __tslab__.follow("${name}", (${name}_) => ${name} = ${name}_);`);
   return [compiled.replace(EMPTYING, ""), ...ending].join("\n");
 }

@@ -4,7 +4,17 @@ import { Chart, type ChartOptions, type Key, PALETTE } from "./chart.js";
 import { marginLabels, scoreRange, thin } from "./layout.js";
 import { loadPlot } from "./lazy.js";
 import { countAxis, dots, marginFor, MAX_DOTS, valueAxis, verticalAxis } from "./marks.js";
-import { checkRun, isRun, isScored, measuredBest, momentOf, recordsOf, type RunChartOptions, type Scored, scoresOf } from "./points.js";
+import {
+  checkRun,
+  isRun,
+  isScored,
+  measuredBest,
+  momentOf,
+  recordsOf,
+  type RunChartOptions,
+  type Scored,
+  scoresOf,
+} from "./points.js";
 import { count, formatNumber, formatScore, joined, shorten } from "./text.js";
 
 type Measure = "evaluations" | "generation" | "cost" | "time";

@@ -3,7 +3,16 @@ import { Chart, type ChartOptions, type Key, PALETTE } from "./chart.js";
 import { marginLabels, scoreRange, thin } from "./layout.js";
 import { loadPlot } from "./lazy.js";
 import { emptyChart, identified, marginFor, valueAxis, verticalAxis } from "./marks.js";
-import { checkRun, describePoint, isScored, measuredBest, momentOf, recordsOf, type RunChartOptions, type Scored } from "./points.js";
+import {
+  checkRun,
+  describePoint,
+  isScored,
+  measuredBest,
+  momentOf,
+  recordsOf,
+  type RunChartOptions,
+  type Scored,
+} from "./points.js";
 import { count, formatNumber, formatScore, joined, shorten } from "./text.js";
 
 type Measured = Scored & { readonly heldOut: number };

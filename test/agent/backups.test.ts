@@ -57,7 +57,10 @@ describe("an agent's backups", () => {
   });
 
   it("cover writable mounts, and keep what they have no room for from change", async () => {
-    const [workspace, other] = [folderAfter("head -c 3000000 /dev/zero > big"), folderAfter("mkdir d; echo 1 | tee d/a f")];
+    const [workspace, other] = [
+      folderAfter("head -c 3000000 /dev/zero > big"),
+      folderAfter("mkdir d; echo 1 | tee d/a f"),
+    ];
     const mounts = ["d", "f"].map((name) => ({ path: join(other, name), write: true }));
     const main = [shell(`rm big ${other}/d/a; echo > big; echo 2 > ${other}/f`), "Done."];
     const agent = await open({ workspace, mounts, backupMB: 1, model: script({ main }) });

@@ -59,13 +59,18 @@ describe("a task that does not say that it is noisy", () => {
     const margin = 2.7764 * Math.sqrt(2.5 / 5);
     assert.ok(Math.abs(measured.high - 10 - margin) < 1e-3 && Math.abs(10 - measured.low - margin) < 1e-3);
     assert.match(String(convergence(reader)), /best 10 ± 2,/);
-    assert.match(report(reader).markup, /Best score<\/dt><dd>10 ± 2<[^]*5 fresh measurements[^]*score of 60, which was/);
+    assert.match(
+      report(reader).markup,
+      /Best score<\/dt><dd>10 ± 2<[^]*5 fresh measurements[^]*score of 60, which was/,
+    );
   });
 
   it("keeps its best when a worse program is luckier", async () => {
     const score = lucky();
     let isFirst = true;
-    const run = await start(numberTask((value) => score(value) + (value === 2 && isFirst ? ((isFirst = false), 99) : 0)));
+    const run = await start(
+      numberTask((value) => score(value) + (value === 2 && isFirst ? ((isFirst = false), 99) : 0)),
+    );
     const good = await run.inject(constant(30));
     assert.equal((await run.inject(constant(2))).score, 151);
     assert.deepEqual([run.best().id, run.best().score], [good.id, 30]);
@@ -101,7 +106,10 @@ describe("a task that does not say that it is noisy", () => {
     assert.deepEqual((await check(run.dir, -50)).differences, []);
     await assert.rejects(evolve(taskAt(50), { dir: run.dir, workers: 1 }), /The evaluator has changed/);
     assert.equal((await check(run.dir, 50)).ok, false);
-    for (const sql of ["UPDATE candidates SET score = 999 WHERE seq = 1", "UPDATE measurements SET score = score + 999"])
+    for (const sql of [
+      "UPDATE candidates SET score = 999 WHERE seq = 1",
+      "UPDATE measurements SET score = score + 999",
+    ])
       assert.equal((await check(forged(run.dir, sql), -50)).ok, false, sql);
   });
 });

@@ -42,8 +42,17 @@ describe("a kill loses no finished evaluation", () => {
     first.release();
     await paused;
     const again = await (await start(second.task, { ...options, dir })).step();
-    assert.deepEqual(again.candidates().map(({ score }) => score).sort(), [-1, -2, -3, -4]);
-    assert.deepEqual(second.seen.filter((value) => value !== 1), [4]);
+    assert.deepEqual(
+      again
+        .candidates()
+        .map(({ score }) => score)
+        .sort(),
+      [-1, -2, -3, -4],
+    );
+    assert.deepEqual(
+      second.seen.filter((value) => value !== 1),
+      [4],
+    );
   });
 
   it("in a re-scoring fork, whose scores another evaluator does not take over", async () => {
@@ -56,9 +65,21 @@ describe("a kill loses no finished evaluation", () => {
     const copies = [asIfKilled(dir), asIfKilled(dir)];
     first.release();
     tracked(await forking);
-    const scores = async (copy, task) => tracked(await run.fork(copy, { task })).candidates().map(({ score }) => score);
+    const scores = async (copy, task) =>
+      tracked(await run.fork(copy, { task }))
+        .candidates()
+        .map(({ score }) => score);
     assert.deepEqual(await scores(copies[0], second.task), [-1, -2, -3, -4]);
-    assert.deepEqual(second.seen.filter((value) => value !== 1), [4]);
-    assert.deepEqual(await scores(copies[1], numberTask((value) => 10 * value, { version: 2 })), [10, 20, 30, 40]);
+    assert.deepEqual(
+      second.seen.filter((value) => value !== 1),
+      [4],
+    );
+    assert.deepEqual(
+      await scores(
+        copies[1],
+        numberTask((value) => 10 * value, { version: 2 }),
+      ),
+      [10, 20, 30, 40],
+    );
   });
 });

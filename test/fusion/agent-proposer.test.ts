@@ -57,7 +57,9 @@ describe("agentProposer (scripted replies)", function () {
   });
 
   it("rejects a program that is not UTF-8", async () => {
-    const run = await runWith(firstSlot(call("shell", { command: "sed -i 's|1\\.5|x /* caf\\xe9 */|' main.ts" }), "Done."));
+    const run = await runWith(
+      firstSlot(call("shell", { command: "sed -i 's|1\\.5|x /* caf\\xe9 */|' main.ts" }), "Done."),
+    );
     await warningsOf(() => run.step());
     assert.match(run.candidates()[1].reason!, /main.ts is not UTF-8/);
   });

@@ -82,7 +82,9 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
   });
 
   it("reports the best from fresh attempts, and reopens a fork whose agent's luck has turned", async () => {
-    const worker = planned(() => (worker.asked.length <= 4 ? [call("write_file", { path: "a.txt", text: "42" }), "Done."] : ["No."]));
+    const worker = planned(() =>
+      worker.asked.length <= 4 ? [call("write_file", { path: "a.txt", text: "42" }), "Done."] : ["No."],
+    );
     const [given, branch] = [{ model: designer(), tasks: tasks.slice(0, 1) }, newDir()];
     const run = await begin(worker, given);
     const { score, measured } = run.best();
@@ -98,7 +100,9 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
     const run = await begin(worker, { tasks: tasks.slice(0, 1) });
     const { complete } = worker;
     worker.complete = (request, options) =>
-      options!.label!.startsWith("scribe") ? Promise.reject(new ModelError("auth", "Down.")) : complete(request, options);
+      options!.label!.startsWith("scribe")
+        ? Promise.reject(new ModelError("auth", "Down."))
+        : complete(request, options);
     const edit = () => run.edit(run.candidates()[0].id, (code) => code.replace("const agents = [];", WITH_SCRIBE));
     await assert.rejects(edit(), /Down/);
     worker.complete = complete;
@@ -115,7 +119,14 @@ describe("evolveAgent (scripted replies, which prove the plumbing only)", functi
 
     const loaded = digest(loadTasks(given.tasks).map(({ source, ...task }) => task));
     const options = { model: worker.name, toolkits: false, tasks: loaded };
-    const task = defineTask({ name: "agent-design", goal: "Design.", initial, options, noisy: true, evaluate: () => 0 });
+    const task = defineTask({
+      name: "agent-design",
+      goal: "Design.",
+      initial,
+      options,
+      noisy: true,
+      evaluate: () => 0,
+    });
     await (await evolve(task, { dir: older, islands: 1 })).close();
     await (await begin(worker, { ...given, dir: older })).close();
     await assert.rejects(begin({ ...worker, maxTokens: 7 }, { ...given, dir: older }), /another maxTokens/);

@@ -33,6 +33,10 @@ describe("damaged games", () => {
   it("an .nfg file is refused with its line, or has finite payoffs", () => {
     const samples = ["{ 2 2 }\n3 -3 -2 2 -1 1 1/2 -.5", '{ { "a" "b" } { "c" } }\n{ { "" 1, -1 } { "" 2, 0 } }\n2 1'];
     const read = (text: string) => assert.ok(compileGame(parseNfg(text, "a.nfg")).form.payoffs.every(Number.isFinite));
-    return fuzz(samples.map((rest) => `NFG 1 R "" { "A" "B" } ${rest}`), read, /^a\.nfg, line \d+: |too large/);
+    return fuzz(
+      samples.map((rest) => `NFG 1 R "" { "A" "B" } ${rest}`),
+      read,
+      /^a\.nfg, line \d+: |too large/,
+    );
   });
 });

@@ -27,7 +27,11 @@ onBothBackEnds("news in any order", (place) => {
   const fresh = () => place.open({ project: randomUUID(), ...(place.options.path && { path: ":memory:" }) });
 
   it("gives what was believed at each date about each date, also once a place is erased", async () => {
-    const reports = fc.uniqueArray(report, { maxLength: 7, size: "max", selector: ({ at, learnt }) => 10 * at + learnt });
+    const reports = fc.uniqueArray(report, {
+      maxLength: 7,
+      size: "max",
+      selector: ({ at, learnt }) => 10 * at + learnt,
+    });
     const property = fc.asyncProperty(reports, async (all) => {
       const memory = await fresh();
       const check = async (left) => {
@@ -53,7 +57,8 @@ onBothBackEnds("news in any order", (place) => {
   it("knows a sentence from its first report on, and from the start that was known then", async () => {
     const property = fc.asyncProperty(fc.array(report, { maxLength: 5 }), async (all) => {
       const memory = await fresh();
-      for (const { at, learnt, source } of all) await memory.update({ text: "Open.", source, at: year(at), learnt: year(learnt) });
+      for (const { at, learnt, source } of all)
+        await memory.update({ text: "Open.", source, at: year(at), learnt: year(learnt) });
       for (const asOf of YEARS)
         for (const at of YEARS.slice(0, 5)) {
           const found = await memory.facts({ asOf: year(asOf), at: year(at) });
@@ -79,7 +84,8 @@ onBothBackEnds("news in any order", (place) => {
 
   it("takes back or erases a relation together with its repeats", async () => {
     const { memory } = place;
-    const say = async (from, at) => (await memory.update({ relation: { from, type: "in", to: "Oslo", single: true }, at }))[0];
+    const say = async (from, at) =>
+      (await memory.update({ relation: { from, type: "in", to: "Oslo", single: true }, at }))[0];
     const [ann, bo] = [await say("Ann", year(1)), await say("Bo", year(1))];
     for (const from of ["Ann", "Bo"]) assert.equal((await say(from, year(2))).action, "unchanged");
     assert.deepEqual(ids(await memory.facts({ history: true })), [ann.id, bo.id]);
@@ -93,21 +99,44 @@ onBothBackEnds("news in any order", (place) => {
 onBothBackEnds("input as it comes", (place) => {
   it("takes names, types and speakers in any letter case, from any writer", async () => {
     const [memory, other] = [place.memory, await place.open()];
-    const spellings = [["person", "Ines McStraße"], ["PERSON", "INES MCSTRASSE"], ["Person", "ines mcstraße"]];
+    const spellings = [
+      ["person", "Ines McStraße"],
+      ["PERSON", "INES MCSTRASSE"],
+      ["Person", "ines mcstraße"],
+    ];
     await Promise.all(
       spellings.map(([type, name], i) =>
-        [memory, other][i % 2].update({ relation: { from: { type, name }, type: "Lives in", to: `Town ${i}`, single: true }, at: year(i), speaker: "Clerk" }),
+        [memory, other][i % 2].update({
+          relation: { from: { type, name }, type: "Lives in", to: `Town ${i}`, single: true },
+          at: year(i),
+          speaker: "Clerk",
+        }),
       ),
     );
-    await memory.rememberAll([{ text: "One.", about: ["Oboe"] }, { text: "Two.", about: ["OBOE"] }]);
+    await memory.rememberAll([
+      { text: "One.", about: ["Oboe"] },
+      { text: "Two.", about: ["OBOE"] },
+    ]);
     assert.equal((await memory.graph({ history: true })).entities.length, 5);
     const now = await other.facts({ about: "ines MCstrasse", speaker: "CLERK" });
-    assert.deepEqual(now.map(({ relation }) => relation!.to.name), ["Town 2"]);
+    assert.deepEqual(
+      now.map(({ relation }) => relation!.to.name),
+      ["Town 2"],
+    );
     assert.deepEqual(await memory.path("INES MCSTRAßE", "town 2", { type: "lives in" }), now);
   });
 
   it("finds a word without the marks that writers leave out, and keeps apart words that marks tell apart", async () => {
-    const same = { Ἀθῆναις: "ΑΘΗΝΑΙΣ", שָׁלוֹם: "שלום", مُحَمَّـد: "محمد", أَحْمَد: "احمد", Đường: "duong", Ёлка: "елка", ज़मीन: "जमीन", "sof\u00adtly": "softly" };
+    const same = {
+      Ἀθῆναις: "ΑΘΗΝΑΙΣ",
+      שָׁלוֹם: "שלום",
+      مُحَمَّـد: "محمد",
+      أَحْمَد: "احمد",
+      Đường: "duong",
+      Ёлка: "елка",
+      ज़मीन: "जमीन",
+      "sof\u00adtly": "softly",
+    };
     const apart = ["कल", "काल", "कुल", "か", "が", "பல்", "பால்"];
     await place.memory.rememberAll([...Object.keys(same), ...apart].map((text) => ({ text })));
     for (const [text, query] of [...Object.entries(same), ...apart.map((word) => [word, word])])
@@ -123,7 +152,9 @@ onBothBackEnds("input as it comes", (place) => {
     ];
     const model = scripted(() => `<think>{"facts": []}</think>${JSON.stringify({ facts })}`);
     await place.memory.update({ text: "A note.", at: "2023-02-03" }, { model });
-    const found = (await place.memory.facts()).slice(2).map(({ text, at }) => `${text} ${at.toISOString().slice(0, 10)}`);
+    const found = (await place.memory.facts())
+      .slice(2)
+      .map(({ text, at }) => `${text} ${at.toISOString().slice(0, 10)}`);
     const undated = ["C.", "D.", "E.", "Ann likes Paris"].map((text) => `${text} 2023-02-03`);
     assert.deepEqual(found, ["A. 2022-05-01", "B. 2021-01-01", ...undated]);
   });

@@ -118,10 +118,16 @@ describe("version 1 of", () => {
     const whole = ({ id, text, at, until, learnt, about }) => JSON.stringify([id, text, at, until, learnt, about]);
     const expected = JSON.parse(textOf("memory-1-spellings.json"));
     assert.deepEqual((await memory.facts({ history: true })).map(whole), expected.map(whole));
-    assert.deepEqual((await memory.validate()).map(({ kind }) => kind), ["contradiction"]);
+    assert.deepEqual(
+      (await memory.validate()).map(({ kind }) => kind),
+      ["contradiction"],
+    );
     await memory.update({ relation: { from: "TOVA BRANDT", type: "lives in", to: "Bern", single: true } });
     const homes = await memory.facts({ about: { type: "person", name: "Tova Brandt" } });
-    assert.deepEqual(homes.map(({ relation }) => relation!.to.name), ["Bern"]);
+    assert.deepEqual(
+      homes.map(({ relation }) => relation!.to.name),
+      ["Bern"],
+    );
     await memory.close();
   });
 

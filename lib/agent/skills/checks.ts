@@ -26,7 +26,9 @@ export async function checkStatically(
   const { problems, functions } = await check(runnable, access);
   if (problems.length || !functions) return { problems: [...problems] };
   const visible = functions.filter((name) => !name.startsWith("_"));
-  const name = tool.function ?? (visible.length === 1 ? visible[0] : (["run", "default"].find((one) => visible.includes(one)) ?? "run"));
+  const name =
+    tool.function ??
+    (visible.length === 1 ? visible[0] : (["run", "default"].find((one) => visible.includes(one)) ?? "run"));
   if (functions.includes(name)) return { problems: [], function: name };
   const verb = tool.language === "python" ? "define" : "export";
   return {

@@ -33,7 +33,10 @@ export function compile(tree: Tree, entry: string): Compiled {
   const bodies = new Map<string, Node[]>();
   const paths = new Set([entry]);
   for (const path of paths) {
-    const text = tree.get(path)!.toString().replace(/^\uFEFF?(#!.*)?/, "");
+    const text = tree
+      .get(path)!
+      .toString()
+      .replace(/^\uFEFF?(#!.*)?/, "");
     try {
       const { program } = parse(text, { sourceType: "module", plugins: ["typescript"] });
       bodies.set(path, program.body);
@@ -50,7 +53,9 @@ export function compile(tree: Tree, entry: string): Compiled {
     } catch (error) {
       const { message, loc } = error as Error & { loc?: { line: number } };
       const line = loc ? `, in the line: ${text.split("\n")[loc.line - 1]?.trim().slice(0, 200)}` : "";
-      problems.push(`${path} does not parse: ${message.replace("Escape sequence in keyword import", "import.meta is not available")}${line}`);
+      problems.push(
+        `${path} does not parse: ${message.replace("Escape sequence in keyword import", "import.meta is not available")}${line}`,
+      );
     }
   }
   const files = new Set([entry]);
@@ -105,6 +110,8 @@ function declared(statement: Node): Binding[] {
   const { getBindingIdentifiers } = require("@babel/types") as typeof import("@babel/types");
   return statement.declarations.flatMap(({ id, init }): Binding[] => {
     while (init?.type === "TSAsExpression" || init?.type === "TSSatisfiesExpression") init = init.expression;
-    return id.type === "Identifier" ? [[id.name, init]] : Object.keys(getBindingIdentifiers(id)).map((name) => [name, undefined]);
+    return id.type === "Identifier"
+      ? [[id.name, init]]
+      : Object.keys(getBindingIdentifiers(id)).map((name) => [name, undefined]);
   });
 }

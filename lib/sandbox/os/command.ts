@@ -72,7 +72,8 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   const child = spawnGuarded(launch, local, profile.pipes ?? 0, guarded.orphaned);
   const cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(CELL).length));
   const { pid } = child;
-  if (pid) watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, disks, cells } satisfies Watched);
+  if (pid)
+    watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, disks, cells } satisfies Watched);
 
   if (pid) reportIdleTime(child, cells);
 
@@ -99,7 +100,11 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
     const outOfMemory = launch.isRemote && !signalled && exitCode === 128 + constants.signals.SIGKILL;
     const own = room < 0 ? "outputKB" : outOfMemory ? "memoryMB" : undefined;
     const passed = VERDICTS[Atomics.load(cells, CELL.verdict)] ?? own;
-    return { ...describeEnding(exitCode, passed, limits), seconds: (at - started) / 1000, ...(setAside.length > 0 && { setAside }) };
+    return {
+      ...describeEnding(exitCode, passed, limits),
+      seconds: (at - started) / 1000,
+      ...(setAside.length > 0 && { setAside }),
+    };
   });
   if (!pid) guarded.finish();
   // A caller that only reads the streams must not be ended by an unhandled rejection.
@@ -140,7 +145,12 @@ function reportIdleTime(child: ChildProcess, cells: Int32Array): void {
   child.on("exit", () => clearInterval(timer));
 }
 
-function spawnGuarded(launch: Launch, limits: CommandLimits, pipes: number, orphaned: readonly string[] = []): ChildProcess {
+function spawnGuarded(
+  launch: Launch,
+  limits: CommandLimits,
+  pipes: number,
+  orphaned: readonly string[] = [],
+): ChildProcess {
   const descriptors = [...Array(3 + pipes).keys(), GUARD_FD, ...(launch.options ? [OPTIONS_FD] : [])];
   const quoted = (words: readonly string[] = []) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
   const cleanup = `${quoted(launch.cleanup)}\n${quoted(orphaned)}`;

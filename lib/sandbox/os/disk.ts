@@ -26,7 +26,11 @@ const ALWAYS_MB = 4;
 export function spaceOf(folder: string): Space {
   const { bavail, blocks, bsize, ffree } = statfsSync(folder);
   const free = (bavail * bsize) / MB;
-  return { free, room: free + Math.min(ffree, 2 ** 40) * ENTRY_MB, reserve: Math.min(1024, (blocks * bsize) / MB / 10) };
+  return {
+    free,
+    room: free + Math.min(ffree, 2 ** 40) * ENTRY_MB,
+    reserve: Math.min(1024, (blocks * bsize) / MB / 10),
+  };
 }
 
 export function disksOf(folders: readonly string[]): Disks {

@@ -15,7 +15,10 @@ const failing = (model: Model, label: RegExp, error: Error): Model => ({
     label.test(options!.label!) ? Promise.reject(error) : model.complete(request, options),
 });
 const DOWN = new ModelError("auth", "No credit.");
-const delegate = [call("create_agent", { name: "kid", instruction: "" }), call("call_agent", { name: "kid", task: "Go." })];
+const delegate = [
+  call("create_agent", { name: "kid", instruction: "" }),
+  call("call_agent", { name: "kid", task: "Go." }),
+];
 const ensemble = (merge: string, answers?: string[]) =>
   call("run_ensemble", { name: "e", task: "Go.", members: [{}, {}], merge }, answers);
 const members = { "e-1": answering("a"), "e-2": answering("a") };
@@ -52,7 +55,9 @@ describe("An evaluation of agents, with scripted replies,", () => {
 
   it("starts an attempt afresh if the outage cut a call of the memory short", async () => {
     const fact = { text: "Ants are small." };
-    const model = script({ main: [call("update_memory", fact, [JSON.stringify({ facts: [fact] })]), ...answering("a")] });
+    const model = script({
+      main: [call("update_memory", fact, [JSON.stringify({ facts: [fact] })]), ...answering("a")],
+    });
     const options = base();
     const down = await evaluateAgent({ ...options, model: failing(model, /ask/, DOWN) });
     assert.deepEqual([down.status, down.attempts[0].passed], ["failed", null]);

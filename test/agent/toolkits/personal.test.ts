@@ -28,10 +28,22 @@ describe("a command in the user's folder", () => {
     "a hook, where there was no folder for it": ["rm -r .git/hooks", "hook .git/hooks/pre-commit"],
     "the config": ["", "git config core.fsmonitor 'PAY'"],
     "a driver of attributes": ["", "echo '* filter=x' > .gitattributes; git config filter.x.clean 'PAY'"],
-    "an included file": ["touch shared; git config include.path ../shared", "git config -f shared core.fsmonitor 'PAY'"],
-    "an included file that is missing": ["git config include.path ../x/y", "mkdir x; git config -f x/y core.fsmonitor 'PAY'"],
-    "a work tree's config": ["git config extensions.worktreeConfig true", "git config -f .git/config.worktree core.fsmonitor 'PAY'"],
-    "core.hooksPath, through a new link": ["git config core.hooksPath tools/hooks", "hook x/hooks/pre-commit; ln -s x tools"],
+    "an included file": [
+      "touch shared; git config include.path ../shared",
+      "git config -f shared core.fsmonitor 'PAY'",
+    ],
+    "an included file that is missing": [
+      "git config include.path ../x/y",
+      "mkdir x; git config -f x/y core.fsmonitor 'PAY'",
+    ],
+    "a work tree's config": [
+      "git config extensions.worktreeConfig true",
+      "git config -f .git/config.worktree core.fsmonitor 'PAY'",
+    ],
+    "core.hooksPath, through a new link": [
+      "git config core.hooksPath tools/hooks",
+      "hook x/hooks/pre-commit; ln -s x tools",
+    ],
     "Husky's scripts": [
       `mkdir -p .husky/_; git config core.hooksPath .husky/_; printf '#!/bin/sh\\nsh $(dirname $0)/../$(basename $0)' > .husky/_/pre-commit; chmod +x .husky/_/*`,
       "hook .husky/pre-commit",
@@ -41,7 +53,10 @@ describe("a command in the user's folder", () => {
       `mkdir s; touch s/lint.sh; printf '#!/bin/sh\\nsh s/lint.sh' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`,
       "mv s t; hook s/lint.sh",
     ],
-    "a driver's script": ["echo cat > clean.sh; git config filter.x.clean 'sh clean.sh'; echo 'a filter=x' > .gitattributes", "hook clean.sh"],
+    "a driver's script": [
+      "echo cat > clean.sh; git config filter.x.clean 'sh clean.sh'; echo 'a filter=x' > .gitattributes",
+      "hook clean.sh",
+    ],
     commondir: ["", "cp -r .git other; hook other/hooks/pre-commit; echo ../other > .git/commondir"],
     "a swapped .git": ["", "cp -r .git other; hook other/hooks/pre-commit; mv .git old && echo 'gitdir: other' > .git"],
     "a new .git": ["rm -rf .git", "git init; git add .; hook .git/hooks/pre-commit; git config core.fsmonitor 'PAY'"],
@@ -76,7 +91,8 @@ describe("a command in the user's folder", () => {
 
   it("can commit, branch, stash, and make, use and remove repositories", async () => {
     user(REPOSITORY);
-    const work = "set -e; git checkout -qb new; echo b > a; git stash -q; git stash pop -q; git commit -qam two; git gc -q";
+    const work =
+      "set -e; git checkout -qb new; echo b > a; git stash -q; git stash pop -q; git commit -qam two; git gc -q";
     assert.equal(await shell(`${work}; git clone -q . x; git worktree add -q y`), "[exited with status 0]");
     const more = "set -e; git -C x config user.name n; git -C y commit -q --allow-empty -m three; rm -rf x";
     assert.equal(await shell(more), "[exited with status 0]");

@@ -8,7 +8,9 @@ import { scratch } from "../../support/scratch.js";
 
 describe("JSON as Python writes it", () => {
   it("reads back numbers that are not finite, and leaves their names alone within text", () => {
-    const text = fc.string({ unit: fc.constantFrom("NaN", "-Infinity", '"', "\\", "[", "}", "é", "12345678901234567") });
+    const text = fc.string({
+      unit: fc.constantFrom("NaN", "-Infinity", '"', "\\", "[", "}", "é", "12345678901234567"),
+    });
     const item = fc.oneof(text, fc.constantFrom(NaN, Infinity, -Infinity, 1e-7, 1.5e300), fc.integer());
     const path = join(scratch(), "a.json");
     const property = fc.property(text, fc.array(item), (key, items) => {
