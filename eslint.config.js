@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-/** The folders of lib/ that each one may import. Imports run down the floors, and all but views may import base. */
+/** The folders of lib/ that each one may import. Imports run down the floors, and all may import base. */
 const ground = ["solver", "models", "sandbox", "store"];
 const mayImport = {
   base: [],
@@ -18,7 +18,7 @@ const mayImport = {
 };
 
 const floors = Object.entries(mayImport).map(([folder, allowed]) => {
-  const open = [folder, ...allowed, ...(folder === "views" ? [] : ["base"])];
+  const open = [folder, ...allowed, "base"];
   const others = [...Object.keys(mayImport), "cli"].filter((name) => !open.includes(name));
   const pattern = {
     regex: `^(\\.\\./)+((${others.join("|")})/|index\\.js)`,

@@ -115,6 +115,28 @@ export class Backups {
     });
   }
 
+  /** Puts back what a command has removed of a repository. Its read-only config is then all that git would find. */
+  mendRepositories(): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const root of this.#saved ? this.folders : []) {
+        const has = (name: string): boolean => existsSync(join(root, ".git", name));
+        if (!has("config") || ["HEAD", "objects", "refs"].every(has)) continue;
+        const backup = this.list().findLast(({ of, path }) => of === root && existsSync(join(path, ".git/HEAD")));
+        if (!backup) continue;
+        for (const [path, entry] of await entriesOf(backup)) {
+          if (!path.startsWith(".git/") || entry.kind === "omitted") continue;
+          const stats = await fs.lstat(join(root, path)).catch(() => undefined);
+          if (stats && (entry.kind !== "folder" || stats.isDirectory())) continue;
+          if (stats) await fs.rm(join(root, path));
+          await make(entry, join(backup.path, path), join(root, path));
+        }
+        console.warn(
+          `evosage: an agent removed the repository in ${root}, which has been put back from ${backup.path}.`,
+        );
+      }
+    });
+  }
+
   async #save(root: string): Promise<{ entries: Entries; tooLarge: string[] }> {
     const { entries, sizes } = await scan(root, [...this.readOnly, ...this.folders]);
     const tooLarge: string[] = [];

@@ -1,6 +1,7 @@
 // The secrets that one tree of agents could come across, and the masks that stand for them.
+import { spawnSync } from "node:child_process";
 import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { sha256 } from "../base/hash.js";
 import { evidentSecretsIn, isSecretFile, redact, secretsIn } from "../base/secrets.js";
 import type { Settings } from "./options.js";
@@ -32,6 +33,8 @@ export class Secrets {
   readonly #known: Set<string>;
   /** When each file that was read had last changed. */
   readonly #read = new Map<string, number>();
+  /** The configs with a secret that git does not track. A tracked one is often a test's, and is in the history anyway. */
+  readonly privateConfigs = new Set<string>();
 
   /** `salt` keeps a mask from confirming a guess at its secret. */
   constructor(
@@ -60,10 +63,11 @@ export class Secrets {
     }
   }
 
-  /** Notes the secrets in a file's text, if it is of a kind that holds them. */
-  learn(path: string, text: string): void {
+  /** Notes the secrets in a file's text, if it is of a kind that holds them, and tells whether it has any. */
+  learn(path: string, text: string): boolean {
     const found = isSecretFile(path) ? secretsIn(text) : CONFIG.test(path) ? secretsIn(text).filter(isCredential) : [];
     for (const secret of found) this.#known.add(secret);
+    return found.length > 0;
   }
 
   /** A copy of plain data in which a mask stands for each secret that is known, or evident by its form. */
@@ -93,11 +97,17 @@ export class Secrets {
       const stats = lstatSync(path);
       if (!stats.isFile() || stats.size > MAX_CONFIG_KB * 1024 || this.#read.get(path) === stats.ctimeMs) return;
       this.#read.set(path, stats.ctimeMs);
-      this.learn(path, decode(readFileSync(path)));
+      const isPrivate = this.learn(path, decode(readFileSync(path))) && !isSecretFile(path) && !isTracked(path);
+      this.privateConfigs[isPrivate ? "add" : "delete"](path);
     } catch {
       // What this process cannot read, its tools cannot either.
     }
   }
+}
+
+function isTracked(path: string): boolean {
+  const words = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", basename(path)];
+  return spawnSync("git", words, { cwd: dirname(path) }).status === 0;
 }
 
 function entriesOf(folder: string): Dirent[] {

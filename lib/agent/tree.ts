@@ -137,6 +137,8 @@ export class Tree {
         }
       }
     }
+    // No command is running now, so none can put a link in the way.
+    if (this.#cleanUps.size === 0) await this.equipment.toolset.backups.mendRepositories();
   }
 }
 

@@ -89,7 +89,11 @@ export async function measureBest(workshop: Workshop, signal: AbortSignal): Prom
 }
 
 /** One at a time, so that timings do not disturb each other. Those that a budget cannot pay for are left out. */
-export async function measureAfresh({ engine, executor, task }: Workshop, files: Files, signal: AbortSignal) {
+export async function measureAfresh(
+  { engine, executor, task }: Workshop,
+  files: Files,
+  signal: AbortSignal,
+): Promise<void> {
   const [{ measurements }, hash] = [engine.nursery.history, hashFiles(files)];
   await unlessUnfunded(async () => {
     while (measurements.of(hash).length < MEASUREMENTS) {

@@ -81,7 +81,13 @@ export class Examiner {
   }
 
   /** Whether a program gets what is recorded of it: one outcome, or several measurements. If not, that is noted. */
-  async compare(place: Place, what: string, recorded: readonly Recorded[], files: Files, purpose: Purpose) {
+  async compare(
+    place: Place,
+    what: string,
+    recorded: readonly Recorded[],
+    files: Files,
+    purpose: Purpose,
+  ): Promise<boolean> {
     const known = recorded.map(({ seconds = NaN, ...rest }) => ({ ...rest, seconds }));
     const evaluate = (i: number): Promise<Result> => this.score(files, purpose, this.signal, i);
     if (!known.every(({ score }) => Number.isFinite(score))) {
@@ -106,7 +112,7 @@ export class Examiner {
     recorded: Recorded,
     now: Outcome,
     again?: (i: number) => Promise<Result>,
-  ) {
+  ): Promise<boolean> {
     // SQLite lets a score be infinite or text, and no real score is near those.
     const isFailure = recorded.score === null && recorded.status !== "ok";
     if (isFailure && now.score === null) return true;

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { probeBubblewrap } from "./os/probe.js";
-import { which } from "./os/which.js";
 import { type Isolation, ISOLATIONS } from "./program.js";
 
 /** Where systems keep the libraries and data that Node may be linked to. */

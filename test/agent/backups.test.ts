@@ -37,6 +37,15 @@ describe("an agent's backups", () => {
     assert.equal(user(workspace, STATE), wrecked);
   });
 
+  it("put a removed repository back by themselves", async () => {
+    const workspace = folderAfter("git init -q; echo 1 > a; git add .; git commit -qm one");
+    const outside = folderAfter("true");
+    const main = [shell(`rm -rf .git; ln -s ${outside} .git/objects; echo 2 > a`), "Done."];
+    await (await open({ workspace, model: script({ main }) })).run("Go.");
+    assert.equal(user(workspace, "git log --format=%s; git fsck; git status --short"), "one\n M a\n");
+    assert.deepEqual(readdirSync(outside), []);
+  });
+
   it("are made for each task that finds a change, and share what is unchanged", async () => {
     const workspace = folderAfter("echo 1 > a; echo same > b; mkdir node_modules; touch node_modules/x");
     const write = call("write_file", { path: "a", text: "agent" });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -53,6 +54,15 @@ describe("an agent's secrets (scripted model)", () => {
     );
     assert.ok(stored.includes("memory.db") && stored.includes("skills/.evosage/library.db"));
     for (const path of stored) assert.ok(!readFileSync(join(agent.dir, path)).includes("madeup"), path);
+  });
+
+  it("cannot be spelt out by a command, while a tracked fixture stays as it is", async () => {
+    const workspace = folderWith({ "config.yaml": config, "fixture.json": '{"token": "fixture-123"}' });
+    execSync("git init -q && git add fixture.json", { cwd: workspace });
+    const model = script({ main: [call("shell", { command: "rev config.yaml fixture.json" }), "Done."] });
+    const agent = await open({ model, workspace });
+    await agent.run("Go.");
+    assert.match(resultOf(agent, "main.1.1"), /^08 :trop\n\]\w{8}:terces\[ :yek_ipa\n\}"321-erutxif"/);
   });
 
   it("stay in place when their masks are written back, and go to no other file", async () => {

@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { type CommandLimits, type Mount, mountOf, type OsIsolation } from "../../sandbox/os/profile.js";
+import { type CommandLimits, type Mount, mountOf, type OsIsolation, type Profile } from "../../sandbox/os/profile.js";
 import type { ToolProfile } from "./skill.js";
 
 export { mountOf };
@@ -15,6 +15,8 @@ export interface Access {
   readonly isolation?: OsIsolation;
   readonly python?: string;
   readonly diskMB?: number;
+  /** Files that commands see through `mask`. */
+  readonly masked?: readonly string[];
   readonly signal?: AbortSignal;
   /** The agent's name, for the records. */
   readonly caller?: string;
@@ -40,6 +42,12 @@ export function toRun(access: Access): Access {
 /** Whoever allows more on disk also allows it in one file. */
 export function diskLimits({ diskMB }: Access): Partial<CommandLimits> {
   return { diskMB, fileMB: diskMB };
+}
+
+/** What keeps a command from the secrets in the caller's folders, and from what git runs. */
+export function privacyOf(access: Access): Pick<Profile, "personal" | "masked"> {
+  const { masked: paths = [], mask = (text: string) => text } = access;
+  return { personal: granted(access).map(({ path }) => path), masked: { paths, mask } };
 }
 
 /** The mounts of a tool. Throws if its profile asks for more than the caller has. */

@@ -7,7 +7,7 @@ import { pinned } from "../../sandbox/os/profile.js";
 import { findNode, type Runtime } from "../../sandbox/os/python.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { Sandbox } from "../../sandbox/sandbox.js";
-import { type Access, diskLimits, granted, mountsFor } from "./access.js";
+import { type Access, diskLimits, mountsFor, privacyOf } from "./access.js";
 import { brief, MAX_JSON_MB, toJson } from "./json.js";
 import { pythonFor } from "./python.js";
 import { ANSWER_ON_3, NODE_RUNNER, PYTHON_RUNNER } from "./runners.js";
@@ -63,7 +63,7 @@ export async function execute(runnable: Runnable, input: unknown, state: Tree, a
           { path: skillDir },
           ...(profile.state ? [{ path: stateDir, write: true }] : []),
         ]),
-        personal: mounts.length > 0 ? granted(access).map(({ path }) => path) : [],
+        ...(mounts.length > 0 && privacyOf(access)),
         cwd: profile.workspace === "none" ? undefined : access.workspace,
         env: { ...runtime?.env, SKILL_DIR: skillDir, ...(profile.state && { STATE_DIR: stateDir }) },
         network: profile.network,

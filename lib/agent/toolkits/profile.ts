@@ -1,6 +1,6 @@
 import { pinned, type Profile } from "../../sandbox/os/profile.js";
 import { findNode } from "../../sandbox/os/python.js";
-import { type Access, diskLimits, granted, mountOf } from "../skills/access.js";
+import { type Access, diskLimits, granted, mountOf, privacyOf } from "../skills/access.js";
 import { pythonIfAny } from "../skills/python.js";
 import type { ToolContext } from "../tool.js";
 
@@ -17,7 +17,7 @@ export function profileOf(access: Access, more: Partial<Profile> = {}): Profile 
     cwd: access.workspace,
     network: access.network,
     isolation: access.isolation,
-    personal: own.map(({ path }) => path),
+    ...privacyOf(access),
     ...more,
     limits: { ...diskLimits(access), ...more.limits },
     mounts: pinned([...outside, ...own, ...(more.mounts ?? [])]),

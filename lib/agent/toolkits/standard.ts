@@ -98,6 +98,10 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
       ...{ workspace, write: rights.write, network: rights.network, python, diskMB, signal },
       ...{ caller: agentId, author: authorOf(context), readOnly: !rights.write },
       mask: (value) => secrets.mask(value),
+      // An ensemble's member has them in its copy.
+      masked: [...secrets.privateConfigs].map((path) =>
+        isWithin(options.workspace, path) ? join(workspace, relative(options.workspace, path)) : path,
+      ),
       // The library is read-only even inside the workspace, so admission is the only way into it.
       mounts: [...rights.mounts, ...[library.dir, ...unsaved].map((path) => ({ path }))],
       isolation: isolation === "none" ? isolation : undefined,

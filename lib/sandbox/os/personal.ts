@@ -5,7 +5,7 @@ import { isSecretFile } from "../../base/secrets.js";
 import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { link } from "../bundle.js";
 import { type Baseline, baselineOf, disarm, keptBy } from "./disarm.js";
-import { ancestorsOf, realOf } from "./git.js";
+import { ancestorsOf, realOf, textOf } from "./git.js";
 import { type Mount, mountOf, pinned, type Profile } from "./profile.js";
 import { attempt, survey } from "./survey.js";
 
@@ -48,7 +48,7 @@ export function guard(profile: Profile): Guarded {
   const outermost = kept.filter((path) => !ancestorsOf(path).some((folder) => kept.includes(folder)));
 
   const scratch = temporaryFolder("guard");
-  const hidden = hide(secretsOf(profile), scratch);
+  const hidden = hide(secretsOf(profile), profile, scratch);
   // Where a folder's name makes its files secret, the folder must keep that name.
   const fixed = hidden.filter(({ path }) => !isSecretFile(basename(path)));
   const all = [...pinned([...mounts, ...outermost.map((path) => ({ path })), ...fixed]), ...hidden, { path: scratch }];
@@ -79,20 +79,23 @@ export function guard(profile: Profile): Guarded {
 }
 
 /** Real paths. A file that the user has mounted by name is meant to be read. */
-function secretsOf({ personal = [], mounts }: Profile): string[] {
+function secretsOf({ personal = [], masked, mounts }: Profile): string[] {
   const shown = personal.filter((root) => mountOf(mounts, root) || mounts.some(({ path }) => path.startsWith(root)));
-  const found = new Set(shown.flatMap((root) => survey(root).secrets).map(realOf));
+  const found = new Set([...shown.flatMap((root) => survey(root).secrets), ...(masked?.paths ?? [])].map(realOf));
   return [...found].filter((path) => mountOf(mounts, path) && !personal.includes(path));
 }
 
-/** Each file gets a blank stand-in of its own size and mode, since git takes any other for a change. */
-function hide(secrets: readonly string[], scratch: string): Mount[] {
+/** A blank stand-in has its file's size and mode, since git takes any other for a change. */
+function hide(secrets: readonly string[], { masked }: Profile, scratch: string): Mount[] {
   const patterns: string[] = [];
   const mounts = secrets.flatMap((path, index) => {
     const stats = attempt(() => statSync(path));
     if (!stats?.isFile()) return [];
     const standIn = join(scratch, `blank-${index}`);
-    writeFileSync(standIn, Buffer.alloc(Math.min(stats.size, MAX_BLANK_BYTES), " "), { mode: stats.mode | 0o400 });
+    const content = masked?.paths.includes(path)
+      ? masked.mask(textOf(path))
+      : Buffer.alloc(Math.min(stats.size, MAX_BLANK_BYTES), " ");
+    writeFileSync(standIn, content, { mode: stats.mode | 0o400 });
     const top = ancestorsOf(path).find((folder) => existsSync(join(folder, ".git")));
     patterns.push((top ? `/${relative(top, path)}` : basename(path)).replace(/[\s\\*[!#"]/g, "?"));
     return { path, standIn };

@@ -41,6 +41,8 @@ export interface Profile {
   readonly mounts: readonly Mount[];
   /** Real folders that the user works in. Their secret files are hidden, and what git would run is kept as it is. */
   readonly personal?: readonly string[];
+  /** Files in those folders that are shown read-only, and with their text masked. */
+  readonly masked?: { readonly paths: readonly string[]; mask(text: string): string };
   /** Default: the private temporary folder. */
   readonly cwd?: string;
   /** Nothing is inherited. `PATH`, `HOME`, `TMPDIR` and `LANG` have defaults. */
