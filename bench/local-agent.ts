@@ -7,7 +7,7 @@ import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { createAgent } from "../lib/agent/create.js";
-import { defineTool } from "../lib/agent/tool.js";
+import { defineTool } from "../lib/agent/tools/tool.js";
 import type { Model } from "../lib/models/model.js";
 import { resolveModel, wrapModel } from "../lib/models/resolve.js";
 import { serve } from "./support/llama.js";

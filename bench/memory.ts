@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { type Memory, openMemory } from "../dist/memory/memory.js";
-import { resolveEmbedder } from "../dist/models/embedding.js";
+import { resolveEmbedder } from "../dist/models/embeddings/embedding.js";
 
 const { url } = parseArgs({ options: { url: { type: "string" } } }).values;
 const QUERIES = 200;

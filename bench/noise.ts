@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { evolve } from "../lib/evolution/evolve.js";
-import { judge, MEASUREMENTS, type Reading } from "../lib/evolution/noise.js";
+import { judge, MEASUREMENTS, type Reading } from "../lib/evolution/program/noise.js";
 import { replay } from "../lib/tasks/restore.js";
 import { normal, numberTask, uniforms } from "../test/support/noise.js";
 

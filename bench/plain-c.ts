@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { assess, toPolicy } from "../dist/solver/exploitability.js";
-import type { SequenceForm } from "../dist/solver/game.js";
+import type { SequenceForm } from "../dist/solver/tree/game.js";
 import { loadGame } from "../dist/solver/load.js";
 import { type Contender, program, race, roundLength } from "./support/race.js";
 

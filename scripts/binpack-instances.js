@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Random } from "../dist/evolution/random.js";
+import { Random } from "../dist/base/random.js";
 
 const FAMILIES = {
   // The distribution of the OR-Library's sets.

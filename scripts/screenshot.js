@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { evolve, tasks, workbench } from "../dist/index.js";
-import { which } from "../dist/sandbox/os/which.js";
+import { which } from "../dist/sandbox/which.js";
 import { fail, root } from "./setup.js";
 
 const executablePath = which("chromium") ?? fail("chromium is not on the PATH.");

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
-import type { Game } from "../../dist/solver/game.js";
+import type { Game } from "../../dist/solver/tree/game.js";
 import { kernelBinary } from "../../dist/solver/sources.js";
 import { median } from "./measure.js";
 

@@ -1,19 +1,19 @@
 import { Interrupted, interruptible } from "../base/interrupt.js";
-import { wellFormed } from "../memory/input.js";
-import { BudgetExhausted } from "../models/budget.js";
-import { startClock } from "../models/clock.js";
+import { wellFormed } from "../memory/storage/input.js";
+import { BudgetExhausted } from "../models/budget/budget.js";
+import { startClock } from "../models/budget/clock.js";
 import type { ModelRequest } from "../models/model.js";
-import { NOTHING, type Spend } from "../models/spend.js";
-import type { Backup } from "./backups.js";
-import { describeCall, needsApproval, restoreTools } from "./calls.js";
-import { end, Halt } from "./ending.js";
-import { type AgentEvent, type AgentStatus, MAIN, type Pause, USER } from "./events.js";
-import { drive } from "./loop.js";
+import { NOTHING, type Spend } from "../models/budget/spend.js";
+import type { Backup } from "./workspace/backups.js";
+import { describeCall, needsApproval, restoreTools } from "./runtime/calls.js";
+import { end, Halt } from "./runtime/ending.js";
+import { type AgentEvent, type AgentStatus, MAIN, type Pause, USER } from "./history/events.js";
+import { drive } from "./runtime/loop.js";
 import type { PendingCall } from "./options.js";
-import { requestFor } from "./prompt.js";
+import { requestFor } from "./runtime/prompt.js";
 import { type AgentRecord, agentRecords, type CallRecord, callRecords, statusOf } from "./records.js";
-import { type AgentState, isWorking, type TaskState } from "./state.js";
-import type { Tree } from "./tree.js";
+import { type AgentState, isWorking, type TaskState } from "./history/state.js";
+import type { Tree } from "./runtime/runtime.js";
 
 export interface AgentResult {
   readonly status: AgentStatus;

@@ -7,18 +7,18 @@ import { isWithin } from "../base/files.js";
 import { openMemory } from "../memory/memory.js";
 import { resolveModel } from "../models/resolve.js";
 import { acquireLock, LockedError } from "../store/lock.js";
-import { Account } from "./account.js";
+import { Account } from "./history/account.js";
 import { Agent } from "./agent.js";
 import { equip } from "./equip.js";
-import { type AgentDefinition, MAIN } from "./events.js";
-import { Journal } from "./journal.js";
-import { MEMORY_AGENT } from "./memory-tools.js";
+import { type AgentDefinition, MAIN } from "./history/events.js";
+import { Journal } from "./history/journal.js";
+import { MEMORY_AGENT } from "./toolkits/memory.js";
 import type { AgentOptions, Settings } from "./options.js";
 import { restricted, saveRestrictions } from "./restrictions.js";
-import { keysOf } from "./secrets.js";
+import { keysOf } from "./permissions/secrets.js";
 import { standardToolset } from "./toolkits/standard.js";
-import { checkDefinition } from "./topology.js";
-import { type Models, Tree } from "./tree.js";
+import { checkDefinition } from "./topology/topology.js";
+import { type Models, Tree } from "./runtime/runtime.js";
 
 /** The agents that this process has open, by folder. */
 const open = new Map<string, Agent>();

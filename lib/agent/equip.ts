@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { checkAgentSandbox } from "../sandbox/os/levels.js";
-import { ensembleTools } from "./ensemble.js";
-import { historyTools } from "./history-tools.js";
-import { memoryTools } from "./memory-tools.js";
-import { snapshotTools } from "./snapshot-tools.js";
-import { Snapshots } from "./snapshots.js";
-import { defineTool, specOf, type Tool } from "./tool.js";
-import { createTool, switchTool, topologyTools } from "./topology.js";
-import type { Tree } from "./tree.js";
+import { checkAgentSandbox } from "../sandbox/backends/levels.js";
+import { ensembleTools } from "./topology/ensemble.js";
+import { historyTools } from "./toolkits/history.js";
+import { memoryTools } from "./toolkits/memory.js";
+import { snapshotTools } from "./toolkits/snapshots.js";
+import { Snapshots } from "./workspace/snapshots.js";
+import { defineTool, specOf, type Tool } from "./tools/tool.js";
+import { createTool, switchTool, topologyTools } from "./topology/topology.js";
+import type { Tree } from "./runtime/runtime.js";
 
 /** A shortened result and a summary send the model to the first two. Only an ensemble's members see the last. */
 const ALWAYS = ["read_result", "search_history", "post_to_board"];

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
 import type { Memory } from "../memory/memory.js";
-import { Budget, type BudgetLimits } from "../models/budget.js";
+import { Budget, type BudgetLimits } from "../models/budget/budget.js";
 import type { ModelOption } from "../models/resolve.js";
-import { type AgentDefinition, MAIN, USER } from "./events.js";
-import type { Mount, Tool } from "./tool.js";
+import { type AgentDefinition, MAIN, USER } from "./history/events.js";
+import type { Mount, Tool } from "./tools/tool.js";
 import { type StandardOptions, standardOptions } from "./toolkits/standard.js";
 
 /** A call that an agent has asked for and that has not run. */

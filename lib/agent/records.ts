@@ -1,8 +1,8 @@
 // A tree of agents as plain records, for people and for views.
-import { needsApproval } from "./calls.js";
-import type { AgentStatus } from "./events.js";
-import { type AgentState, isWorking } from "./state.js";
-import type { Tree } from "./tree.js";
+import { needsApproval } from "./runtime/calls.js";
+import type { AgentStatus } from "./history/events.js";
+import { type AgentState, isWorking } from "./history/state.js";
+import type { Tree } from "./runtime/runtime.js";
 
 const MAKING = ["create_tool", "repair_tool"];
 

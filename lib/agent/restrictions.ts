@@ -5,7 +5,7 @@ import { z } from "zod";
 import { isWithin, writeWhole } from "../base/files.js";
 import { readTextFile } from "../base/text-file.js";
 import { type AgentOptions, checkOptions, type Settings } from "./options.js";
-import { realMounts } from "./rights.js";
+import { realMounts } from "./permissions/rights.js";
 
 const FILE = "restrictions.json";
 const VERSION = 1;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseOptions } from "../base/options.js";
 import type { Model, ModelReply, ModelRequest, ToolCall } from "../models/model.js";
 import { readTextFile } from "../base/text-file.js";
-import { messageOf } from "./text.js";
+import { messageOf } from "../base/text.js";
 
 const MAX_MEGABYTES = 16;
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { AttemptRow } from "../agent/harness/summary.js";
+import type { AttemptRow } from "../agent-eval/summary.js";
 import { checkAgentTasks, evaluateAgent, type EvaluationOptions } from "../index.js";
 import type { Price } from "../models/model.js";
-import { table } from "../views/table.js";
-import { printable, shorten } from "../views/text.js";
+import { table } from "../views/shared/table.js";
+import { printable, shorten } from "../views/shared/text.js";
 import { list, modelOf } from "./agent.js";
 import { apiKeyEnvOption, baseUrlOption, parseBudget, priceOption, wholeNumber } from "./arguments.js";
 

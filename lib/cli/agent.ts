@@ -1,12 +1,12 @@
 import { createInterface } from "node:readline/promises";
 import { type Command, Option } from "commander";
-import type { AgentEvent } from "../agent/events.js";
+import type { AgentEvent } from "../agent/history/events.js";
 import { Interrupted } from "../base/interrupt.js";
 import { type Agent, type AgentOptions, type AgentResult, createAgent, scriptedModel } from "../index.js";
 import { openMemory } from "../memory/memory.js";
 import type { ModelOption } from "../models/resolve.js";
 import { readTextFile } from "../base/text-file.js";
-import { printable, shorten } from "../views/text.js";
+import { printable, shorten } from "../views/shared/text.js";
 import {
   apiKeyEnvOption,
   baseUrlOption,

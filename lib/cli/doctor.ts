@@ -2,12 +2,12 @@ import { createRequire } from "node:module";
 import type { Command } from "commander";
 import { resolveModel } from "../models/resolve.js";
 import { findInstaller, findJupyter, PYTHON_HINT } from "../notebook/python.js";
-import { checkIsolation, detectIsolation } from "../sandbox/isolation.js";
-import { runCommand } from "../sandbox/os/command.js";
-import { osIsolation } from "../sandbox/os/levels.js";
-import { SYSTEM_PATH } from "../sandbox/os/profile.js";
-import { findNode, type Runtime, runtimeAt } from "../sandbox/os/python.js";
-import { which } from "../sandbox/os/which.js";
+import { checkIsolation, detectIsolation } from "../sandbox/typescript/isolation.js";
+import { runCommand } from "../sandbox/process/command.js";
+import { osIsolation } from "../sandbox/backends/levels.js";
+import { SYSTEM_PATH } from "../sandbox/profile.js";
+import { findNode, type Runtime, runtimeAt } from "../sandbox/native/runtimes.js";
+import { which } from "../sandbox/which.js";
 import { connect } from "../store/database.js";
 
 interface Finding {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { openRun } from "../index.js";
-import { toCsv, toLatex } from "../views/export.js";
+import { toCsv, toLatex } from "../views/shared/export.js";
 
 const TABLES = { csv: toCsv, latex: toLatex };
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { plot, type Replay, replay } from "../index.js";
-import { count, shorten } from "../views/text.js";
+import { count, shorten } from "../views/shared/text.js";
 import { wholeNumber } from "./arguments.js";
 import { collectOption, loadTask, logToStandardError, type TaskOptions } from "./task.js";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { describeScore } from "../evolution/printing.js";
 import { type EvolveOptions, evolve, type FolderTask, importCheckpoint, type Run, type Task } from "../index.js";
-import type { BudgetLimits } from "../models/budget.js";
+import type { BudgetLimits } from "../models/budget/budget.js";
 import { ISOLATIONS } from "../sandbox/program.js";
 import {
   apiKeyEnvOption,

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { readTextFile } from "../base/text-file.js";
 import { rules, solve } from "../index.js";
-import type { GameDefinition } from "../solver/game.js";
+import type { GameDefinition } from "../solver/tree/game.js";
 import type { GameSource } from "../solver/load.js";
 import { type Reading, READINGS } from "../solver/readings.js";
 import { wholeNumber } from "./arguments.js";

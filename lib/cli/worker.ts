@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { startWorker, type WorkerOptions } from "../cluster/worker.js";
 import type { TaskRecord } from "../evolution/history/events.js";
-import type { Task } from "../evolution/task.js";
+import type { Task } from "../evolution/task/task.js";
 import { ISOLATIONS } from "../sandbox/program.js";
 import { restoreTask } from "../tasks/restore.js";
 import { wholeNumber } from "./arguments.js";

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import type { Outcome } from "../evolution/candidate.js";
-import type { Executor, Purpose } from "../evolution/executor.js";
-import type { Task } from "../evolution/task.js";
+import type { Outcome } from "../evolution/program/candidate.js";
+import type { Executor, Purpose } from "../evolution/evaluation/executor.js";
+import type { Task } from "../evolution/task/task.js";
 import type { Files, Isolation } from "../sandbox/program.js";
 import { type Address, parseAddress } from "./address.js";
 import { connectPair, explain, IMPATIENT, PATIENCE_MS, Routine, within } from "./connection.js";
 import { identityOf } from "./identity.js";
-import { Muster } from "./muster.js";
+import { Muster } from "./roster.js";
 import { channelOf, type Job, NEWS, parse, present, QUEUE_PREFIX, type Reply, replySchema } from "./protocol.js";
 import { runBoard, type RunNotice, tidy, type Witness, workerBoard } from "./protocol.js";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { manifest } from "../base/package.js";
-import { recordOf } from "../evolution/identity.js";
-import { digestOfText, originsOf } from "../evolution/origin.js";
-import type { Task } from "../evolution/task.js";
+import { recordOf } from "../evolution/evaluation/identity.js";
+import { digestOfText, originsOf } from "../evolution/task/origin.js";
+import type { Task } from "../evolution/task/task.js";
 
 /** What a run and a worker must agree on. It names no file: a worker loads nothing because a run says so. */
 export const identitySchema = z.object({

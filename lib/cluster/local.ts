@@ -6,7 +6,7 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { inspect } from "node:util";
 import { packagePath } from "../base/package.js";
-import { killGroup } from "../sandbox/launch.js";
+import { killGroup } from "../sandbox/typescript/launch.js";
 
 /** A process of a local cluster. It ends when the process that started it ends, however that happens. */
 export interface LocalProcess {

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { availableParallelism, hostname } from "node:os";
 import type { Redis } from "ioredis";
-import { type Executor, localExecutor } from "../evolution/executor.js";
+import { type Executor, localExecutor } from "../evolution/evaluation/executor.js";
 import type { TaskRecord } from "../evolution/history/events.js";
-import type { Task } from "../evolution/task.js";
+import type { Task } from "../evolution/task/task.js";
 import type { Isolation } from "../sandbox/program.js";
 import { type Address, parseAddress } from "./address.js";
 import { connectPair, explain, Routine, within } from "./connection.js";
 import { difference, type Identity, identityOf } from "./identity.js";
 import { channelOf, NEWS, oneLine, runBoard, type RunNotice, tidy, workerBoard } from "./protocol.js";
-import { Seat, type Station } from "./seat.js";
+import { Seat, type Station } from "./service.js";
 
 export interface WorkerOptions {
   readonly redis: string;

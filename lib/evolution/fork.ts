@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
-import { shareAccount } from "./account.js";
-import { gainOf } from "./entries.js";
-import type { Founder } from "./found.js";
+import { shareAccount } from "./generation/account.js";
+import { gainOf } from "./history/entries.js";
+import type { Founder } from "./create.js";
 import { marked, type RunEvent } from "./history/events.js";
 import { type Brief, type Entry, History, wasEvaluated } from "./history/history.js";
 import type { Result } from "./history/results.js";
-import { identityDigest, recordOf } from "./identity.js";
-import { judge } from "./noise.js";
-import { measure } from "./scorer.js";
-import type { Equipment } from "./workshop.js";
+import { identityDigest, recordOf } from "./evaluation/identity.js";
+import { judge } from "./program/noise.js";
+import { measure } from "./evaluation/scorer.js";
+import type { Equipment } from "./generation/context.js";
 
 /** How many programs a re-scoring keeps in the queue of a cluster. */
 const REMOTE_IN_FLIGHT = 1000;

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
-import type { Outcome } from "./candidate.js";
-import { type Draft, toEntries } from "./entries.js";
+import type { Outcome } from "./program/candidate.js";
+import { type Draft, toEntries } from "./history/entries.js";
 import { openRun } from "./evolve.js";
-import { shapeMeter } from "./features.js";
+import { shapeMeter } from "./program/features.js";
 import { History } from "./history/history.js";
-import { recordOf } from "./identity.js";
+import { recordOf } from "./evaluation/identity.js";
 import type { RunReader } from "./reader.js";
-import { settle } from "./settings.js";
-import { digest, hashFiles, toFiles } from "./source.js";
-import { defineTask, type Task } from "./task.js";
+import { settle } from "./options.js";
+import { digest, hashFiles, toFiles } from "./program/source.js";
+import { defineTask, type Task } from "./task/task.js";
 
 /** A program that another tool made and scored. */
 export interface ImportedProgram {

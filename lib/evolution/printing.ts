@@ -1,10 +1,10 @@
 // How values print in a cell or the REPL. Their JSON and their equality are untouched, and console.dir shows them whole.
 import { inspect } from "node:util";
-import type { Candidate, Outcome } from "./candidate.js";
+import type { Candidate, Outcome } from "./program/candidate.js";
 import type { Exchange } from "./history/exchanges.js";
-import type { Prompt } from "./prompting/prompt.js";
-import type { IslandRecord } from "./records.js";
-import type { Task } from "./task.js";
+import type { Prompt } from "./proposers/prompting/prompt.js";
+import type { IslandRecord } from "./history/records.js";
+import type { Task } from "./task/task.js";
 
 /** The items that are printed of a long list: so many from its start, and its last. */
 const FIRST_ITEMS = 8;

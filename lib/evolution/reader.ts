@@ -1,16 +1,16 @@
 import { createRequire } from "node:module";
 import { inspect } from "node:util";
 import type { ColumnTable } from "arquero";
-import type { Spend } from "../models/spend.js";
-import { bestOf } from "./best.js";
-import type { Candidate } from "./candidate.js";
+import type { Spend } from "../models/budget/spend.js";
+import { bestOf } from "./population/best.js";
+import type { Candidate } from "./program/candidate.js";
 import type { RunEvent } from "./history/events.js";
 import type { Exchange } from "./history/exchanges.js";
 import type { History } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
-import { Front } from "./pareto.js";
-import { brokenDescent, pointsOf } from "./points.js";
-import { Population } from "./population.js";
+import { Front } from "./population/pareto.js";
+import { brokenDescent, pointsOf } from "./history/points.js";
+import { Population } from "./population/population.js";
 import {
   counted,
   describeExchange,
@@ -20,10 +20,10 @@ import {
   printsAs,
   printsAsList,
 } from "./printing.js";
-import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./records.js";
+import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./history/records.js";
 import type { Run } from "./run.js";
-import type { RunOptions, Settings } from "./settings.js";
-import type { Task } from "./task.js";
+import type { RunOptions, Settings } from "./options.js";
+import type { Task } from "./task/task.js";
 
 /** Options of a fork. Those left out are as in the run that it branches from. */
 export interface ForkOptions extends RunOptions {

@@ -1,13 +1,13 @@
 import { Interrupted } from "../base/interrupt.js";
-import { type Budget, BudgetExhausted } from "../models/budget.js";
+import { type Budget, BudgetExhausted } from "../models/budget/budget.js";
 import type { Question } from "../models/manual.js";
-import type { Spend } from "../models/spend.js";
-import { Activity } from "./activity.js";
-import type { Candidate, Outcome } from "./candidate.js";
-import { checkOut, readCheckout } from "./checkout.js";
-import { Driver, type Ending } from "./driver.js";
-import { describeEstimate, type Estimate, estimate } from "./estimate.js";
-import { checkGoal, type Goal } from "./goal.js";
+import type { Spend } from "../models/budget/spend.js";
+import { Activity } from "./generation/activity.js";
+import type { Candidate, Outcome } from "./program/candidate.js";
+import { checkOut, readCheckout } from "./steering/checkout.js";
+import { Driver, type Ending } from "./generation/driver.js";
+import { describeEstimate, type Estimate, estimate } from "./generation/estimate.js";
+import { checkGoal, type Goal } from "./generation/goal.js";
 import {
   applyChange,
   changeHints,
@@ -16,19 +16,19 @@ import {
   evaluateContribution,
   findContribution,
   mark,
-} from "./hand.js";
+} from "./steering/actions.js";
 import type { History } from "./history/history.js";
 import { Listeners } from "./listeners.js";
-import type { Population } from "./population.js";
-import { preview } from "./preview.js";
-import type { Prompt } from "./prompting/prompt.js";
+import type { Population } from "./population/population.js";
+import { preview } from "./steering/preview.js";
+import type { Prompt } from "./proposers/prompting/prompt.js";
 import { type Forker, type ForkOptions, generationOf, RunReader } from "./reader.js";
-import { measureBest, recheckIfDue } from "./recheck.js";
-import type { AsOf } from "./records.js";
-import { type Simplification, simplify, type SimplifyOptions } from "./simplify/simplify.js";
-import type { Code } from "./source.js";
-import { completeProgram, type Task } from "./task.js";
-import { closeWorkshop, type Workshop } from "./workshop.js";
+import { measureBest, recheckIfDue } from "./generation/recheck.js";
+import type { AsOf } from "./history/records.js";
+import { type Simplification, simplify, type SimplifyOptions } from "./steering/simplify/simplify.js";
+import type { Code } from "./program/source.js";
+import { completeProgram, type Task } from "./task/task.js";
+import { closeWorkshop, type Workshop } from "./generation/context.js";
 
 export interface Note {
   /** Why you did it. It is kept in the history. */

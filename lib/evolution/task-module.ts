@@ -2,9 +2,9 @@ import { realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { readTextFile } from "../base/text-file.js";
-import { noteOrigin } from "./origin.js";
-import { digest } from "./source.js";
-import { defineTask, type Task } from "./task.js";
+import { noteOrigin } from "./task/origin.js";
+import { digest } from "./program/source.js";
+import { defineTask, type Task } from "./task/task.js";
 
 const MAX_MEGABYTES = 256;
 

@@ -1,10 +1,10 @@
 // The first design is scored before there is a history to name the account, so the folder has a file that does.
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
-import { Account } from "../agent/account.js";
-import { openAccount } from "../evolution/account.js";
+import { Account } from "../agent/history/account.js";
+import { openAccount } from "../evolution/generation/account.js";
 import { History } from "../evolution/history/history.js";
-import { Budget, type BudgetLimits } from "../models/budget.js";
+import { Budget, type BudgetLimits } from "../models/budget/budget.js";
 import type { Model } from "../models/model.js";
 
 /** The one budget of a run of designs and of the agents that it measures. Throws if a model cannot be held to it. */

@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { defineTool, type Tool } from "../agent/tool.js";
+import { defineTool, type Tool } from "../agent/tools/tool.js";
 import { parseOptions } from "../base/options.js";
-import { checkEdit } from "../evolution/blocks.js";
-import type { Candidate } from "../evolution/candidate.js";
-import { withoutCarried } from "../evolution/carry.js";
-import { applyChange, evaluateContribution } from "../evolution/hand.js";
+import { checkEdit } from "../evolution/program/blocks.js";
+import type { Candidate } from "../evolution/program/candidate.js";
+import { withoutCarried } from "../evolution/program/carry.js";
+import { applyChange, evaluateContribution } from "../evolution/steering/actions.js";
 import type { Run } from "../evolution/run.js";
-import { checkOptions, type RunOptions } from "../evolution/settings.js";
-import { hashFiles } from "../evolution/source.js";
-import type { Task } from "../evolution/task.js";
-import { recheckIfDue } from "../evolution/recheck.js";
+import { checkOptions, type RunOptions } from "../evolution/options.js";
+import { hashFiles } from "../evolution/program/source.js";
+import type { Task } from "../evolution/task/task.js";
+import { recheckIfDue } from "../evolution/generation/recheck.js";
 import { Experiments } from "./experiments.js";
 
 /** The options of a run hold for every experiment. The budget is the agent's. */

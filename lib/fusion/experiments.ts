@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { isWithin } from "../base/files.js";
-import type { ToolContext } from "../agent/tool.js";
+import type { ToolContext } from "../agent/tools/tool.js";
 import { evolve } from "../evolution/evolve.js";
 import { HISTORY_FILE } from "../evolution/history/format.js";
 import type { Run } from "../evolution/run.js";
-import type { RunOptions } from "../evolution/settings.js";
-import type { Task } from "../evolution/task.js";
+import type { RunOptions } from "../evolution/options.js";
+import type { Task } from "../evolution/task/task.js";
 
 export interface Bench {
   readonly dir: string;

@@ -2,11 +2,11 @@ import { basename, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import type { Candidate } from "../evolution/candidate.js";
-import { withoutCarried } from "../evolution/carry.js";
+import type { Candidate } from "../evolution/program/candidate.js";
+import { withoutCarried } from "../evolution/program/carry.js";
 import type { RunReader } from "../evolution/reader.js";
 import type { Run } from "../evolution/run.js";
-import type { Fact, NewFact } from "../memory/facts.js";
+import type { Fact, NewFact } from "../memory/graph/facts.js";
 import type { Memory } from "../memory/memory.js";
 import { checkMemory, checkRun } from "./arguments.js";
 

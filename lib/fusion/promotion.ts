@@ -1,5 +1,5 @@
 // Whether a tool's challenger has won on held-out cases by more than luck, however often those cases are looked at.
-import { signTest } from "../agent/harness/sign-test.js";
+import { signTest } from "../agent-eval/sign-test.js";
 import { appendOnly, type Format, openDatabase } from "../store/database.js";
 
 /** The chance, over all looks at a set of cases, that a version which is no better is promoted. */

@@ -1,13 +1,13 @@
 // Which held-out cases a version of a tool has right. Nothing here is recorded, so no case can reach a later run.
 import pLimit from "p-limit";
-import type { Access } from "../agent/skills/access.js";
+import type { Access } from "../agent/permissions/access.js";
 import { execute, type Runnable } from "../agent/skills/execute.js";
 import { difference } from "../agent/skills/json.js";
 import type { ToolExample } from "../agent/skills/skill.js";
 import { interruptible } from "../base/interrupt.js";
-import type { Verdict } from "../evolution/candidate.js";
+import type { Verdict } from "../evolution/program/candidate.js";
 import type { Run } from "../evolution/run.js";
-import type { Task } from "../evolution/task.js";
+import type { Task } from "../evolution/task/task.js";
 import type { Files } from "../sandbox/program.js";
 
 /** A program's result on each of some tasks, in the run's sandbox. */

@@ -3,9 +3,9 @@ import { checkInput } from "../agent/skills/checks.js";
 import { argumentsOf } from "../agent/skills/execute.js";
 import { brief, difference } from "../agent/skills/json.js";
 import type { SkillTool, ToolDraft, ToolExample } from "../agent/skills/skill.js";
-import { extensionOf } from "../evolution/languages.js";
-import { digest } from "../evolution/source.js";
-import { defineTask, type Evaluation, type Task } from "../evolution/task.js";
+import { extensionOf } from "../evolution/program/languages.js";
+import { digest } from "../evolution/program/source.js";
+import { defineTask, type Evaluation, type Task } from "../evolution/task/task.js";
 import { type Files, type Program, ProgramError } from "../sandbox/program.js";
 
 const SCRIPTS = "scripts/";

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import { Budget, type BudgetLimits, limitsSchema } from "../models/budget.js";
-import { type Embedder, type EmbeddingOption, resolveEmbedder } from "../models/embedding.js";
+import { Budget, type BudgetLimits, limitsSchema } from "../models/budget/budget.js";
+import { type Embedder, type EmbeddingOption, resolveEmbedder } from "../models/embeddings/embedding.js";
 import { type ModelOption, resolveModel } from "../models/resolve.js";
-import { label } from "./input.js";
-import { Neo4jStore } from "./neo4j.js";
-import { SqliteStore } from "./sqlite.js";
+import { label } from "./storage/input.js";
+import { Neo4jStore } from "./storage/neo4j.js";
+import { SqliteStore } from "./storage/sqlite.js";
 import type { Model } from "../models/model.js";
-import type { Store } from "./store.js";
-import { Vectors } from "./vectors.js";
+import type { Store } from "./storage/store.js";
+import { Vectors } from "./search/vectors.js";
 
 /** Give either `path` or `url`. */
 export interface MemoryOptions {

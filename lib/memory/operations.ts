@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import { type Compression, compressInput } from "./compress.js";
+import { type Compression, compressInput } from "./upkeep/compress.js";
 import type { Memory, ModelUse } from "./memory.js";
-import { searchInput } from "./queries.js";
-import { type Update, updateInput } from "./update.js";
-import { validateInput, type Validation } from "./validate.js";
+import { searchInput } from "./graph/queries.js";
+import { type Update, updateInput } from "./upkeep/update.js";
+import { validateInput, type Validation } from "./upkeep/validate.js";
 
 /** Something that a memory does, in the shape of a tool. `z.toJSONSchema(schema)` gives its parameters. */
 export interface Operation {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ModelError } from "./model.js";
-import type { Priced } from "./spend.js";
+import type { Priced } from "./budget/spend.js";
 
 export interface RetryOptions {
   /** Ends a wait at once, with the signal's reason. */

@@ -1,5 +1,5 @@
 import { format, inspect } from "node:util";
-import { View } from "../views/view.js";
+import { View } from "../views/shared/view.js";
 import { cellEnd, newOutput } from "./display.js";
 import { expandShorthand } from "./shorthand.js";
 import { createConverter, createExecutor, type Executor } from "./tslab.js";

@@ -1,7 +1,7 @@
 import { bestFit, type BinPacking } from "../tasks/gallery/verify/binpack.js";
 import { outline, type Points } from "../tasks/gallery/verify/heilbronn.js";
 import { examine } from "../tasks/gallery/verify/verify.js";
-import type { Chart, ChartOptions } from "../views/chart.js";
+import type { Chart, ChartOptions } from "../views/shared/chart.js";
 import { drawConstruction } from "../views/gallery/construction.js";
 
 /** A picture of a construction, with what `verify` says of it. One that breaks a rule is drawn too, with the reason. */

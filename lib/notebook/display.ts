@@ -1,5 +1,5 @@
 import { channel } from "node:diagnostics_channel";
-import type { View } from "../views/view.js";
+import type { View } from "../views/shared/view.js";
 
 interface Tslab {
   newDisplay(): { raw(mime: string, data: string): void };

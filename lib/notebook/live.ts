@@ -1,5 +1,5 @@
-import type { RunRecord } from "../evolution/records.js";
-import { convergence, type ConvergenceOptions } from "../views/convergence.js";
+import type { RunRecord } from "../evolution/history/records.js";
+import { convergence, type ConvergenceOptions } from "../views/run/convergence.js";
 import { cellEnd, newOutput } from "./display.js";
 
 /** A run that says when it has changed. `on` returns the function that unsubscribes. */

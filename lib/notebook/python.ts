@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { which } from "../sandbox/os/which.js";
+import { which } from "../sandbox/which.js";
 
 const PACKAGES = ["jupyterlab>=4.2,<5", "nbconvert>=7.16,<8"];
 const HAS_JUPYTER = `from importlib.metadata import version

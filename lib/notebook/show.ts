@@ -1,13 +1,13 @@
 import { isAgent } from "../views/agent/source.js";
 import { agentViews } from "../views/agent/transcript.js";
-import { comparison, comparisonTable, isComparison } from "../views/comparison.js";
-import { convergence } from "../views/convergence.js";
-import { exploitability, type Solved } from "../views/exploitability.js";
+import { comparison, comparisonTable, isComparison } from "../views/run/comparison.js";
+import { convergence } from "../views/run/convergence.js";
+import { exploitability, type Solved } from "../views/games/exploitability.js";
 import { objectView } from "../views/objects.js";
-import { isRun } from "../views/points.js";
-import { isSimplification, simplification } from "../views/simplification.js";
-import { isDataTable, table } from "../views/table.js";
-import { View } from "../views/view.js";
+import { isRun } from "../views/run/points.js";
+import { isSimplification, simplification } from "../views/run/simplification.js";
+import { isDataTable, table } from "../views/shared/table.js";
+import { View } from "../views/shared/view.js";
 import { newOutput } from "./display.js";
 
 /** Shows any value of this library, or a list of them. Outside Jupyter it prints text. Other values are logged. */

@@ -18,7 +18,7 @@ let cached: Uint8Array | undefined;
 
 /** The worker's whole program as that first message, built from the TypeScript text that ships in lib/. */
 export function workerProgram(): Uint8Array {
-  return (cached ??= frame(Buffer.from(`${link("child/main.ts")}.serve(${JSON.stringify(link("child/realm.ts"))})`)));
+  return (cached ??= frame(Buffer.from(`${link("typescript/child/main.ts")}.serve(${JSON.stringify(link("typescript/child/realm.ts"))})`)));
 }
 
 /** A module of lib/sandbox/ and what it imports, as one expression. */
@@ -30,7 +30,7 @@ let stripper: { strip(file: string): string } | undefined;
 
 /** A TypeScript module as the body of a function of `exports` and `require`, by the code that a worker uses. */
 export function stripTypes(file: string): string {
-  stripper ??= compileFunction(`return ${link("child/strip.ts")}`, ["require"])(createRequire(import.meta.url));
+  stripper ??= compileFunction(`return ${link("typescript/child/strip.ts")}`, ["require"])(createRequire(import.meta.url));
   return stripper!.strip(file);
 }
 

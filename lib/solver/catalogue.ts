@@ -1,6 +1,6 @@
-import { checkSize } from "./compile.js";
-import { type GameString, ParameterReader, parseGameString } from "./game-string.js";
-import type { GameDefinition } from "./game.js";
+import { checkSize } from "./tree/compile.js";
+import { type GameString, ParameterReader, parseGameString } from "./formats/game-string.js";
+import type { GameDefinition } from "./tree/game.js";
 import { goofspiel, POINTS_ORDERS, RETURNS_TYPES } from "./games/goofspiel.js";
 import { kuhn } from "./games/kuhn.js";
 import { leduc } from "./games/leduc.js";

@@ -1,5 +1,5 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
-import type { SequenceForm } from "./game.js";
+import type { SequenceForm } from "./tree/game.js";
 import { Kernel } from "./kernel.js";
 import { averagingNewPolicy, HistoryRegrets, type Reading, visits } from "./readings.js";
 import type { InfoSet, Rule, RuleModule, RuleSetup } from "./rule.js";

@@ -1,6 +1,6 @@
 // The part of the solver that runs in the sandbox, beside a rule that nobody has read.
 import { CfrSolver, InvalidRule, type SolverSettings } from "./cfr.js";
-import type { SequenceForm } from "./game.js";
+import type { SequenceForm } from "./tree/game.js";
 import type { RuleModule } from "./rule.js";
 
 export interface HarnessJob extends SolverSettings {

@@ -1,5 +1,5 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
-import type { SequenceForm } from "./game.js";
+import type { SequenceForm } from "./tree/game.js";
 
 /** The functions of kernel.wat. */
 type Passes = Record<

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { findGame } from "./catalogue.js";
-import { compileGame } from "./compile.js";
-import { gambitPath, readGambit } from "./gambit.js";
-import type { Game, GameDefinition } from "./game.js";
+import { compileGame } from "./tree/compile.js";
+import { gambitPath, readGambit } from "./formats/gambit.js";
+import type { Game, GameDefinition } from "./tree/game.js";
 import { inThread } from "./thread.js";
 
 /** An OpenSpiel game string, the path of a Gambit `.efg` or `.nfg` file, or the rules of a game. */

@@ -1,5 +1,5 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
-import type { SequenceForm } from "./game.js";
+import type { SequenceForm } from "./tree/game.js";
 import type { Rule } from "./rule.js";
 
 /** The paper does not give the loop that calls a rule. These are the ways to read it; docs/rules.md has each. */

@@ -1,5 +1,5 @@
 import { type Assessment, assess, toPolicy } from "./exploitability.js";
-import type { SequenceForm } from "./game.js";
+import type { SequenceForm } from "./tree/game.js";
 
 export interface CurvePoint {
   readonly iteration: number;

@@ -2,9 +2,9 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { findGame } from "./catalogue.js";
 import { CfrSolver } from "./cfr.js";
-import { compileGame } from "./compile.js";
-import { gambitPath, readGambit } from "./gambit.js";
-import type { Game } from "./game.js";
+import { compileGame } from "./tree/compile.js";
+import { gambitPath, readGambit } from "./formats/gambit.js";
+import type { Game } from "./tree/game.js";
 import type { HarnessJob } from "./harness.js";
 import type { PsroJob, PsroRecord } from "./psro/loop.js";
 import { findRule } from "./rules.js";

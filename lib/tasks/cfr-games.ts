@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { findGame } from "../solver/catalogue.js";
-import { compileGame } from "../solver/compile.js";
-import { gambitPath, readGambit } from "../solver/gambit.js";
-import type { Game } from "../solver/game.js";
+import { compileGame } from "../solver/tree/compile.js";
+import { gambitPath, readGambit } from "../solver/formats/gambit.js";
+import type { Game } from "../solver/tree/game.js";
 import { type GameSource, loadGame } from "../solver/load.js";
 
 /** A game that a task scores on. */

@@ -1,4 +1,4 @@
-import type { Evaluator } from "../evolution/task.js";
+import type { Evaluator } from "../evolution/task/task.js";
 import { logSpaced, type Trace } from "../solver/trace.js";
 import type { TaskGame } from "./cfr-games.js";
 import { traceProgram } from "./rule-program.js";

@@ -1,4 +1,4 @@
-import type { Evaluator } from "../evolution/task.js";
+import type { Evaluator } from "../evolution/task/task.js";
 import { assessRecord, psroJob } from "../solver/psro/job.js";
 import type { TaskGame } from "./cfr-games.js";
 import { metricKeys } from "./cfr-score.js";

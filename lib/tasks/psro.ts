@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import { defineTask, type Task } from "../evolution/task.js";
+import { defineTask, type Task } from "../evolution/task/task.js";
 import type { GameSource } from "../solver/load.js";
 import { MAX_EPOCHS } from "../solver/psro/job.js";
 import { findMetaSolver, metaSolvers } from "../solver/psro/meta-solvers.js";

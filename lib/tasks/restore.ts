@@ -1,7 +1,7 @@
 import type { TaskRecord } from "../evolution/history/events.js";
-import { type Replay, type ReplayOptions, replayRun, taskMismatch } from "../evolution/replay.js";
-import type { Task } from "../evolution/task.js";
-import { gambitPath } from "../solver/gambit.js";
+import { type Replay, type ReplayOptions, replayRun, taskMismatch } from "../analysis/replay.js";
+import type { Task } from "../evolution/task/task.js";
+import { gambitPath } from "../solver/formats/gambit.js";
 import { cfr } from "./cfr.js";
 import { galleryTasks } from "./gallery/tasks.js";
 import { kernel } from "./kernel/kernel.js";

@@ -1,6 +1,6 @@
 import { DEFAULT_LIMITS, type Limits, type Program, ProgramError, type Source } from "../sandbox/program.js";
 import { InvalidRule } from "../solver/cfr.js";
-import type { SequenceForm } from "../solver/game.js";
+import type { SequenceForm } from "../solver/tree/game.js";
 import type { HarnessJob, HarnessReply } from "../solver/harness.js";
 import { kernelBinary, readSource } from "../solver/sources.js";
 import { type Trace, trace } from "../solver/trace.js";

@@ -1,5 +1,5 @@
 import { type Assessment, type NamedPolicy, namePolicy } from "../solver/exploitability.js";
-import type { Game } from "../solver/game.js";
+import type { Game } from "../solver/tree/game.js";
 import type { CurvePoint, Trace } from "../solver/trace.js";
 
 /** A game, and how good the average policy of a solve is. */

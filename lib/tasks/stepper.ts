@@ -4,7 +4,7 @@ import { z } from "zod";
 import { interruptible, unlessAborted } from "../base/interrupt.js";
 import { parseOptions } from "../base/options.js";
 import { CfrSolver } from "../solver/cfr.js";
-import type { Game } from "../solver/game.js";
+import type { Game } from "../solver/tree/game.js";
 import { type GameSource, loadGame } from "../solver/load.js";
 import { findRule } from "../solver/rules.js";
 import { kernelBinary } from "../solver/sources.js";

@@ -1,19 +1,19 @@
 // Views of the library's smaller values, which `show` tells apart by their shape.
 import { inspect } from "node:util";
-import type { Outcome } from "../evolution/candidate.js";
+import type { Outcome } from "../evolution/program/candidate.js";
 import type { RunEvent } from "../evolution/history/events.js";
 import type { Exchange } from "../evolution/history/exchanges.js";
-import type { Prompt } from "../evolution/prompting/prompt.js";
-import type { Baseline, IslandRecord } from "../evolution/records.js";
-import type { Task } from "../evolution/task.js";
-import type { Budget } from "../models/budget.js";
+import type { Prompt } from "../evolution/proposers/prompting/prompt.js";
+import type { Baseline, IslandRecord } from "../evolution/history/records.js";
+import type { Task } from "../evolution/task/task.js";
+import type { Budget } from "../models/budget/budget.js";
 import type { Question } from "../models/manual.js";
-import { code, filesView, outcomeView } from "./code.js";
-import { exchangeList, messageView, textSection } from "./exchanges.js";
-import { facts, heading, paragraph, section } from "./html.js";
-import { isCandidate, table } from "./table.js";
-import { count, formatNumber, joined, shorten } from "./text.js";
-import { type Html, stack } from "./view.js";
+import { code, filesView, outcomeView } from "./shared/code.js";
+import { exchangeList, messageView, textSection } from "./run/exchanges.js";
+import { facts, heading, paragraph, section } from "./shared/html.js";
+import { isCandidate, table } from "./shared/table.js";
+import { count, formatNumber, joined, shorten } from "./shared/text.js";
+import { type Html, stack } from "./shared/view.js";
 
 const MAX_PROGRAMS = 12;
 const MAX_EVENTS = 40;

@@ -1,25 +1,25 @@
 import { timeline } from "./agent/timeline.js";
 import { transcript } from "./agent/transcript.js";
 import { agents } from "./agent/tree.js";
-import { changes } from "./changes.js";
+import { changes } from "./run/changes.js";
 import { cluster } from "./cluster/queue.js";
-import { code } from "./code.js";
-import { comparison } from "./comparison.js";
-import { convergence } from "./convergence.js";
-import { diff } from "./diff.js";
-import { exchanges } from "./exchanges.js";
-import { exploitability } from "./exploitability.js";
-import { failures } from "./failures.js";
-import { grid } from "./grid.js";
-import { heldOut } from "./held-out.js";
-import { islands } from "./islands.js";
-import { lineage } from "./lineage.js";
+import { code } from "./shared/code.js";
+import { comparison } from "./run/comparison.js";
+import { convergence } from "./run/convergence.js";
+import { diff } from "./shared/diff.js";
+import { exchanges } from "./run/exchanges.js";
+import { exploitability } from "./games/exploitability.js";
+import { failures } from "./run/failures.js";
+import { grid } from "./run/grid.js";
+import { heldOut } from "./run/held-out.js";
+import { islands } from "./run/islands.js";
+import { lineage } from "./run/lineage.js";
 import { memory } from "./memory/graph.js";
-import { multiples } from "./multiples.js";
-import { pareto } from "./pareto.js";
-import { policy } from "./policy.js";
-import { proposers } from "./proposers.js";
-import { table } from "./table.js";
+import { multiples } from "./games/multiples.js";
+import { pareto } from "./run/pareto.js";
+import { policy } from "./games/policy.js";
+import { proposers } from "./run/proposers.js";
+import { table } from "./shared/table.js";
 
 /** The views that need nothing but their data. */
 export const plot = {

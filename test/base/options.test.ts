@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { z } from "zod";
 import { parseOptions } from "../../lib/base/options.js";
-import { checkOptions } from "../../lib/evolution/settings.js";
+import { checkOptions } from "../../lib/evolution/options.js";
 
 describe("names among options", () => {
   it("are taken in any letter case, at any depth, and the caller's object stays as it was", () => {

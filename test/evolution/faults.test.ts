@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRun } from "../../lib/evolution/evolve.js";
-import { Random } from "../../lib/evolution/random.js";
+import { Random } from "../../lib/base/random.js";
 import { evosage, launch } from "../support/cli.js";
 import { eventually } from "../support/eventually.js";
 import { startModelServer } from "../support/model-server.js";

@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { openRun } from "../../lib/evolution/evolve.js";
-import { Random } from "../../lib/evolution/random.js";
+import { Random } from "../../lib/base/random.js";
 import { connect } from "../../lib/store/database.js";
 import { eventually } from "../support/eventually.js";
 import { type Kernel, startKernel } from "../support/jupyter.js";

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { Random } from "../../dist/evolution/random.js";
+import { Random } from "../../dist/base/random.js";
 import { openRun } from "../../dist/index.js";
 import { connect } from "../../dist/store/database.js";
 

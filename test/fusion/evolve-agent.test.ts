@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { loadTasks } from "../../lib/agent/harness/tasks.js";
+import { loadTasks } from "../../lib/agent-eval/tasks.js";
 import { evolve } from "../../lib/evolution/evolve.js";
-import { digest } from "../../lib/evolution/source.js";
-import { defineTask } from "../../lib/evolution/task.js";
+import { digest } from "../../lib/evolution/program/source.js";
+import { defineTask } from "../../lib/evolution/task/task.js";
 import { evolveAgent } from "../../lib/fusion/evolve-agent.js";
 import { ModelError } from "../../lib/models/model.js";
-import { planned } from "../agent/harness/support.js";
+import { planned } from "../agent-eval/support.js";
 import { call, script } from "../support/agents.js";
 import { block } from "../support/model-server.js";
 import { scripted } from "../support/scripted.js";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { signTest } from "../../lib/agent/harness/sign-test.js";
+import { signTest } from "../../lib/agent-eval/sign-test.js";
 import { openRun } from "../../lib/evolution/evolve.js";
 import { evolveTool } from "../../lib/fusion/evolve-tool.js";
 import { contestOf, recordLook } from "../../lib/fusion/promotion.js";

@@ -1,6 +1,6 @@
 // A tool whose world has changed: parcels were billed by 6 litres to the kilogram, and now by 5.
 import { openSkills } from "../../lib/agent/skills/open.js";
-import { Random } from "../../lib/evolution/random.js";
+import { Random } from "../../lib/base/random.js";
 import { scratch } from "../support/scratch.js";
 
 export const codeOf = (expression) =>

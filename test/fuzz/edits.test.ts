@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { findBlocks } from "../../lib/evolution/blocks.js";
-import { applyReply } from "../../lib/evolution/prompting/edits.js";
-import { applyRewrite } from "../../lib/evolution/prompting/rewrite.js";
-import { toFiles } from "../../lib/evolution/source.js";
+import { findBlocks } from "../../lib/evolution/program/blocks.js";
+import { applyReply } from "../../lib/evolution/proposers/prompting/edits.js";
+import { applyRewrite } from "../../lib/evolution/proposers/prompting/rewrite.js";
+import { toFiles } from "../../lib/evolution/program/source.js";
 import { fuzz } from "../support/fuzz.js";
 
 const head = "const kept = 1;\n// EVOLVE-BLOCK-START\n";

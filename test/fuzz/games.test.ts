@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { findGame } from "../../lib/solver/catalogue.js";
-import { compileGame } from "../../lib/solver/compile.js";
-import { parseEfg } from "../../lib/solver/efg.js";
-import { parseNfg } from "../../lib/solver/nfg.js";
+import { compileGame } from "../../lib/solver/tree/compile.js";
+import { parseEfg } from "../../lib/solver/formats/efg.js";
+import { parseNfg } from "../../lib/solver/formats/nfg.js";
 import { fuzz } from "../support/fuzz.js";
 
 describe("damaged games", () => {

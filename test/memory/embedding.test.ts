@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { openMemory } from "../../lib/memory/memory.js";
-import { dot, embedAll, resolveEmbedder } from "../../lib/models/embedding.js";
+import { dot, embedAll, resolveEmbedder } from "../../lib/models/embeddings/embedding.js";
 import { scratch } from "../support/scratch.js";
 import { byTopic, texts } from "./back-ends.js";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { periodsIn } from "../../lib/memory/dates.js";
-import { Matrix } from "../../lib/memory/matrix.js";
-import { best } from "../../lib/memory/postings.js";
-import { words } from "../../lib/memory/terms.js";
+import { periodsIn } from "../../lib/memory/text/dates.js";
+import { Matrix } from "../../lib/memory/search/matrix.js";
+import { best } from "../../lib/memory/text/postings.js";
+import { words } from "../../lib/memory/text/terms.js";
 import { byTopic, ids, onBothBackEnds, texts } from "./back-ends.js";
 
 /** Texts, each with a part of it to search for. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { codeIn } from "../../lib/agent/skills/synthesis.js";
-import { readRatings } from "../../lib/evolution/prompting/judge.js";
+import { readRatings } from "../../lib/evolution/proposers/prompting/judge.js";
 import { pathIn } from "../../lib/models/fences.js";
 
 describe("the readers of replies", () => {

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
-import { isUnfinished } from "../../lib/evolution/prompting/reply.js";
+import { isUnfinished } from "../../lib/evolution/proposers/prompting/reply.js";
 import { ManualModel } from "../../lib/models/manual.js";
 import { eventually } from "../support/eventually.js";
 import { scratch } from "../support/scratch.js";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { type Lab, openLab } from "../support/lab.js";
-import { which } from "../../lib/sandbox/os/which.js";
+import { which } from "../../lib/sandbox/which.js";
 
 describe("JupyterLab, in Chromium", function () {
   this.timeout(600_000);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { needs } from "../sandbox/os/needs.js";
+import { needs } from "../sandbox/needs.js";
 import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
 import { testPython } from "../support/python.js";
 import { scratch } from "../support/scratch.js";

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile, packagePath } from "../../lib/base/package.js";
-import { seatbeltOptions } from "../../lib/sandbox/os/seatbelt.js";
+import { seatbeltOptions } from "../../lib/sandbox/backends/seatbelt.js";
 import { scratch } from "../support/scratch.js";
 
 function printed(code, options) {

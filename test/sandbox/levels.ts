@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { checkIsolation } from "../../lib/sandbox/isolation.js";
+import { checkIsolation } from "../../lib/sandbox/typescript/isolation.js";
 import { type Isolation, type Limits, ProgramError, type Source } from "../../lib/sandbox/program.js";
-import { Sandbox } from "../../lib/sandbox/sandbox.js";
+import { Sandbox } from "../../lib/sandbox/typescript/sandbox.js";
 import { eventually } from "../support/eventually.js";
 
 export const source = (code: string | Record<string, string>): Source => ({

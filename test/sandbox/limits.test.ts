@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { measure, measureWithPs } from "../../lib/sandbox/launch.js";
+import { measure, measureWithPs } from "../../lib/sandbox/typescript/launch.js";
 import { atEachLevel, source } from "./levels.js";
 
 atEachLevel("limits", (level) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CfrSolver } from "../../lib/solver/cfr.js";
 import { assess, toPolicy } from "../../lib/solver/exploitability.js";
-import type { Game } from "../../lib/solver/game.js";
+import type { Game } from "../../lib/solver/tree/game.js";
 import type { Reading } from "../../lib/solver/readings.js";
 import type { RuleModule } from "../../lib/solver/rule.js";
 import { kernelBinary } from "../../lib/solver/sources.js";

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { needs } from "../sandbox/os/needs.js";
+import { needs } from "../sandbox/needs.js";
 import { scratch } from "../support/scratch.js";
 import { programOf } from "../support/tasks.js";
 

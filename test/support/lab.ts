@@ -7,7 +7,7 @@ import { type Browser, chromium } from "playwright-core";
 import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { workFolder } from "../../lib/notebook/execute.js";
 import { setUpJupyter } from "../../lib/notebook/jupyter.js";
-import { which } from "../../lib/sandbox/os/which.js";
+import { which } from "../../lib/sandbox/which.js";
 import { eventually } from "./eventually.js";
 import { scratch } from "./scratch.js";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { recordOf } from "../../lib/evolution/identity.js";
+import { recordOf } from "../../lib/evolution/evaluation/identity.js";
 import { rules, tasks } from "../../lib/index.js";
 import { restoreTask } from "../../lib/tasks/restore.js";
 

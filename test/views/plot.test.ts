@@ -5,7 +5,7 @@ import * as Plot from "@observablehq/plot";
 import { from } from "arquero";
 import fc from "fast-check";
 import { parseHTML } from "linkedom";
-import { scoreRange, spread } from "../../lib/views/layout.js";
+import { scoreRange, spread } from "../../lib/views/shared/layout.js";
 import { plot } from "../../lib/views/plot.js";
 import { scratch } from "../support/scratch.js";
 import { assertSnapshot, candidate, runOf, solution } from "./support.js";

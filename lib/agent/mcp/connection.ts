@@ -3,7 +3,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { type CallToolResult, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { unlessAborted } from "../../base/interrupt.js";
 import type { ToolSpec } from "../../models/model.js";
-import type { Access } from "../skills/access.js";
+import type { Access } from "../permissions/access.js";
 import type { McpServer, StdioServer } from "./servers.js";
 import { SandboxTransport } from "./stdio.js";
 

@@ -3,10 +3,10 @@ import { isAbsolute, resolve } from "node:path";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import { type RunningCommand, startCommand } from "../../sandbox/os/command.js";
-import type { Mount, Profile } from "../../sandbox/os/profile.js";
-import { which } from "../../sandbox/os/which.js";
-import { type Access, granted, mountOf } from "../skills/access.js";
+import { type RunningCommand, startCommand } from "../../sandbox/process/command.js";
+import type { Mount, Profile } from "../../sandbox/profile.js";
+import { which } from "../../sandbox/which.js";
+import { type Access, granted, mountOf } from "../permissions/access.js";
 import { profileOf } from "../toolkits/profile.js";
 import type { StdioServer } from "./servers.js";
 

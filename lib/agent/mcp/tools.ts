@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { sha256 } from "../../base/hash.js";
-import { toRun } from "../skills/access.js";
+import { toRun } from "../permissions/access.js";
 import { clip } from "../skills/json.js";
-import { defineTool, type Tool, type ToolContext, type Toolset } from "../tool.js";
+import { defineTool, type Tool, type ToolContext, type Toolset } from "../tools/tool.js";
 import type { AccessOf } from "../toolkits/profile.js";
 import type { Connection, McpTool } from "./connection.js";
 import type { McpServer } from "./servers.js";

@@ -1,9 +1,9 @@
-import { type Access, mountsFor } from "./access.js";
+import { type Access, mountsFor } from "../permissions/access.js";
 import { checkInput, checkStatically } from "./checks.js";
 import { execute, isPure, type Result, type Runnable, withScratch } from "./execute.js";
 import { brief, canonical, clip, difference } from "./json.js";
 import { MAX_EXAMPLES, type SkillTool, type ToolExample, type ToolFailure } from "./skill.js";
-import { type Tree, treeOf, writeTree } from "./tree.js";
+import { type Tree, treeOf, writeTree } from "./file-set.js";
 
 /** A skill was not admitted. Nothing has changed. */
 export class AdmissionError extends Error {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { runCommand } from "../../sandbox/os/command.js";
-import type { Access } from "./access.js";
+import { runCommand } from "../../sandbox/process/command.js";
+import type { Access } from "../permissions/access.js";
 import { withDeadline } from "./deadline.js";
 import type { Runnable } from "./execute.js";
 import { pythonFor } from "./python.js";

@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
-import { runCommand } from "../../sandbox/os/command.js";
-import { describeSetAside } from "../../sandbox/os/ending.js";
-import { osIsolation } from "../../sandbox/os/levels.js";
-import { pinned } from "../../sandbox/os/profile.js";
-import { findNode, type Runtime } from "../../sandbox/os/python.js";
+import { runCommand } from "../../sandbox/process/command.js";
+import { describeSetAside } from "../../sandbox/process/ending.js";
+import { osIsolation } from "../../sandbox/backends/levels.js";
+import { pinned } from "../../sandbox/profile.js";
+import { findNode, type Runtime } from "../../sandbox/native/runtimes.js";
 import { ProgramError } from "../../sandbox/program.js";
-import { Sandbox } from "../../sandbox/sandbox.js";
-import { type Access, diskLimits, mountsFor, privacyOf } from "./access.js";
+import { Sandbox } from "../../sandbox/typescript/sandbox.js";
+import { type Access, diskLimits, mountsFor, privacyOf } from "../permissions/access.js";
 import { brief, MAX_JSON_MB, toJson } from "./json.js";
 import { pythonFor } from "./python.js";
 import { ANSWER_ON_3, NODE_RUNNER, PYTHON_RUNNER } from "./runners.js";
 import type { SkillTool, ToolProfile } from "./skill.js";
-import { readTree, type Tree, writeTree } from "./tree.js";
+import { readTree, type Tree, writeTree } from "./file-set.js";
 import { compile } from "./typescript.js";
 
 /** A tool with its files. */

@@ -15,7 +15,7 @@ import {
   type ToolDraft,
   type ToolLanguage,
 } from "./skill.js";
-import { type Tree, treeOf } from "./tree.js";
+import { type Tree, treeOf } from "./file-set.js";
 
 /** The version of tool.json. */
 const FORMAT = 1;

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../../base/hash.js";
 import { acquireLock, LockedError } from "../../store/lock.js";
-import type { Access } from "./access.js";
+import type { Access } from "../permissions/access.js";
 import { admit, AdmissionError, examplesFor } from "./admission.js";
 import { checkInput } from "./checks.js";
 import { execute, type Result } from "./execute.js";
@@ -13,7 +13,7 @@ import { Records } from "./records.js";
 import { folderNames, hashTree, OWN, shelve } from "./shelf.js";
 import { search } from "./search.js";
 import type { Skill, SkillContent, SkillOrigin, SkillTool, ToolDraft, ToolExample, ToolFailure } from "./skill.js";
-import { readTree, type Tree } from "./tree.js";
+import { readTree, type Tree } from "./file-set.js";
 
 export interface AddOptions {
   /** Default `{ by: "human" }`, or `{ by: "folder" }` for a folder. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sha256 } from "../../base/hash.js";
-import { defineTool, type Tool, type ToolContext } from "../tool.js";
-import type { Access } from "./access.js";
+import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
+import type { Access } from "../permissions/access.js";
 import { AdmissionError, keyOf } from "./admission.js";
 import { draftOf } from "./folder.js";
 import { canonical } from "./json.js";

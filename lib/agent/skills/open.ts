@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { z } from "zod";
 import { interruptible } from "../../base/interrupt.js";
 import { parseOptions } from "../../base/options.js";
-import type { Access } from "./access.js";
+import type { Access } from "../permissions/access.js";
 import { draftOf } from "./folder.js";
 import { type AddOptions, Library } from "./library.js";
 import { protectPython } from "./python.js";

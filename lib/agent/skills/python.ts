@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { isWithin } from "../../base/files.js";
-import { findPython, type Runtime } from "../../sandbox/os/python.js";
-import { type Access, granted, mountOf } from "./access.js";
+import { findPython, type Runtime } from "../../sandbox/native/runtimes.js";
+import { type Access, granted, mountOf } from "../permissions/access.js";
 
 const homeOf = ({ executable }: Runtime): string => realpathSync(dirname(dirname(executable)));
 

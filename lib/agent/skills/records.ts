@@ -1,7 +1,7 @@
 import { sha256 } from "../../base/hash.js";
 import { appendOnly, type Database, type Format, openDatabase, statements } from "../../store/database.js";
 import type { Skill, SkillContent, SkillOrigin, ToolDraft, ToolFailure } from "./skill.js";
-import { pack, type Tree, unpack } from "./tree.js";
+import { pack, type Tree, unpack } from "./file-set.js";
 
 const FORMAT: Format = {
   name: "skill library",

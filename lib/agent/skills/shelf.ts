@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { flush, makeFolders } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { draftIn, removeTemporary } from "../../base/temporary.js";
-import { LITTER, pack, readTree, type Tree, writeTree } from "./tree.js";
+import { LITTER, pack, readTree, type Tree, writeTree } from "./file-set.js";
 
 /** The library's own files, beside the skills' folders. */
 export const OWN = ".evosage";

@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
-import { isPlainPath, LITTER } from "./tree.js";
+import { isPlainPath, LITTER } from "./file-set.js";
 
 export type ToolLanguage = "typescript" | "python" | "shell";
 

@@ -1,6 +1,6 @@
 import { readListings } from "../../models/fences.js";
 import { withoutReasoning } from "../../models/reply-text.js";
-import type { Access } from "./access.js";
+import type { Access } from "../permissions/access.js";
 import { AdmissionError, checkSettings } from "./admission.js";
 import { parseFolder, renderFolder } from "./folder.js";
 import { brief, clip } from "./json.js";

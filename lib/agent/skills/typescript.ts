@@ -2,7 +2,7 @@ import { createRequire, isBuiltin } from "node:module";
 import { posix } from "node:path";
 import type { Node } from "@babel/types";
 import { stripTypes } from "../../sandbox/bundle.js";
-import type { Tree } from "./tree.js";
+import type { Tree } from "./file-set.js";
 
 /** A file without its types, and the tool's own file for each relative import. */
 interface Module {

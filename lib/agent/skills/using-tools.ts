@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { defineTool, runTool, specOf, type Tool } from "../tool.js";
-import { unquoteLike } from "../unquote.js";
-import { toRun } from "./access.js";
+import { defineTool, runTool, specOf, type Tool } from "../tools/tool.js";
+import { unquoteLike } from "../tools/unquote.js";
+import { toRun } from "../permissions/access.js";
 import { brief, clip } from "./json.js";
 import type { Library } from "./library.js";
 import { authorOf, type Reach } from "./making-tools.js";

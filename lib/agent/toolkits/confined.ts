@@ -16,9 +16,9 @@ import {
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { isSecretFile } from "../../base/secrets.js";
-import { isGitProtected } from "../../sandbox/os/git.js";
-import { isLiveDatabase } from "../rights.js";
-import { type Access, granted, mountOf } from "../skills/access.js";
+import { isGitProtected } from "../../sandbox/personal/git.js";
+import { isLiveDatabase } from "../permissions/rights.js";
+import { type Access, granted, mountOf } from "../permissions/access.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const BY_DESCRIPTOR = existsSync("/proc/self/fd");

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import type { NewFact } from "../../memory/facts.js";
+import type { NewFact } from "../../memory/graph/facts.js";
 import type { Memory } from "../../memory/memory.js";
 import { linesOf } from "./files.js";
 import { build, buildShape } from "./native.js";

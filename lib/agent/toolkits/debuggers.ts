@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { CommandResult } from "../../sandbox/os/command.js";
-import { findPython } from "../../sandbox/os/python.js";
+import type { CommandResult } from "../../sandbox/process/command.js";
+import { findPython } from "../../sandbox/native/runtimes.js";
 import { build, buildShape, shorten } from "./native.js";
 import { type Bench, defineToolkit, need } from "./toolkit.js";
 

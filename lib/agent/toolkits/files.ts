@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { isSecretFile } from "../../base/secrets.js";
-import type { Secrets } from "../secrets.js";
+import type { Secrets } from "../permissions/secrets.js";
 import { withDeadline } from "../skills/deadline.js";
 import { clip } from "../skills/json.js";
-import { defineTool, type Tool, type ToolContext } from "../tool.js";
+import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
 import { Confined } from "./confined.js";
 import { describeMiss, numbered } from "./miss.js";
 import type { AccessOf } from "./profile.js";

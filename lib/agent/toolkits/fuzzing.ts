@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { sha256 } from "../../base/hash.js";
 import { brief } from "../skills/json.js";
-import { readTree, writeTree } from "../skills/tree.js";
+import { readTree, writeTree } from "../skills/file-set.js";
 import { build, buildShape, isFuzzTarget, shorten } from "./native.js";
 import { type Bench, defineToolkit, need, succeeded } from "./toolkit.js";
 

@@ -1,9 +1,9 @@
 import { StringDecoder } from "node:string_decoder";
 import { unlessAborted } from "../../base/interrupt.js";
-import { type Ending, type RunningCommand, startCommand } from "../../sandbox/os/command.js";
-import { describeSetAside } from "../../sandbox/os/ending.js";
-import { type Profile, SYSTEM_PATH } from "../../sandbox/os/profile.js";
-import { which } from "../../sandbox/os/which.js";
+import { type Ending, type RunningCommand, startCommand } from "../../sandbox/process/command.js";
+import { describeSetAside } from "../../sandbox/process/ending.js";
+import { type Profile, SYSTEM_PATH } from "../../sandbox/profile.js";
+import { which } from "../../sandbox/which.js";
 
 /** Unread output keeps this many characters at each end. */
 const KEPT = 500_000;

@@ -1,8 +1,8 @@
-import { pinned, type Profile } from "../../sandbox/os/profile.js";
-import { findNode } from "../../sandbox/os/python.js";
-import { type Access, diskLimits, granted, mountOf, privacyOf } from "../skills/access.js";
+import { pinned, type Profile } from "../../sandbox/profile.js";
+import { findNode } from "../../sandbox/native/runtimes.js";
+import { type Access, diskLimits, granted, mountOf, privacyOf } from "../permissions/access.js";
 import { pythonIfAny } from "../skills/python.js";
-import type { ToolContext } from "../tool.js";
+import type { ToolContext } from "../tools/tool.js";
 
 /** The rights of the agent that makes a call. */
 export type AccessOf = (context: ToolContext) => Access;

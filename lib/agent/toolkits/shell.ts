@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { clip } from "../skills/json.js";
-import { defineTool, type Tool, type ToolContext, type Toolset } from "../tool.js";
+import { defineTool, type Tool, type ToolContext, type Toolset } from "../tools/tool.js";
 import { Job } from "./jobs.js";
 import { type AccessOf, profileOf } from "./profile.js";
 

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { writeWhole } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
-import type { Secrets } from "../secrets.js";
-import type { ToolContext } from "../tool.js";
+import type { Secrets } from "../permissions/secrets.js";
+import type { ToolContext } from "../tools/tool.js";
 import type { Confined } from "./confined.js";
 
 const MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };

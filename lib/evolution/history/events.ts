@@ -1,8 +1,8 @@
-import type { BudgetLimits } from "../../models/budget.js";
+import type { BudgetLimits } from "../../models/budget/budget.js";
 import type { Commands, Isolation } from "../../sandbox/program.js";
-import type { Brood } from "../breed.js";
-import type { Outcome } from "../candidate.js";
-import type { Settings } from "../settings.js";
+import type { Brood } from "../generation/generation.js";
+import type { Outcome } from "../program/candidate.js";
+import type { Settings } from "../options.js";
 
 /** What a history keeps of its task. */
 export interface TaskRecord {

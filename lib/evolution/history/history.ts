@@ -5,7 +5,7 @@ import { makeFolders } from "../../base/files.js";
 import { type Database, openDatabase, statements } from "../../store/database.js";
 import { openExisting } from "../../store/read-only.js";
 import { guarded, troubleOf } from "../../store/trouble.js";
-import type { Candidate } from "../candidate.js";
+import type { Candidate } from "../program/candidate.js";
 import { describeCandidate, printsAs } from "../printing.js";
 import type { EventOf, Happening, RunEvent, TaskRecord } from "./events.js";
 import { Exchanges } from "./exchanges.js";

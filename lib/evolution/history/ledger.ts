@@ -1,5 +1,5 @@
-import type { Copy, Statement } from "../../models/ledger.js";
-import { NOTHING, type Spend } from "../../models/spend.js";
+import type { Copy, Statement } from "../../models/budget/ledger.js";
+import { NOTHING, type Spend } from "../../models/budget/spend.js";
 import type { History } from "./history.js";
 
 /** A history's copy of its account. Each row holds the totals so far, so reading them takes one row. */

@@ -1,5 +1,5 @@
 import type { statements } from "../../store/database.js";
-import type { Reading } from "../noise.js";
+import type { Reading } from "../program/noise.js";
 
 /** Further training scores of a noisy task's programs. Nothing was chosen by them, so luck does not bias them. */
 export class Measurements {

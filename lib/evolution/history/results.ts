@@ -1,8 +1,8 @@
 import type { Files } from "../../sandbox/program.js";
 import type { statements } from "../../store/database.js";
-import type { Outcome, Verdict } from "../candidate.js";
-import type { Purpose } from "../executor.js";
-import type { Reading } from "../noise.js";
+import type { Outcome, Verdict } from "../program/candidate.js";
+import type { Purpose } from "../evaluation/executor.js";
+import type { Reading } from "../program/noise.js";
 
 /** An outcome and the wall-clock time that it took. */
 export interface Result extends Verdict {

@@ -1,9 +1,9 @@
 // What a cell shows. The panel is one output and its address another, which is emptied as soon as it has been used.
 // So a saved notebook holds neither address nor ticket, and emptying the one does not reload the other.
 import type { Run } from "../../evolution/run.js";
-import { table } from "../../views/table.js";
-import { count, escape, formatScore, shorten } from "../../views/text.js";
-import { Html } from "../../views/view.js";
+import { table } from "../../views/shared/table.js";
+import { count, escape, formatScore, shorten } from "../../views/shared/text.js";
+import { Html } from "../../views/shared/view.js";
 
 export const NOTHING = new Html("", "");
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import type { Candidate } from "../../evolution/candidate.js";
+import type { Candidate } from "../../evolution/program/candidate.js";
 import type { Run } from "../../evolution/run.js";
-import type { BudgetLimits } from "../../models/budget.js";
-import type { Spend } from "../../models/spend.js";
+import type { BudgetLimits } from "../../models/budget/budget.js";
+import type { Spend } from "../../models/budget/spend.js";
 
 export const LISTS = ["elites", "yours", "banned"] as const;
 export type ListName = (typeof LISTS)[number];

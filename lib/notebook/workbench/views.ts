@@ -1,7 +1,7 @@
 import type { Run } from "../../evolution/run.js";
-import type { ChartOptions } from "../../views/chart.js";
+import type { ChartOptions } from "../../views/shared/chart.js";
 import { plot } from "../../views/plot.js";
-import type { View } from "../../views/view.js";
+import type { View } from "../../views/shared/view.js";
 
 /** Views of the whole run, at the size that the page has room for. Bar charts are as tall as their bars need. */
 const OF_RUN = {

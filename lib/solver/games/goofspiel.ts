@@ -1,4 +1,4 @@
-import type { GameDefinition } from "../game.js";
+import type { GameDefinition } from "../tree/game.js";
 import { evenChance, factorial, range } from "./common.js";
 
 export const POINTS_ORDERS = ["random", "descending", "ascending"] as const;

@@ -1,4 +1,4 @@
-import type { GameDefinition } from "../game.js";
+import type { GameDefinition } from "../tree/game.js";
 import { evenChance, factorial, range, rankNames, splitPot } from "./common.js";
 
 interface State {

@@ -1,4 +1,4 @@
-import type { GameDefinition, GameNode } from "../game.js";
+import type { GameDefinition, GameNode } from "../tree/game.js";
 import { range, rankNames, splitPot } from "./common.js";
 
 interface State {

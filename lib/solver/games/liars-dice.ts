@@ -1,4 +1,4 @@
-import type { GameDefinition } from "../game.js";
+import type { GameDefinition } from "../tree/game.js";
 import { evenChance, range } from "./common.js";
 
 export const BIDDING_RULES = ["reset-face", "reset-quantity"] as const;

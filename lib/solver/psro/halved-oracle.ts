@@ -1,5 +1,5 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
-import { numberTuples } from "../tuples.js";
+import { numberTuples } from "../tree/tuples.js";
 import type { Oracle } from "./meta-game.js";
 import type { Population } from "./population.js";
 

@@ -1,5 +1,5 @@
 import { type Assessment, assess, toPolicy } from "../exploitability.js";
-import type { Game, SequenceForm } from "../game.js";
+import type { Game, SequenceForm } from "../tree/game.js";
 import { logSpaced } from "../trace.js";
 import type { PsroJob, PsroRecord } from "./loop.js";
 import { combineBinary } from "./sources.js";

@@ -1,5 +1,5 @@
 // This file also runs in the sandbox, so it uses nothing of Node.
-import type { SequenceForm } from "../game.js";
+import type { SequenceForm } from "../tree/game.js";
 import { Vectors } from "./vectors.js";
 
 /** The parts of a game that PSRO reads. */

@@ -1,5 +1,5 @@
-import type { Evaluation, EvaluationContext } from "../../evolution/task.js";
-import { Killed } from "../../sandbox/foreign/job.js";
+import type { Evaluation, EvaluationContext } from "../../evolution/task/task.js";
+import { Killed } from "../../sandbox/native/job.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { Driver, type DriverSetup, NotApart, stopping } from "./driver.js";
 import type { Reading } from "./format.js";

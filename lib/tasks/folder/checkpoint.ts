@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import { failure, type Outcome } from "../../evolution/candidate.js";
+import { failure, type Outcome } from "../../evolution/program/candidate.js";
 import { type ImportedProgram, importRun } from "../../evolution/import.js";
 import type { RunReader } from "../../evolution/reader.js";
 import { readTextFile } from "../../base/text-file.js";

@@ -4,7 +4,7 @@ import { temporaryFolder } from "../../base/temporary.js";
 import { isWithin } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { HISTORY_FILE } from "../../evolution/history/format.js";
-import { digest } from "../../evolution/source.js";
+import { digest } from "../../evolution/program/source.js";
 
 const MAX_FILES = 10_000;
 const MAX_MEGABYTES = 1024;

@@ -1,6 +1,6 @@
 import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
-import type { EvaluationContext } from "../../evolution/task.js";
-import { Killed } from "../../sandbox/foreign/job.js";
+import type { EvaluationContext } from "../../evolution/task/task.js";
+import { Killed } from "../../sandbox/native/job.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { isRecord, parsePythonJson } from "./json.js";
 import { Sandboxed, type View } from "./sandboxed.js";

@@ -1,5 +1,5 @@
-import type { RunOptions } from "../../evolution/settings.js";
-import type { Evaluation, TaskDefinition } from "../../evolution/task.js";
+import type { RunOptions } from "../../evolution/options.js";
+import type { Evaluation, TaskDefinition } from "../../evolution/task/task.js";
 import type { Driver } from "./driver.js";
 import type { Values } from "./json.js";
 

@@ -1,4 +1,4 @@
-import { findBlocks } from "../../evolution/blocks.js";
+import { findBlocks } from "../../evolution/program/blocks.js";
 
 const MARKER = /^[^\w\n"'`]*EVOLVE[-_ ]BLOCK[-_ ](START|END)\b/i;
 

@@ -1,4 +1,4 @@
-import type { Evaluation } from "../../evolution/task.js";
+import type { Evaluation } from "../../evolution/task/task.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { type Driver, statusOf } from "./driver.js";
 import { asText, isNumeric, type Values } from "./json.js";

@@ -1,12 +1,12 @@
 import { cpus } from "node:os";
 import { createInterface } from "node:readline";
 import { packagePath } from "../../base/package.js";
-import type { EvaluationContext } from "../../evolution/task.js";
-import { Killed } from "../../sandbox/foreign/job.js";
-import { type RunningCommand, startCommand } from "../../sandbox/os/command.js";
-import { osIsolation } from "../../sandbox/os/levels.js";
-import { type Mount, userMounts } from "../../sandbox/os/profile.js";
-import { runtimeAt } from "../../sandbox/os/python.js";
+import type { EvaluationContext } from "../../evolution/task/task.js";
+import { Killed } from "../../sandbox/native/job.js";
+import { type RunningCommand, startCommand } from "../../sandbox/process/command.js";
+import { osIsolation } from "../../sandbox/backends/levels.js";
+import { type Mount, userMounts } from "../../sandbox/profile.js";
+import { runtimeAt } from "../../sandbox/native/runtimes.js";
 import { ProgramError } from "../../sandbox/program.js";
 
 /** The Python that ships with the package. */

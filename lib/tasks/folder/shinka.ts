@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { z } from "zod";
-import type { Evaluation } from "../../evolution/task.js";
+import type { Evaluation } from "../../evolution/task/task.js";
 import { readTextFile } from "../../base/text-file.js";
-import { findPython } from "../../sandbox/os/python.js";
+import { findPython } from "../../sandbox/native/runtimes.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { type Config, flag, islands, positive, text } from "./config.js";
 import { statusOf } from "./driver.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import type { Task } from "../../evolution/task.js";
+import type { Task } from "../../evolution/task/task.js";
 import { type SearchOptions, searchOptions, searchTask } from "./search.js";
 import { type Circles, MAX_CIRCLES } from "./verify/circles.js";
 import { MAX_POINTS, type Points } from "./verify/heilbronn.js";

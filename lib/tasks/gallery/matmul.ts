@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import type { Task } from "../../evolution/task.js";
+import type { Task } from "../../evolution/task/task.js";
 import { type SearchOptions, searchOptions, searchTask } from "./search.js";
 import type { Decomposition } from "./verify/matmul.js";
 import { Invalid } from "./verify/problem.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import type { Task } from "../../evolution/task.js";
+import type { Task } from "../../evolution/task/task.js";
 import { type SearchOptions, searchOptions, searchTask } from "./search.js";
 import type { Steps } from "./verify/autocorr.js";
 import { list } from "./verify/problem.js";

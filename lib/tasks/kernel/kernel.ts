@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { packageFile } from "../../base/package.js";
-import { findBlocks } from "../../evolution/blocks.js";
-import { Random } from "../../evolution/random.js";
-import { hashFiles } from "../../evolution/source.js";
-import { defineTask, type Evaluator, type Task } from "../../evolution/task.js";
+import { findBlocks } from "../../evolution/program/blocks.js";
+import { Random } from "../../base/random.js";
+import { hashFiles } from "../../evolution/program/source.js";
+import { defineTask, type Evaluator, type Task } from "../../evolution/task/task.js";
 import { type Program, ProgramError } from "../../sandbox/program.js";
 import { randomFactors, wrongRow } from "./product.js";
 

@@ -1,4 +1,4 @@
-import type { Random } from "../../evolution/random.js";
+import type { Random } from "../../base/random.js";
 
 /** How far a weighted sum of a row may be off, per unit of the matrices' side. Rounding in floats stays far below it. */
 const TOLERANCE = 2e-5;

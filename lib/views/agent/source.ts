@@ -1,5 +1,5 @@
 import type { Agent } from "../../agent/agent.js";
-import { count, joined } from "../text.js";
+import { count, joined } from "../shared/text.js";
 
 /** What the views read of an agent. */
 export type AgentSource = Pick<Agent, "agents" | "calls" | "events" | "pending" | "spent" | "status">;

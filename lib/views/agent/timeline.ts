@@ -1,8 +1,8 @@
-import type { AgentEvent } from "../../agent/events.js";
-import { CHARACTER_WIDTH, Chart, type ChartOptions, PALETTE } from "../chart.js";
-import { loadPlot } from "../lazy.js";
-import { emptyChart } from "../marks.js";
-import { count, joined, shorten } from "../text.js";
+import type { AgentEvent } from "../../agent/history/events.js";
+import { CHARACTER_WIDTH, Chart, type ChartOptions, PALETTE } from "../shared/chart.js";
+import { loadPlot } from "../shared/lazy.js";
+import { emptyChart } from "../run/marks.js";
+import { count, joined, shorten } from "../shared/text.js";
 import { type AgentSource, checkAgent } from "./source.js";
 import { MAX_ROWS } from "./tree.js";
 

@@ -1,8 +1,8 @@
-import type { AgentEvent } from "../../agent/events.js";
+import type { AgentEvent } from "../../agent/history/events.js";
 import type { CallRecord } from "../../agent/records.js";
-import { heading, paragraph, section, verbatim } from "../html.js";
-import { clip, count, joined, shorten } from "../text.js";
-import { type Html, stack, type View } from "../view.js";
+import { heading, paragraph, section, verbatim } from "../shared/html.js";
+import { clip, count, joined, shorten } from "../shared/text.js";
+import { type Html, stack, type View } from "../shared/view.js";
 import { type AgentSource, checkAgent } from "./source.js";
 import { timeline } from "./timeline.js";
 import { agents } from "./tree.js";

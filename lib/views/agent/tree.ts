@@ -1,7 +1,7 @@
 import type { AgentRecord } from "../../agent/records.js";
-import { CHARACTER_WIDTH, Chart, type ChartOptions, PALETTE } from "../chart.js";
-import { loadPlot } from "../lazy.js";
-import { count, joined, shorten } from "../text.js";
+import { CHARACTER_WIDTH, Chart, type ChartOptions, PALETTE } from "../shared/chart.js";
+import { loadPlot } from "../shared/lazy.js";
+import { count, joined, shorten } from "../shared/text.js";
 import { type AgentSource, checkAgent, describeSpend } from "./source.js";
 
 export const MAX_ROWS = 64;

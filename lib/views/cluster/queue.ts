@@ -1,8 +1,8 @@
 import type { ClusterSample } from "../../cluster/watch.js";
-import { Chart, type ChartOptions, PALETTE } from "../chart.js";
-import { loadPlot } from "../lazy.js";
-import { countAxis, emptyChart } from "../marks.js";
-import { count } from "../text.js";
+import { Chart, type ChartOptions, PALETTE } from "../shared/chart.js";
+import { loadPlot } from "../shared/lazy.js";
+import { countAxis, emptyChart } from "../run/marks.js";
+import { count } from "../shared/text.js";
 
 const TITLE = "Queue depth and workers";
 const [ACTIVE, WAITING] = ["being evaluated", "waiting"];

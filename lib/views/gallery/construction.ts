@@ -1,7 +1,7 @@
 import type { ProblemName } from "../../tasks/gallery/verify/names.js";
 import type { Verification } from "../../tasks/gallery/verify/verify.js";
-import { Chart, type ChartOptions } from "../chart.js";
-import { joined } from "../text.js";
+import { Chart, type ChartOptions } from "../shared/chart.js";
+import { joined } from "../shared/text.js";
 import { bins, schedule } from "./packings.js";
 import type { Picture } from "./picture.js";
 import { angles, circles, triangles } from "./shapes.js";

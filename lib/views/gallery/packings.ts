@@ -1,8 +1,8 @@
 import type { BinPacking } from "../../tasks/gallery/verify/binpack.js";
 import type { Schedule } from "../../tasks/gallery/verify/scheduling.js";
-import { PALETTE } from "../chart.js";
-import { loadPlot } from "../lazy.js";
-import { count } from "../text.js";
+import { PALETTE } from "../shared/chart.js";
+import { loadPlot } from "../shared/lazy.js";
+import { count } from "../shared/text.js";
 import { type Picture, swatches } from "./picture.js";
 
 const MAX_BINS = 300;

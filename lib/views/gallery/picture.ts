@@ -1,4 +1,4 @@
-import type { ChartOptions, Key } from "../chart.js";
+import type { ChartOptions, Key } from "../shared/chart.js";
 
 export interface Picture extends ChartOptions {
   readonly keys?: readonly Key[];

@@ -1,9 +1,9 @@
 import type { Circles } from "../../tasks/gallery/verify/circles.js";
 import type { Points } from "../../tasks/gallery/verify/heilbronn.js";
 import type { Kissing } from "../../tasks/gallery/verify/kissing.js";
-import { PALETTE } from "../chart.js";
-import { loadPlot } from "../lazy.js";
-import { count } from "../text.js";
+import { PALETTE } from "../shared/chart.js";
+import { loadPlot } from "../shared/lazy.js";
+import { count } from "../shared/text.js";
 import { type Picture, square } from "./picture.js";
 
 const [BLUE, ORANGE] = PALETTE;

@@ -2,8 +2,8 @@ import type { Steps } from "../../tasks/gallery/verify/autocorr.js";
 import type { CapSet } from "../../tasks/gallery/verify/capset.js";
 import type { Decomposition } from "../../tasks/gallery/verify/matmul.js";
 import type { Network } from "../../tasks/gallery/verify/sorting.js";
-import { PALETTE } from "../chart.js";
-import { loadPlot } from "../lazy.js";
+import { PALETTE } from "../shared/chart.js";
+import { loadPlot } from "../shared/lazy.js";
 import { type Picture, square, swatches } from "./picture.js";
 
 const [BLUE, ORANGE, , PURPLE] = PALETTE;

@@ -1,9 +1,9 @@
 import type { RenderFunction } from "@observablehq/plot";
-import type { Entity, Fact } from "../../memory/facts.js";
-import type { Graph } from "../../memory/walk.js";
-import { CHARACTER_WIDTH, Chart, type ChartOptions, type Key, PALETTE } from "../chart.js";
-import { loadPlot } from "../lazy.js";
-import { count, joined, shorten } from "../text.js";
+import type { Entity, Fact } from "../../memory/graph/facts.js";
+import type { Graph } from "../../memory/graph/walk.js";
+import { CHARACTER_WIDTH, Chart, type ChartOptions, type Key, PALETTE } from "../shared/chart.js";
+import { loadPlot } from "../shared/lazy.js";
+import { count, joined, shorten } from "../shared/text.js";
 import { layOut } from "./layout.js";
 
 /** Of more entities than this, those with the most relations are drawn. */

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { parseFolder, renderFolder } from "../../../lib/agent/skills/folder.js";
 import { openSkills } from "../../../lib/agent/skills/open.js";
-import { readTree } from "../../../lib/agent/skills/tree.js";
+import { readTree } from "../../../lib/agent/skills/file-set.js";
 import { folder } from "../toolkits/support.js";
 import { double } from "./support.js";
 

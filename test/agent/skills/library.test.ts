@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { openSkills, type Skills } from "../../../lib/agent/skills/open.js";
-import { Sandbox } from "../../../lib/sandbox/sandbox.js";
+import { Sandbox } from "../../../lib/sandbox/typescript/sandbox.js";
 import { connect } from "../../../lib/store/database.js";
 import { folder } from "../toolkits/support.js";
 import { double, tally } from "./support.js";

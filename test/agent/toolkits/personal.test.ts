@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isGitProtected } from "../../../lib/sandbox/os/git.js";
+import { isGitProtected } from "../../../lib/sandbox/personal/git.js";
 import { eventually } from "../../support/eventually.js";
 import { equip, folder } from "./support.js";
 
@@ -113,7 +113,7 @@ describe("a command in the user's folder", () => {
     await eventually(() => existsSync(at("commondir.disabled")), "the look at a running job");
     await kit.end();
     const profile = { cwd: kit.workspace, personal: [kit.workspace], mounts: [{ path: kit.workspace, write: true }] };
-    const script = `const { startCommand } = await import("./dist/sandbox/os/command.js");
+    const script = `const { startCommand } = await import("./dist/sandbox/process/command.js");
       startCommand(["sh", "-c", ${JSON.stringify(plant)}], ${JSON.stringify(profile)});
       while (!(await import("node:fs")).existsSync(${JSON.stringify(at("commondir"))}));
       process.kill(process.pid, "SIGKILL");`;

@@ -1,5 +1,5 @@
 import { cpSync, readdirSync, readFileSync, realpathSync } from "node:fs";
-import { runTool } from "../../../lib/agent/tool.js";
+import { runTool } from "../../../lib/agent/tools/tool.js";
 import { standardToolset } from "../../../lib/agent/toolkits/standard.js";
 import { scratch } from "../../support/scratch.js";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openMemory } from "../../../lib/memory/memory.js";
-import { which } from "../../../lib/sandbox/os/which.js";
+import { which } from "../../../lib/sandbox/which.js";
 import { setVariables } from "../../support/model-server.js";
 import { equip, folder } from "./support.js";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { evolve } from "../../../lib/evolution/evolve.js";
-import { defineTask } from "../../../lib/evolution/task.js";
-import { which } from "../../../lib/sandbox/os/which.js";
-import { needs } from "../../sandbox/os/needs.js";
+import { defineTask } from "../../../lib/evolution/task/task.js";
+import { which } from "../../../lib/sandbox/which.js";
+import { needs } from "../../sandbox/needs.js";
 import { eventually } from "../../support/eventually.js";
 import { scratch } from "../../support/scratch.js";
 import { quietBench, skipWithoutChromium } from "./support.js";

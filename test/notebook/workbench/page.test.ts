@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { openRun } from "../../../lib/evolution/evolve.js";
-import { which } from "../../../lib/sandbox/os/which.js";
+import { which } from "../../../lib/sandbox/which.js";
 import { eventually } from "../../support/eventually.js";
 import { adding, scripted } from "../../support/scripted.js";
 import { closeRuns, curveTask, programOf, start, tracked, warningsOf } from "../../support/tasks.js";

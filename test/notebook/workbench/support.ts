@@ -1,5 +1,5 @@
 import { request } from "node:http";
-import { which } from "../../../lib/sandbox/os/which.js";
+import { which } from "../../../lib/sandbox/which.js";
 import { workbench } from "../../../lib/notebook/workbench/workbench.js";
 
 export function skipWithoutChromium(test: Mocha.Context) {

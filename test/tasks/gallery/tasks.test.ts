@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { evolve } from "../../../lib/evolution/evolve.js";
-import { recordOf } from "../../../lib/evolution/identity.js";
+import { recordOf } from "../../../lib/evolution/evaluation/identity.js";
 import { galleryTasks as tasks } from "../../../lib/tasks/gallery/tasks.js";
 import { replay, restoreTask } from "../../../lib/tasks/restore.js";
 import { scratch } from "../../support/scratch.js";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { evolve } from "../../../lib/evolution/evolve.js";
-import { Random } from "../../../lib/evolution/random.js";
+import { Random } from "../../../lib/base/random.js";
 import { kernel } from "../../../lib/tasks/kernel/kernel.js";
 import { randomFactors, wrongRow } from "../../../lib/tasks/kernel/product.js";
-import { needs } from "../../sandbox/os/needs.js";
+import { needs } from "../../sandbox/needs.js";
 import { scratch } from "../../support/scratch.js";
 
 describe("the check of a matrix product", () => {

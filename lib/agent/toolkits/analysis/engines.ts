@@ -1,7 +1,7 @@
 // Joern and CodeQL, each asked for the outline that the parsers give. Neither has been run against the real program.
 import { realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { treeOf, writeTree } from "../../skills/tree.js";
+import { treeOf, writeTree } from "../../skills/file-set.js";
 import { type Bench, need, succeeded } from "../toolkit.js";
 import type { Language, Outline } from "./outline.js";
 

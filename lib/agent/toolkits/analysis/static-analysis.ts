@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { sha256 } from "../../../base/hash.js";
-import { which } from "../../../sandbox/os/which.js";
+import { which } from "../../../sandbox/which.js";
 import { linesOf } from "../files.js";
 import { numbered } from "../miss.js";
 import { type Bench, defineToolkit } from "../toolkit.js";

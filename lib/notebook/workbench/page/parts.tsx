@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { formatNumber } from "../../../views/text.js";
+import { formatNumber } from "../../../views/shared/text.js";
 
 export const MOD = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl";
 

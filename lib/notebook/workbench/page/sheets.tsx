@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { formatNumber } from "../../../views/text.js";
+import { formatNumber } from "../../../views/shared/text.js";
 import type { Detail } from "../state.js";
 import type { SheetName } from "../views.js";
 import { useAnswer } from "./hooks.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { count, formatScore } from "../../../views/text.js";
+import { count, formatScore } from "../../../views/shared/text.js";
 import type { Status } from "../state.js";
 import { useBench } from "./bench.js";
 import { ForkDialog, HintDialog, KeysDialog } from "./dialogs.js";

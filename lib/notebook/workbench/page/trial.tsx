@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Outcome } from "../../../evolution/candidate.js";
-import { formatNumber } from "../../../views/text.js";
+import type { Outcome } from "../../../evolution/program/candidate.js";
+import { formatNumber } from "../../../views/shared/text.js";
 import type { Detail } from "../state.js";
 import { useBench } from "./bench.js";
 import { Gain, MOD, scoreText } from "./parts.js";

@@ -1,0 +1,103 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { leadsDown } from "../base/files.js";
+import { parseOptions } from "../base/options.js";
+import { packagePath } from "../base/package.js";
+import { readYaml } from "../base/yaml.js";
+
+const VERSION = 1;
+/** Linux takes no longer argument than 128 KB. */
+const MAX_SCRIPT_BYTES = 120_000;
+const BUILT_IN = packagePath("datasets/agent-tasks.yaml");
+
+/** A job for an agent, and the workspace that it starts from. */
+export interface Assignment {
+  readonly instruction: string;
+  /** Text by relative path. Default: none. */
+  readonly files?: Readonly<Record<string, string>>;
+  /** A bash script that makes further files before the agent starts. The agent does not see it. */
+  readonly setup?: string;
+}
+
+/** A task by which agents are measured. */
+export interface AgentTask extends Assignment {
+  /** 1 to 60 lowercase letters, digits or `-`. */
+  readonly name: string;
+  /** Default `held-out`. */
+  readonly split?: "train" | "held-out";
+  /** A label, such as `bug`. */
+  readonly kind?: string;
+  /** The programs that the scripts need. A missing one stops the evaluation, rather than fail the agent. */
+  readonly needs?: readonly string[];
+  /** An unchecked job that comes first, for another agent in another workspace. They share only the memory. */
+  readonly earlier?: Assignment;
+  /** Bash scripts, each run on its own copy of the final workspace. All must succeed and print their `output`. */
+  readonly checks: readonly { readonly run: string; readonly output: string }[];
+  /** A bash script that does the task, to show that it can be done. */
+  readonly solution?: string;
+}
+
+/** A task with the file that it came from, which agents must not be able to read. */
+export type LoadedTask = AgentTask & { readonly source?: string };
+
+/** A file of tasks; or a list of tasks, names of built-in ones, and the built-in splits `train` and `held-out`. */
+export type TaskChoice = string | readonly (string | AgentTask)[];
+
+const isInFile = (path: string, files: object): boolean =>
+  [...path.slice(0, 4096).matchAll(/\//g)].some(({ index }) => Object.hasOwn(files, path.slice(0, index)));
+const script = z.string().refine((text) => Buffer.byteLength(text) <= MAX_SCRIPT_BYTES, "is over the limit of 120 KB");
+const filled = (what: string) => z.string().regex(/\S/, `expected ${what} that is not blank`);
+
+const assignment = z.strictObject({
+  instruction: filled("text"),
+  files: z
+    .record(z.string(), z.string())
+    .refine((files) => Object.keys(files).every(leadsDown), "expected relative paths, without . or ..")
+    .refine((files) => Object.keys(files).every((path) => !isInFile(path, files)), "one path is a file and a folder")
+    .optional(),
+  setup: script.optional(),
+});
+
+const task = assignment.extend({
+  name: z.string().regex(/^[a-z0-9][a-z0-9-]{0,59}$/, "expected 1 to 60 lowercase letters, digits or -"),
+  split: z.enum(["train", "held-out"]).default("held-out"),
+  kind: z.string().optional(),
+  needs: z.array(filled("a name")).optional(),
+  earlier: assignment.optional(),
+  // A program that ends at once prints nothing, so that cannot be what passes.
+  checks: z.array(z.strictObject({ run: script, output: filled("an output") })).min(1),
+  solution: script.optional(),
+});
+
+const file = z.strictObject({ version: z.unknown(), about: z.string().optional(), tasks: z.array(task).min(1) });
+
+/** The tasks that are chosen, in the order given. Default: all the built-in ones. */
+export function loadTasks(choice: TaskChoice = BUILT_IN): LoadedTask[] {
+  if (typeof choice !== "string" && !Array.isArray(choice)) throw new Error("tasks: expected a file or a list.");
+  let builtIn: LoadedTask[] | undefined;
+  const tasks = [choice].flat().flatMap((item: string | AgentTask, index): LoadedTask[] => {
+    if (typeof item !== "string") return [parseOptions(task, item, `tasks.${index}`)];
+    if (/[./\\]/.test(item)) return readTasks(resolve(item));
+    builtIn ??= readTasks(BUILT_IN);
+    const found = builtIn.filter(({ name, split }) => item === name || item === split);
+    if (found.length > 0) return found;
+    const names = builtIn.map(({ name }) => name).join(", ");
+    throw new Error(`There is no task ${JSON.stringify(item)}. Give a file, train, held-out, or some of: ${names}.`);
+  });
+  if (tasks.length === 0) throw new Error("tasks: the list is empty.");
+  const names = new Set<string>();
+  for (const { name } of tasks) {
+    if (names.has(name)) throw new Error(`There are two tasks called ${name}.`);
+    names.add(name);
+  }
+  return tasks;
+}
+
+function readTasks(source: string): LoadedTask[] {
+  // Every value stays text, so an output of 1.50 is not read as 1.5.
+  const data = readYaml(source, { schema: "failsafe" }) as { version?: unknown } | null;
+  const version = Number(data?.version);
+  if (version > VERSION) throw new Error(`${source} has format version ${version}, so upgrade evosage.`);
+  if (version !== VERSION) throw new Error(`${source} is not a file of tasks: it needs "version: 1" and "tasks".`);
+  return parseOptions(file, data, source).tasks.map((each) => ({ ...each, source }));
+}

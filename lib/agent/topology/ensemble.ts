@@ -1,0 +1,160 @@
+// Several agents try one task side by side, each in its own copy of the workspace, and the best one's files are kept.
+import { z } from "zod";
+import { keep, SHELL, Waiting } from "../runtime/calls.js";
+import { choose, type Entry } from "./merge.js";
+import { agentName } from "../options.js";
+import { changesBetween, type Snapshot, type Snapshots } from "../workspace/snapshots.js";
+import { type AgentState, isWorking } from "../history/state.js";
+import { clip, paragraphs } from "../../base/text.js";
+import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
+import { callerOf, checkChildren, deliver, modelNames } from "./topology.js";
+import type { Tree } from "../runtime/runtime.js";
+
+const MAX_MEMBERS = 8;
+
+const parameters = z.object({
+  name: agentName.max(36).describe("Members are called <name>-1, <name>-2 and so on."),
+  task: z.string().trim().min(1).describe("Complete in itself: members see none of your context."),
+  members: z
+    .array(z.object({ plan: z.string().optional(), model: z.string().optional() }))
+    .min(2)
+    .max(MAX_MEMBERS),
+  merge: z
+    .enum(["test", "judge", "vote"])
+    .describe(
+      "test: the smallest change that passes command. judge: your model compares them. vote: the commonest answer.",
+    ),
+  command: z.string().min(1).optional().describe("For test: a shell command that succeeds if the task is done."),
+  protect: z.array(z.string()).default([]).describe("Files or folders, such as tests, whose changes are discarded."),
+  tools: z.array(z.string()).optional().describe("The members' tools. Default: all of yours."),
+});
+
+export type EnsembleCall = z.output<typeof parameters>;
+
+export function ensembleTools(tree: Tree, snapshots: Snapshots): Tool[] {
+  return [
+    defineTool({
+      name: "run_ensemble",
+      description:
+        "Has several agents try one task at once, each with its own plan or model and its own copy of the workspace. " +
+        `The winner's changes are applied to your workspace. Models: ${modelNames(tree).join(", ")}.`,
+      parameters,
+      repeatable: true,
+      async run(call, context) {
+        const { base, members } = await launch(tree, snapshots, call, context);
+        if (members.some(isWorking)) throw new Waiting(() => !members.some(isWorking));
+        const entries: Entry[] = [];
+        for (const member of members) entries.push(await entryOf(tree, snapshots, member, base, call, context));
+        const { winner, notes } = await keep(tree, context, "verdict", () =>
+          choose(entries, { tree, snapshots, base, call, context }),
+        );
+        const best = entries.find(({ name }) => name === winner);
+        return paragraphs(
+          best
+            ? `${winner} wins. ${await apply(snapshots, base, best, context)}`
+            : "There is no winner, and nothing was changed.",
+          ...notes,
+          ...entries.map(
+            ({ name, status, answer }) => `${name} (${status}): ${clip(answer, name === winner ? 4000 : 600)}`,
+          ),
+        );
+      },
+    }),
+    defineTool({
+      name: "post_to_board",
+      description: "Tells the other members of your ensemble of a finding or a dead end. Their posts come as messages.",
+      parameters: z.object({ text: z.string().min(1) }),
+      repeatable: true,
+      run({ text }, context) {
+        const caller = callerOf(tree, context);
+        const others = tree.state
+          .childrenOf(caller.parent!)
+          .filter((one) => one.call === caller.call && one !== caller);
+        return deliver(tree, context, others, { from: `${caller.id}, on the board`, text, quiet: true });
+      },
+    }),
+  ];
+}
+
+/** Makes and starts whichever members do not exist yet. */
+async function launch(
+  tree: Tree,
+  snapshots: Snapshots,
+  { name: ensemble, task, members: plans, merge, command, tools }: EnsembleCall,
+  context: ToolContext,
+): Promise<{ base: Snapshot; members: AgentState[] }> {
+  const { callId: call, workspace, rights, signal } = context;
+  if ((merge === "test") !== (command !== undefined))
+    throw new Error('command goes with merge: "test", which needs it.');
+  if (command && !rights.tools.includes(SHELL)) throw new Error(`A test is a command, and you have no ${SHELL} tool.`);
+  const parent = callerOf(tree, context);
+  const definitions = plans.map(({ plan, model }, index) => ({
+    name: `${ensemble}-${index + 1}`,
+    description: plan,
+    instruction: paragraphs(
+      `You are one of ${plans.length} agents that try this task, each in its own copy of the workspace.`,
+      plan && `Your plan: ${plan}`,
+      merge === "vote" && "The last line of your answer is your vote: put the bare result there, and nothing else.",
+      command && `Your work will be tested with: ${command}`,
+    ),
+    ...{ model, tools },
+    // Only the workspace is copied, so members could not be kept apart in a mount.
+    mounts: rights.mounts.map(({ path }) => ({ path })),
+  }));
+  const missing = (): typeof definitions =>
+    definitions.filter(({ name }) => tree.state.agents.get(name)?.call !== call);
+  checkChildren(tree, parent, missing());
+  const base = await snapshots.once(call, workspace, signal);
+  // Others may have taken the names or the room meanwhile. From this check to the last event nothing else runs.
+  checkChildren(tree, parent, missing());
+  await Promise.all(
+    missing().map((definition) =>
+      tree.record(definition.name, { kind: "created", definition, parent: parent.id, call, ensemble }),
+    ),
+  );
+  const members = definitions.map(({ name }) => tree.state.agents.get(name)!);
+  const idle = members.filter(({ tasks }) => tasks.length === 0);
+  for (const member of idle) await snapshots.checkOut(base, tree.workspaceOf(member), signal);
+  await Promise.all(idle.map((member) => tree.record(member, { kind: "task", text: task, from: parent.id, call })));
+  return { base, members };
+}
+
+async function entryOf(
+  tree: Tree,
+  snapshots: Snapshots,
+  member: AgentState,
+  base: Snapshot,
+  { protect }: EnsembleCall,
+  context: ToolContext,
+): Promise<Entry> {
+  const { status, text: answer } = member.tasks[0].ending!;
+  if (status !== "done") return { name: member.id, status, answer, files: base, changes: [] };
+  const files = await snapshots.once(`${context.callId}+${member.id}`, tree.workspaceOf(member), context.signal);
+  // In a copy, what the caller may only read is as writable as the rest.
+  const spared = [...protect, ...tree.equipment.toolset.readOnlyFor(context)];
+  return { name: member.id, status, answer, files, changes: changesBetween(base, files, spared) };
+}
+
+/** All of the changes or none: one that another agent or a person has made meanwhile is never overwritten. */
+async function apply(
+  snapshots: Snapshots,
+  base: Snapshot,
+  { name, files, changes }: Entry,
+  { workspace, rights, callId, signal }: ToolContext,
+): Promise<string> {
+  if (changes.length === 0 || !rights.write) return "It changed no file.";
+  const now = await snapshots.once(`${callId}+before`, workspace, signal);
+  const clashes = changesBetween(base, now).filter((path) =>
+    changes.some((own) => {
+      if (own === path) return now.get(path) !== files.get(path);
+      if (own.startsWith(`${path}/`)) return now.get(path) !== "folder" && files.has(own);
+      return path.startsWith(`${own}/`) && files.has(own) && files.get(own) !== "folder";
+    }),
+  );
+  clashes.push(...changes.filter((path) => now.get(path) === "other"));
+  if (clashes.length > 0) {
+    return `Nothing was applied, because these differ from what ${name} started with: ${clashes.join(", ")}.`;
+  }
+  await snapshots.write(workspace, files, changes);
+  return `Applied its changes to: ${clip(changes.join(", "), 2000)}.`;
+}

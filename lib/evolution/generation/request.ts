@@ -1,0 +1,63 @@
+import type { Files } from "../../sandbox/program.js";
+import type { Candidate } from "../program/candidate.js";
+import { carrier, withoutCarried } from "../program/carry.js";
+import { fingerprint } from "../program/fingerprint.js";
+import type { History } from "../history/history.js";
+import type { Plan } from "./plan.js";
+import type { ProposalRequest } from "../proposers/proposer.js";
+import { Random } from "../../base/random.js";
+import { hashFiles } from "../program/source.js";
+
+/** The part of a proposer's request that follows from the plan alone. */
+export type Assignment = Omit<ProposalRequest, "ask" | "reject" | "evaluate" | "budget" | "signal">;
+
+/** What all the slots of a plan need from the history. Each part is read once. */
+export interface Supplies {
+  /** A candidate for a proposer. Held-out results are withheld, so that none can be steered by them. */
+  load(id: string): Candidate;
+  /** A proposed program as it is evaluated. */
+  withCarried(files: Files): Files;
+}
+
+export function suppliesFor(history: History, plan: Plan): Supplies {
+  return { load: loader(history), withCarried: carrier(history, plan.best) };
+}
+
+function loader(history: History): Supplies["load"] {
+  const loaded = new Map<string, Candidate>();
+  return (id) => {
+    if (!loaded.has(id)) {
+      const candidate = history.candidate(id);
+      loaded.set(id, { ...candidate, files: withoutCarried(history.task, candidate.files), heldOut: null });
+    }
+    return loaded.get(id)!;
+  };
+}
+
+export function assignmentOf(
+  history: History,
+  plan: Plan,
+  slot: number,
+  { load, withCarried } = suppliesFor(history, plan),
+): Assignment {
+  const { goal, generation, hints, lessons, recalled, upto } = plan;
+  const { parent, inspirations, stall, operators, boldness, advice } = plan.slots[slot];
+  return {
+    goal,
+    entry: history.entryPath,
+    parent: load(parent),
+    inspirations: inspirations.map(load),
+    generation,
+    slot,
+    random: new Random(plan.seed, generation, slot),
+    stall,
+    operators,
+    guidance: { boldness, hints, lessons, recalled, advice },
+    isKnown(proposed) {
+      const files = withCarried(proposed);
+      return plan.rejectSimilar
+        ? history.similar(fingerprint(files), upto) !== undefined
+        : history.knows(hashFiles(files), upto);
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import type { Metrics } from "../program/candidate.js";
+
+/** A working program, as selection sees it. */
+export interface Member {
+  readonly id: string;
+  readonly score: number;
+  readonly metrics: Metrics;
+  readonly generation: number;
+  readonly origin: string;
+  readonly proposer: string;
+  /** The island where it was born. */
+  readonly island: number;
+  /** Tokens in its blocks. */
+  readonly size: number;
+  /** Its bin on each axis of the grid. */
+  readonly cell: readonly number[];
+  /** How many children it has had. */
+  children: number;
+}
+
+/** Sorts the higher score first, and of two equal scores the shorter program. */
+export function byRank(a: Pick<Member, "score" | "size">, b: Pick<Member, "score" | "size">): number {
+  return b.score - a.score || a.size - b.size;
+}
+
+/** A MAP-Elites grid: the best program seen in each cell. */
+export class Island {
+  readonly #cells = new Map<string, Member>();
+  best: Member | undefined;
+  /** Candidates born here since the best score last rose. */
+  stall = 0;
+  /** Set by a restart. The island takes no migrants, which would pull it straight back, until it stalls again. */
+  sheltered = false;
+
+  /** Keeps the member if it is at least as good as its cell's elite: a tie lets the search drift over a plateau. */
+  offer(member: Member): void {
+    const key = member.cell.join();
+    const elite = this.#cells.get(key);
+    if (elite && byRank(member, elite) > 0) return;
+    this.#cells.set(key, member);
+    if (!this.best || member.score > this.best.score) this.stall = 0;
+    if (!this.best || byRank(member, this.best) <= 0) this.best = member;
+  }
+
+  /** Best first. */
+  elites(): Member[] {
+    return [...this.#cells.values()].sort(byRank);
+  }
+
+  find(id: string): Member | undefined {
+    for (const member of this.#cells.values()) if (member.id === id) return member;
+    return undefined;
+  }
+}
+
+/** Copies each island's best program to the next island of the ring. */
+export function migrate(islands: readonly Island[]): void {
+  const migrants = islands.map((island) => island.best);
+  migrants.forEach((migrant, i) => {
+    const next = islands[(i + 1) % islands.length];
+    if (migrant && !next.sheltered) next.offer(migrant);
+  });
+}

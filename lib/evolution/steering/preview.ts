@@ -1,0 +1,15 @@
+import { describePrompt, printsAs } from "../printing.js";
+import type { Prompt } from "../proposers/prompting/prompt.js";
+import { writePrompt } from "../proposers/prompting/proposer.js";
+import { assignmentOf } from "../generation/request.js";
+import type { Workshop } from "../generation/context.js";
+
+/** The prompt that a slot of the next generation would send to a model, whether or not one is named. */
+export function preview({ engine, options }: Workshop, slot: number): Prompt {
+  const plan = engine.nextPlan;
+  if (!Number.isInteger(slot) || slot < 0 || slot >= plan.slots.length) {
+    throw new Error(`preview: slot must be 0 to ${plan.slots.length - 1}, not ${slot}.`);
+  }
+  const { prompt } = writePrompt(assignmentOf(engine.nursery.history, plan, slot), options.prompt);
+  return printsAs(prompt, describePrompt);
+}

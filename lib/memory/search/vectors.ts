@@ -1,0 +1,107 @@
+import { embedAll, type Embedder } from "../../models/embeddings/embedding.js";
+import type { Knowledge } from "../graph/knowledge.js";
+import { Matrix } from "./matrix.js";
+import { type Node, pages, type Store, type Vector } from "../storage/store.js";
+
+/** A model is known by its name and by its vector for this text, since a name can come to mean another model. */
+const PROBE = "The quick brown fox jumps over the lazy dog in 2024, and a memory keeps the fact.";
+const BATCH = 64;
+
+interface Identity {
+  readonly name: string;
+  readonly probe: readonly number[];
+}
+
+/** Servers do not repeat a vector to the last digit. This distance is a cosine of 0.98. */
+const isSame = (a: Identity, b: Identity): boolean =>
+  a.name === b.name &&
+  a.probe.length === b.probe.length &&
+  a.probe.reduce((sum, value, i) => sum + (value - b.probe[i]) ** 2, 0) < 0.04;
+
+/** A project's embeddings under one model, and this process's copy of them. */
+export class Vectors {
+  #copy?: { readonly of: Knowledge; readonly matrix: Matrix; seq: number; complete: number };
+
+  private constructor(
+    private readonly store: Store,
+    readonly embedder: Embedder,
+    private readonly identity: string,
+    private readonly size: number,
+  ) {}
+
+  /** Throws if the project's vectors come from another model, unless they may be dropped. */
+  static async open(store: Store, embedder: Embedder, reembed: boolean): Promise<Vectors> {
+    const [probe] = await embedAll(embedder, [PROBE]);
+    const ours = { name: embedder.name, probe: Array.from(probe, (value) => Number(value.toFixed(5))) };
+    for (;;) {
+      const { embedding } = await store.head();
+      const theirs = embedding === null ? undefined : (JSON.parse(embedding) as Identity);
+      if (theirs && isSame(ours, theirs)) return new Vectors(store, embedder, embedding!, probe.length);
+      if (theirs && !reembed) {
+        const other = theirs.name === ours.name ? "which now gives other vectors" : `not ${ours.name}`;
+        throw new Error(
+          `The embedding model has changed: this memory was embedded with ${theirs.name}, ${other}. ` +
+            "Use that model or none, or pass reembed: true to embed every fact again.",
+        );
+      }
+      await store.swapEmbedding(embedding, JSON.stringify(ours));
+    }
+  }
+
+  async embed(facts: readonly Node[]): Promise<Vector[]> {
+    const wanted = facts.filter(({ fields }) => !fields.bare);
+    const vectors: Vector[] = [];
+    for (let start = 0; start < wanted.length; start += BATCH) {
+      const batch = wanted.slice(start, start + BATCH);
+      const texts = batch.map(({ text }) => text);
+      const values = await embedAll(this.embedder, texts, this.size);
+      vectors.push(...batch.map(({ id }, i) => ({ id, values: values[i] })));
+    }
+    return vectors;
+  }
+
+  async save(vectors: readonly Vector[]): Promise<void> {
+    if (vectors.length > 0) await this.store.addVectors(this.identity, vectors);
+  }
+
+  /** By position: each live fact's cosine with the query, or NaN. Every vector is looked at. */
+  async cosines(knowledge: Knowledge, query: string, live: Uint8Array): Promise<Float32Array> {
+    const matrix = await this.#catchUp(knowledge);
+    const [vector] = await embedAll(this.embedder, [query], this.size);
+    return matrix.cosines(vector, live);
+  }
+
+  async close(): Promise<void> {
+    await this.embedder.close?.();
+  }
+
+  /** Reads the new vectors, and makes those that are missing: others may have written without the model. */
+  async #catchUp(knowledge: Knowledge): Promise<Matrix> {
+    if (this.#copy?.of !== knowledge) {
+      this.#copy = { of: knowledge, matrix: await Matrix.create(this.size), seq: 0, complete: 0 };
+    }
+    const copy = this.#copy;
+    const { entries, byId } = knowledge;
+    if (copy.complete === entries.length) return copy.matrix;
+    if ((await this.store.head()).embedding !== this.identity) {
+      throw new Error("The embedding model has changed: another process has embedded this memory anew. Open it again.");
+    }
+    let skipped = false;
+    for await (const page of pages((after, limit) => this.store.vectors(after, limit), copy.seq)) {
+      for (const { id, seq, values } of page) {
+        const entry = byId.get(id);
+        if (entry) copy.matrix.set(entry.position, values);
+        // A vector whose fact came after `knowledge` was read is read again next time.
+        if (!(skipped ||= !entry)) copy.seq = seq;
+      }
+    }
+    const missing = entries.slice(copy.complete).filter(({ position }) => !copy.matrix.has(position));
+    for (let start = 0; start < missing.length; start += BATCH) {
+      const vectors = await this.embed(missing.slice(start, start + BATCH).map(({ node }) => node));
+      await this.save(vectors);
+      for (const { id, values } of vectors) copy.matrix.set(byId.get(id)!.position, values);
+    }
+    copy.complete = entries.length;
+    return copy.matrix;
+  }
+}

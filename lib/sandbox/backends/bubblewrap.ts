@@ -1,0 +1,84 @@
+import { lstatSync, readlinkSync } from "node:fs";
+import { release } from "node:os";
+import { sourcePath } from "../bundle.js";
+import { probeBubblewrap, type Trial } from "./probe.js";
+import {
+  type CommandLimits,
+  environment,
+  type Launch,
+  outermostFirst,
+  type Profile,
+  SYSTEM_PATH,
+  THREADS_PER_PROCESS,
+} from "../profile.js";
+import { which } from "../which.js";
+
+/** Folders on some systems, and links into /usr on others. */
+const ROOTS = ["/bin", "/sbin", "/lib", "/lib32", "/lib64"];
+const SYSTEM = [
+  ...["/usr", "/nix/store", "/gnu/store", "/sys/devices/system/cpu"],
+  ...["/etc/alternatives", "/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/etc/fonts"],
+];
+const NETWORK = ["/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs"];
+/** Without the network a command still has a loopback of its own. This names it, and none of the machine's hosts. */
+const OWN_LOOPBACK = ["--ro-bind-try", sourcePath("backends/hosts"), "/etc/hosts"];
+
+let trial: Trial | undefined;
+
+/** Why bubblewrap does not work here, if it does not. */
+export function bubblewrapProblem(): string | undefined {
+  return tryBubblewrap().problem;
+}
+
+export function inBubblewrap(argv: readonly string[], profile: Profile, limits: CommandLimits): Launch {
+  const { bwrap, sizes } = tryBubblewrap();
+  const size = sizes && limits.fileMB < Infinity ? ["--size", String(Math.ceil(limits.fileMB * 2 ** 20))] : [];
+  const options = [
+    ...baseOptions(),
+    ...(profile.network ? ["--share-net", ...NETWORK.flatMap(readable)] : OWN_LOOPBACK),
+    ...["/tmp", "/dev/shm"].flatMap((path) => [...size, "--tmpfs", path]),
+    ...outermostFirst(profile.mounts).flatMap(({ path, write, at, standIn }) => [
+      write ? "--bind" : "--ro-bind",
+      standIn ?? path,
+      at ?? path,
+    ]),
+    // Both are memory that no limit would count.
+    ...["--remount-ro", "/dev", "--remount-ro", "/"],
+    ...["--chdir", profile.cwd ?? "/tmp"],
+    ...Object.entries(environment(profile, "/tmp")).flatMap((pair) => ["--setenv", ...pair]),
+  ];
+  return {
+    argv: [bwrap, "--args", "8", "--", ...taskCeiling(limits), ...argv],
+    options: options.map((option) => `${option}\0`).join(""),
+    env: {},
+    cwd: "/",
+    ownProcesses: 2,
+  };
+}
+
+/**
+ * The kernel's own ceiling, just above where the watcher steps in. It does not bind root, and before Linux 5.14 it
+ * would count the user's processes outside the sandbox too.
+ */
+function taskCeiling({ processes }: CommandLimits): string[] {
+  const [major, minor] = release().split(".").map(Number);
+  const prlimit = which("prlimit", SYSTEM_PATH);
+  if (!prlimit || processes > 1024 || process.getuid?.() === 0 || major * 100 + minor < 514) return [];
+  return [prlimit, `--nproc=${Math.ceil(processes + 4) * THREADS_PER_PROCESS}`, "--"];
+}
+
+const readable = (path: string) => ["--ro-bind-try", path, path];
+
+/** No `--new-session`: the command has a session without a terminal already, and its process 1 stays in our group. */
+function baseOptions(): string[] {
+  const isLink = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return [
+    ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"],
+    ...SYSTEM.flatMap(readable),
+    ...ROOTS.flatMap((path) => (isLink(path) ? ["--symlink", readlinkSync(path), path] : readable(path))),
+  ];
+}
+
+function tryBubblewrap(): Trial {
+  return (trial ??= probeBubblewrap([...baseOptions(), "/bin/sh", "-c", ":"]));
+}

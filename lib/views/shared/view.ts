@@ -1,0 +1,56 @@
+import { extname } from "node:path";
+import { writeWhole } from "../../base/files.js";
+
+/** Something to look at: it shows itself in a notebook, prints as text elsewhere, and can be saved. */
+export abstract class View {
+  /** @internal */
+  abstract readonly mime: "image/svg+xml" | "text/html";
+
+  /** The view as SVG or HTML, with no outside resource. */
+  abstract get markup(): string;
+
+  /** The view as plain text. */
+  abstract toString(): string;
+
+  /** Writes a chart to an `.svg` file, or any other view to an `.html` file. Missing folders are made. */
+  save(path: string): void {
+    const [extension, head] = this.mime === "text/html" ? [".html", PAGE_HEAD] : [".svg", ""];
+    if (extname(path).toLowerCase() !== extension) {
+      throw new Error(`Cannot save to ${path}: this view is saved as ${extension}.`);
+    }
+    writeWhole(path, `${head}${this.markup}\n`);
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+}
+
+const PAGE_HEAD = '<!doctype html>\n<meta charset="utf-8">\n<meta name="color-scheme" content="light dark">\n';
+
+/** A view in HTML. Styles are inline and colours translucent or inherited, so that it suits the page around it. */
+export class Html extends View {
+  readonly mime = "text/html";
+
+  constructor(
+    private readonly html: string,
+    private readonly text: string,
+  ) {
+    super();
+  }
+
+  get markup(): string {
+    // The classes stop Jupyter from reading a user's dollar signs as mathematics.
+    return `<div class="tex2jax_ignore mathjax_ignore">${this.html}</div>`;
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}
+
+/** Views one below the other. */
+export function stack(...views: Html[]): Html {
+  return new Html(views.map((view) => view.markup).join("\n"), views.join("\n\n"));
+}
