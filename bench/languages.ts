@@ -1,5 +1,6 @@
 // What one evaluation, and one call, costs in each language: the least wall-clock time of several tries.
-import { defineTask, type TaskDefinition } from "../lib/evolution/task/task.js";
+import type { TaskDefinition } from "../lib/evolution/task/task.js";
+import { defineTask } from "../lib/evolution/define-task.js";
 import { kernel } from "../lib/tasks/kernel/kernel.js";
 import { testPython } from "../test/support/python.js";
 

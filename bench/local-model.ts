@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { evolve } from "../lib/evolution/evolve.js";
 import type { Operator } from "../lib/evolution/proposers/prompting/prompt.js";
-import { defineTask } from "../lib/evolution/task/task.js";
+import { defineTask } from "../lib/evolution/define-task.js";
 import type { Message, Model } from "../lib/models/model.js";
 import { resolveModel } from "../lib/models/resolve.js";
 import type { Protocol } from "../lib/models/settings.js";

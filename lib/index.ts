@@ -1,6 +1,4 @@
 // The public surface, which docs/api.md lists. Each export is a promise to users, so add one only when they need it.
-import { clusterExecutor } from "./cluster/executor.js";
-import { provideRemoteExecutor } from "./evolution/evolve.js";
 import { construction } from "./notebook/construction.js";
 import { cfr } from "./tasks/cfr.js";
 import { fromFolder } from "./tasks/folder/task.js";
@@ -8,8 +6,6 @@ import { galleryTasks } from "./tasks/gallery/tasks.js";
 import { kernel } from "./tasks/kernel/kernel.js";
 import { psroTask } from "./tasks/psro.js";
 import { plot as views } from "./views/plot.js";
-
-provideRemoteExecutor(clusterExecutor);
 
 /** The built-in problems, and other tools' task folders. */
 export const tasks = { cfr, psro: psroTask, ...galleryTasks, kernel, fromFolder };
@@ -26,10 +22,10 @@ export { defineTool } from "./agent/tools/tool.js";
 export { localCluster } from "./cluster/local.js";
 export { watchCluster } from "./cluster/watch.js";
 export { compare } from "./analysis/compare.js";
-export { evolve, openRun } from "./evolution/evolve.js";
+export { evolve, openRun } from "./cluster/evolve.js";
 export { rank } from "./analysis/rank.js";
 export { importTask } from "./evolution/task-module.js";
-export { defineTask } from "./evolution/task/task.js";
+export { defineTask } from "./evolution/define-task.js";
 export { agentProposer } from "./fusion/agent-proposer.js";
 export { evolveAgent } from "./fusion/evolve-agent.js";
 export { evolveTool } from "./fusion/evolve-tool.js";
@@ -72,10 +68,11 @@ export type { ClusterWatch } from "./cluster/watch.js";
 export type { Candidate, Outcome } from "./evolution/program/candidate.js";
 export type { Comparison } from "./analysis/comparison.js";
 export type { Ranking } from "./analysis/rank.js";
-export type { RunReader } from "./evolution/reader.js";
+export type { RunReader } from "./evolution/run.js";
 export type { Replay } from "./analysis/replay.js";
 export type { Run } from "./evolution/run.js";
 export type { Selection } from "./evolution/population/selection.js";
+export type { Proposer } from "./evolution/proposers/proposer.js";
 export type { EvolveOptions } from "./evolution/options.js";
 export type { Simplification } from "./evolution/steering/simplify/simplify.js";
 export type { Evaluation, Task, TaskDefinition } from "./evolution/task/task.js";

@@ -1,4 +1,4 @@
-// Runs after tsc. Bundles the library's entry points, and the workbench's page with the licences of what goes into it.
+// Runs after tsc. Bundles the library's entry points, the sandbox's programs and the workbench's page.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -36,10 +36,36 @@ const { metafile } = await build({
   banner: { js: "// The licences of the libraries in this file are in LICENSES.txt, beside it." },
 }).catch(() => process.exit(1));
 
-const folders = Object.keys(metafile.inputs).flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-const licences = [...new Set(folders)].sort().map((folder) => {
-  const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
-  if (!file) throw new Error(`${folder} has no licence file, so it cannot be bundled.`);
-  return `${folder.split("node_modules/").pop()}\n\n${readFileSync(join(root, folder, file), "utf8").trim()}\n`;
-});
-writeFileSync(join(root, outdir, "LICENSES.txt"), licences.join("\n---\n\n"));
+writeLicences(metafile, outdir);
+
+// These are handed over as text, to processes that may read no file.
+const programs = [
+  "typescript/child/main",
+  "typescript/child/realm",
+  "typescript/child/strip",
+  "process/watcher",
+  "personal/disarm",
+];
+const sandbox = await build({
+  absWorkingDir: root,
+  entryPoints: programs.map((name) => `lib/sandbox/${name}.ts`),
+  entryNames: "[name]",
+  outdir: "dist/sandbox/bundles",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  format: "cjs",
+  platform: "node",
+  target: "es2022",
+  metafile: true,
+}).catch(() => process.exit(1));
+writeLicences(sandbox.metafile, "dist/sandbox/bundles");
+
+function writeLicences({ inputs }, folder) {
+  const packages = Object.keys(inputs).flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const licences = [...new Set(packages)].sort().map((path) => {
+    const file = readdirSync(join(root, path)).find((name) => /^licen[cs]e/i.test(name));
+    if (!file) throw new Error(`${path} has no licence file, so it cannot be bundled.`);
+    return `${path.split("node_modules/").pop()}\n\n${readFileSync(join(root, path, file), "utf8").trim()}\n`;
+  });
+  writeFileSync(join(root, folder, "LICENSES.txt"), licences.join("\n---\n\n"));
+}

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, openSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { freePort } from "../../dist/cluster/local.js";
 import { pythonWith } from "./python.js";
+import getPort from "get-port";
 
 const cache = fileURLToPath(new URL("../../.cache", import.meta.url));
 
@@ -40,7 +40,7 @@ function weightsOf(model: string): string {
 export async function serve(model: string, threads: number, context = 2048): Promise<{ url: string; stop(): void }> {
   mkdirSync(join(cache, "models"), { recursive: true });
   const [program, weights] = [llamaServer(), weightsOf(model)];
-  const port = await freePort();
+  const port = await getPort({ host: "127.0.0.1" });
   const logPath = join(cache, "llama-server.log");
   const log = openSync(logPath, "w");
   const options = { model: weights, host: "127.0.0.1", port, threads, "ctx-size": context, parallel: 1 };

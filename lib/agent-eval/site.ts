@@ -5,7 +5,7 @@ import { type CommandResult, runCommand } from "../sandbox/process/command.js";
 import type { Mount } from "../sandbox/profile.js";
 import { Snapshots } from "../agent/workspace/snapshots.js";
 import { clip, messageOf } from "../base/text.js";
-import { profileOf } from "../agent/toolkits/profile.js";
+import { profileOf } from "../agent/permissions/profile.js";
 import type { Assignment, LoadedTask } from "./tasks.js";
 import { installTs } from "./typescript.js";
 

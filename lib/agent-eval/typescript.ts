@@ -18,7 +18,7 @@ let program: string | undefined;
 
 /** Writes the command `ts`, which runs a TypeScript file, into a folder. Node 20 cannot do that by itself. */
 export function installTs(folder: string): void {
-  program ??= `#!/usr/bin/env node\nconst { strip } = ${link("typescript/child/strip.ts")};\n${RUNNER}`;
+  program ??= `#!/usr/bin/env node\nconst { strip } = ${link("strip")};\n${RUNNER}`;
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "ts"), program, { mode: 0o755 });
 }

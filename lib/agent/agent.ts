@@ -5,15 +5,15 @@ import { startClock } from "../models/budget/clock.js";
 import type { ModelRequest } from "../models/model.js";
 import { NOTHING, type Spend } from "../models/budget/spend.js";
 import type { Backup } from "./workspace/backups.js";
-import { describeCall, needsApproval, restoreTools } from "./runtime/calls.js";
+import { restoreTools } from "./runtime/calls.js";
 import { end, Halt } from "./runtime/ending.js";
 import { type AgentEvent, type AgentStatus, MAIN, type Pause, USER } from "./history/events.js";
 import { drive } from "./runtime/loop.js";
-import type { PendingCall } from "./options.js";
+import { describeCall, type PendingCall } from "./permissions/permissions.js";
 import { requestFor } from "./runtime/prompt.js";
 import { type AgentRecord, agentRecords, type CallRecord, callRecords, statusOf } from "./records.js";
 import { type AgentState, isWorking, type TaskState } from "./history/state.js";
-import type { Tree } from "./runtime/runtime.js";
+import type { Runtime } from "./runtime/runtime.js";
 
 export interface AgentResult {
   readonly status: AgentStatus;
@@ -25,7 +25,7 @@ export interface AgentResult {
 
 /** The agent that you talk to, with all the agents under it. */
 export class Agent {
-  readonly #tree: Tree;
+  readonly #tree: Runtime;
   readonly #release: () => Promise<void>;
   #controller?: AbortController;
   /** Runs and steps take turns, and closing comes after them. */
@@ -34,23 +34,23 @@ export class Agent {
   #lastSpent = NOTHING;
 
   /** @internal */
-  constructor(tree: Tree, release: () => Promise<void>) {
+  constructor(tree: Runtime, release: () => Promise<void>) {
     this.#tree = tree;
     this.#release = release;
   }
 
   /** Give it to `createAgent` to reopen the agent. */
   get dir(): string {
-    return this.#tree.equipment.dir;
+    return this.#tree.permissions.grants.dir;
   }
 
   get workspace(): string {
-    return this.#tree.equipment.workspace;
+    return this.#tree.permissions.grants.workspace;
   }
 
   /** The id of the main agent's run in the memory's `traces`. */
   get trace(): string {
-    return this.#tree.equipment.journal.runOf(MAIN);
+    return this.#tree.log.journal.runOf(MAIN);
   }
 
   get status(): AgentStatus {
@@ -59,12 +59,12 @@ export class Agent {
 
   /** @internal */
   get hasCutShort(): boolean {
-    return this.#tree.hasCutShort;
+    return this.#tree.scheduler.hasCutShort;
   }
 
   get spent(): Spend {
     try {
-      this.#lastSpent = this.#tree.equipment.budget.spent;
+      this.#lastSpent = this.#tree.budget.spent;
     } catch {
       // The account closes with the agent, or with the run whose budget it shares.
     }
@@ -74,7 +74,7 @@ export class Agent {
   /** The calls that wait for `approve` or `refuse`. */
   get pending(): PendingCall[] {
     const calls = [...this.#tree.state.agents.values()].flatMap(({ pending }) => pending);
-    return calls.filter((call) => needsApproval(this.#tree, call)).map(describeCall);
+    return calls.filter((call) => this.#tree.permissions.needsApproval(call)).map(describeCall);
   }
 
   /** Works until the task ends or needs a person. The last task's text goes on, or returns its ending. */
@@ -87,7 +87,7 @@ export class Agent {
   /** Gives a task, without asking the model yet. The last task's text is not given again. */
   start(text: string): Promise<void> {
     this.#begin(text);
-    return this.#tree.equipment.journal.settled();
+    return this.#tree.log.journal.settled();
   }
 
   /** One turn for each agent whose turn it is: a reply of its model, and the calls in it. */
@@ -101,7 +101,11 @@ export class Agent {
   send(text: string, { to = MAIN }: { readonly to?: string } = {}): Promise<void> {
     this.#checkText(text);
     const agent = this.#agent(to);
-    return this.#tree.record(agent, { kind: to === MAIN && !isWorking(agent) ? "task" : "message", text, from: USER });
+    return this.#tree.log.record(agent, {
+      kind: to === MAIN && !isWorking(agent) ? "task" : "message",
+      text,
+      from: USER,
+    });
   }
 
   /** Lets a pending call run at the next `step` or `run`. Default: all of them. */
@@ -124,7 +128,7 @@ export class Agent {
 
   /** The copies of the workspace and the writable mounts, made before each task's first change. Oldest first. */
   backups(): Backup[] {
-    return this.#tree.equipment.toolset.backups.list();
+    return this.#tree.toolset.backups.list();
   }
 
   /** Puts a folder back, with `.git`, after saving it as it is. Default: the workspace's last backup. */
@@ -133,8 +137,8 @@ export class Agent {
     const known = this.backups().find(({ path }) => path === backup?.path);
     if (!known) throw new Error("There is no such backup: see agent.backups().");
     const restored = this.#queue.then(async () => {
-      await this.#tree.cleanUp();
-      await this.#tree.equipment.toolset.backups.restore(known);
+      await this.#tree.scheduler.cleanUp();
+      await this.#tree.toolset.backups.restore(known);
     });
     this.#queue = restored.catch(() => {});
     return restored;
@@ -172,8 +176,8 @@ export class Agent {
         console.warn("evosage: a listener of an agent failed:", error);
       }
     };
-    this.#tree.listeners.add(guarded);
-    return () => void this.#tree.listeners.delete(guarded);
+    this.#tree.log.listeners.add(guarded);
+    return () => void this.#tree.log.listeners.delete(guarded);
   }
 
   /** Stops the work and every process, and frees the folder. The records can still be read. */
@@ -181,7 +185,7 @@ export class Agent {
     this.#controller?.abort(new Halt("interrupted", "The agent was closed."));
     return (this.#closing ??= this.#queue
       .then(async () => {
-        await this.#tree.cleanUp();
+        await this.#tree.scheduler.cleanUp();
         this.#lastSpent = this.spent;
       })
       .finally(this.#release));
@@ -195,8 +199,8 @@ export class Agent {
   #begin(text: string): TaskState {
     this.#checkText(text);
     const { main } = this.#tree.state;
-    const isRepeat = main.tasks.at(-1)?.text === this.#tree.masked(wellFormed(text));
-    if (!isRepeat) void this.#tree.record(main, { kind: "task", text, from: USER });
+    const isRepeat = main.tasks.at(-1)?.text === this.#tree.log.masked(wellFormed(text));
+    if (!isRepeat) void this.#tree.log.record(main, { kind: "task", text, from: USER });
     return main.tasks.at(-1)!;
   }
 
@@ -216,18 +220,18 @@ export class Agent {
     try {
       controller.signal.throwIfAborted();
       // After a kill there is no pause on record, yet the time since was not spent at work.
-      const isReopened = tree.added.size === 0 && tree.equipment.journal.past.length > 0;
-      if (tree.state.pause || isReopened) await tree.record(main, { kind: "resumed" });
-      stopClock = startClock(tree.equipment.budget, (error) => controller.abort(error));
-      tree.findSecrets();
+      const isReopened = tree.permissions.added.size === 0 && tree.log.journal.past.length > 0;
+      if (tree.state.pause || isReopened) await tree.log.record(main, { kind: "resumed" });
+      stopClock = startClock(tree.budget, (error) => controller.abort(error));
+      tree.toolset.secrets.scan(tree.permissions.folders());
       await restoreTools(tree, controller.signal);
       await drive(tree, controller.signal, once);
-      await tree.equipment.journal.settled();
+      await tree.log.journal.settled();
     } catch (error) {
-      await tree.cleanUp();
+      await tree.scheduler.cleanUp();
       const status = pauseFor(error);
       if (status && isWorking(main))
-        await tree.record(main, { kind: "paused", status, text: (error as Error).message });
+        await tree.log.record(main, { kind: "paused", status, text: (error as Error).message });
       // The rest of an interrupted cell must not run.
       if (!status || error instanceof Interrupted) throw error;
     } finally {
@@ -241,7 +245,7 @@ export class Agent {
     const isRepeat = id === undefined || this.#tree.state.calls.get(id)?.decision?.approved === decision.approved;
     if (calls.length === 0 && !isRepeat) throw new Error(`No call with the id ${id} is waiting: see agent.pending.`);
     await Promise.all(
-      calls.map(({ agent, id }) => this.#tree.record(agent, { kind: "decision", call: id, ...decision })),
+      calls.map(({ agent, id }) => this.#tree.log.record(agent, { kind: "decision", call: id, ...decision })),
     );
   }
 

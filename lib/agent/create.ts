@@ -15,10 +15,13 @@ import { Journal } from "./history/journal.js";
 import { MEMORY_AGENT } from "./toolkits/memory.js";
 import type { AgentOptions, Settings } from "./options.js";
 import { restricted, saveRestrictions } from "./restrictions.js";
-import { keysOf } from "./permissions/secrets.js";
+import { secretsIn } from "../base/secrets.js";
+import { EventLog } from "./history/log.js";
+import { type Models, Permissions } from "./permissions/permissions.js";
+import { Scheduler } from "./runtime/scheduler.js";
 import { standardToolset } from "./toolkits/standard.js";
 import { checkDefinition } from "./topology/topology.js";
-import { type Models, Tree } from "./runtime/runtime.js";
+import type { Runtime } from "./runtime/runtime.js";
 
 /** The agents that this process has open, by folder. */
 const open = new Map<string, Agent>();
@@ -52,7 +55,7 @@ async function openTree(
   settings: Settings,
   { dir, workspace, models }: { dir: string; workspace: string; models: Models },
   closers: (() => unknown)[],
-): Promise<Tree> {
+): Promise<Runtime> {
   const account = new Account(join(dir, "agent.db"));
   closers.push(() => account.close());
   const identity = account.identity();
@@ -77,24 +80,29 @@ async function openTree(
   const toolset = standardToolset({ ...settings, dir, workspace, keys: keysOf(models, settings) });
   closers.push(() => toolset.close());
 
+  const log = new EventLog(journal, (value) => toolset.secrets.mask(value));
+  const permissions = new Permissions({ ...settings, dir, workspace, models });
+  // A repository is mended only while no command runs, so that none can put a link in the way.
+  const scheduler = new Scheduler(() => toolset.backups.mendRepositories());
+  log.listeners.add(() => scheduler.wake());
   const known = settings.memory === false ? undefined : memory;
-  const tree = new Tree({ settings, dir, workspace, models, budget, journal, toolset, memory: known });
-  equip(tree);
-  tree.findSecrets();
-  await define(tree);
+  const tree = { state: log.state, log, permissions, scheduler, toolset, budget, memory: known, settings };
+  equip(tree, settings);
+  toolset.secrets.scan(permissions.folders());
+  await define(tree, settings);
   saveRestrictions(settings, dir, workspace);
   account.begin(relative(dir, workspace));
   return tree;
 }
 
 /** Records the agents that the options define, where they are new or have changed. */
-async function define(tree: Tree): Promise<void> {
-  const { instruction, agents, memoryAgent, maxAgents, maxDepth } = tree.equipment.settings;
+async function define(tree: Runtime, settings: Settings): Promise<void> {
+  const { instruction, agents, memoryAgent, maxAgents, maxDepth } = settings;
   const put = async (definition: AgentDefinition, parent?: string): Promise<void> => {
     const known = tree.state.agents.get(definition.name);
     if (known?.call) throw new Error(`agents: an agent has already made one called ${definition.name}.`);
     if (isDeepStrictEqual(known?.definition, JSON.parse(JSON.stringify(definition)))) return;
-    await tree.record(definition.name, { kind: "created", definition, parent });
+    await tree.log.record(definition.name, { kind: "created", definition, parent });
   };
   const children = [...agents, ...(memoryAgent ? [MEMORY_AGENT] : [])];
   const twice = children.find(({ name }, index) => children.findIndex((other) => other.name === name) < index);
@@ -102,7 +110,7 @@ async function define(tree: Tree): Promise<void> {
   if (children.length >= maxAgents || (children.length > 0 && maxDepth === 0)) {
     throw new Error("agents: maxAgents or maxDepth leaves no room for them.");
   }
-  if (children.length > 0 && !tree.tools.has("call_agent")) {
+  if (children.length > 0 && !tree.permissions.tools.has("call_agent")) {
     throw new Error("builtInTools needs call_agent, or the main agent could not use its sub-agents.");
   }
   await put({ name: MAIN, instruction });
@@ -148,4 +156,13 @@ function lock(dir: string): () => void {
     if (!(error instanceof LockedError)) throw error;
     throw new Error(`The agent in ${dir} is open in ${error.holder}. Close it there first.`, { cause: error });
   }
+}
+
+/** The keys of the models and of the MCP servers, and those in this process's environment. */
+function keysOf({ allowed, fallback }: Models, { mcp = {} }: Settings): string[] {
+  const keys = [...allowed, fallback].flatMap((model) => model?.secret?.() ?? []);
+  const given = Object.values(mcp).flatMap((server) =>
+    "url" in server ? Object.values(server.headers ?? {}) : Object.values(server.env ?? {}),
+  );
+  return [...keys, ...secretsIn([mcp, { ...process.env }, { secrets: given }])];
 }

@@ -7,23 +7,24 @@ import { snapshotTools } from "./toolkits/snapshots.js";
 import { Snapshots } from "./workspace/snapshots.js";
 import { defineTool, specOf, type Tool } from "./tools/tool.js";
 import { createTool, switchTool, topologyTools } from "./topology/topology.js";
-import type { Tree } from "./runtime/runtime.js";
+import type { Runtime } from "./runtime/runtime.js";
+import type { Settings } from "./options.js";
 
 /** A shortened result and a summary send the model to the first two. Only an ensemble's members see the last. */
 const ALWAYS = ["read_result", "search_history", "post_to_board"];
 
 /** Gives the main agent its tools, which are the most that any agent of the tree starts with. */
-export function equip(tree: Tree): void {
-  const { builtInTools: wanted, tools: own, confirm, kept = [] } = tree.equipment.settings;
-  const builtIns = builtInsFor(tree);
+export function equip(tree: Runtime, settings: Settings): void {
+  const { builtInTools: wanted, tools: own, confirm, kept = [] } = settings;
+  const builtIns = builtInsFor(tree, settings);
   const all = [...builtIns, ...own.map(defineTool)];
   const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) < index);
   if (twice) throw new Error(`There are two tools called ${twice.name}.`);
   if (!kept.includes("builtInTools")) checkNames("builtInTools", wanted ?? [], builtIns);
   if (!kept.includes("confirm")) checkNames("confirm", Array.isArray(confirm) ? confirm : [], all);
   const chosen = builtIns.filter(({ name }) => !wanted || wanted.includes(name) || ALWAYS.includes(name));
-  for (const tool of [...chosen, ...own]) tree.tools.set(specOf(tool).name, tool);
-  if (tree.tools.has("shell")) checkAgentSandbox(tree.equipment.settings.isolation);
+  for (const tool of [...chosen, ...own]) tree.permissions.tools.set(specOf(tool).name, tool);
+  if (tree.permissions.tools.has("shell")) checkAgentSandbox(settings.isolation);
 }
 
 function checkNames(option: string, given: readonly string[], tools: readonly Tool[]): void {
@@ -33,12 +34,13 @@ function checkNames(option: string, given: readonly string[], tools: readonly To
   throw new Error(`${option}: there is no tool ${unknown.join(", ")}, only: ${names.join(", ")}.`);
 }
 
-function builtInsFor(tree: Tree): Tool[] {
-  const { settings, toolset, memory, models, dir } = tree.equipment;
+function builtInsFor(tree: Runtime, settings: Settings): Tool[] {
+  const { toolset, memory } = tree;
+  const { models, dir } = tree.permissions.grants;
   const snapshots = new Snapshots(join(dir, "snapshots"));
   return [
     ...toolset.tools,
-    ...historyTools(tree),
+    ...historyTools(tree.state, settings.maxResult),
     ...snapshotTools(snapshots, toolset),
     ...(memory ? memoryTools(memory) : []),
     ...(settings.subAgents ? [createTool(tree)] : []),

@@ -3,17 +3,11 @@ import { parseOptions } from "../base/options.js";
 import type { Memory } from "../memory/memory.js";
 import { Budget, type BudgetLimits } from "../models/budget/budget.js";
 import type { ModelOption } from "../models/resolve.js";
-import { type AgentDefinition, MAIN, USER } from "./history/events.js";
+import type { AgentDefinition } from "./history/events.js";
 import type { Mount, Tool } from "./tools/tool.js";
 import { type StandardOptions, standardOptions } from "./toolkits/standard.js";
-
-/** A call that an agent has asked for and that has not run. */
-export interface PendingCall {
-  readonly id: string;
-  readonly agent: string;
-  readonly name: string;
-  readonly input: unknown;
-}
+import type { PendingCall } from "./permissions/permissions.js";
+import { definition, mounts } from "./topology/definition.js";
 
 /** The budget and the restrictions are stored, and hold at a reopening unless they are given again. */
 export interface AgentOptions extends StandardOptions {
@@ -69,26 +63,8 @@ export interface AgentOptions extends StandardOptions {
   readonly pauseOnOutage?: boolean;
 }
 
-export const agentName = z
-  .string()
-  .regex(/^[a-z0-9][a-z0-9_-]{0,39}$/, "expected 1 to 40 lowercase letters, digits, _ or -")
-  .refine((name) => name !== MAIN && name !== USER, "that name is reserved");
-
 const path = z.string().min(1);
-const mounts = z.array(z.strictObject({ path, write: z.boolean().optional() }));
 const amount = z.number().nonnegative().optional();
-
-export const definition = z.strictObject({
-  name: agentName,
-  description: z.string().optional().describe("What it is for, in a line."),
-  instruction: z.string().describe("Its role and way of working. Tasks come later."),
-  model: z.string().optional().describe("Default: yours."),
-  tools: z.array(z.string()).optional().describe("Names of tools of yours. Default: all."),
-  memory: z.string().optional().describe("What it should know from the start. It sees none of your context."),
-  write: z.boolean().optional().describe("false lets it change no file, fact or tool."),
-  network: z.boolean().optional().describe("false takes the network away."),
-  mounts: mounts.optional().describe("Those of your mounts that it gets. Default: all."),
-});
 
 const limits = z.strictObject({ usd: amount, tokens: amount, calls: amount, seconds: amount });
 /** `true` asks for the default in so many words, which lifts a stored restriction. */

@@ -1,8 +1,9 @@
 // A tree of agents as plain records, for people and for views.
-import { needsApproval } from "./runtime/calls.js";
 import type { AgentStatus } from "./history/events.js";
 import { type AgentState, isWorking } from "./history/state.js";
-import type { Tree } from "./runtime/runtime.js";
+import type { Runtime } from "./runtime/runtime.js";
+
+type Parts = Pick<Runtime, "state" | "permissions">;
 
 const MAKING = ["create_tool", "repair_tool"];
 
@@ -37,15 +38,16 @@ export interface CallRecord {
   readonly isError: boolean;
 }
 
-export function statusOf(tree: Tree, agent: AgentState): AgentStatus {
+export function statusOf(tree: Parts, agent: AgentState): AgentStatus {
   const { state } = tree;
   if (!isWorking(agent)) return agent.tasks.at(-1)?.ending!.status ?? "idle";
-  const isHeld = ({ pending: [call] }: AgentState): boolean => call !== undefined && needsApproval(tree, call);
+  const isHeld = ({ pending: [call] }: AgentState): boolean =>
+    call !== undefined && tree.permissions.needsApproval(call);
   return state.pause?.status ?? (state.family(agent).some(isHeld) ? "needs-approval" : "working");
 }
 
 /** Each parent comes before its children. */
-export function agentRecords(tree: Tree): AgentRecord[] {
+export function agentRecords(tree: Parts): AgentRecord[] {
   const { state } = tree;
   const calls = [...state.calls.values()];
   return state.family(state.main).map((agent) => {
@@ -58,10 +60,10 @@ export function agentRecords(tree: Tree): AgentRecord[] {
     return {
       ...{ id, parent: parent?.id, depth, ensemble, won: verdict ? verdict.winner === id : undefined },
       description: definition.description,
-      model: tree.modelOf(agent).name,
+      model: tree.permissions.modelOf(agent).name,
       status: statusOf(tree, agent),
       text: (isWorking(agent) ? state.pause : tasks.at(-1)?.ending)?.text ?? "",
-      workspace: tree.workspaceOf(agent),
+      workspace: tree.permissions.workspaceOf(agent),
       turns,
       toolCalls: own.length,
       toolsMade: [...new Set([...made, ...added.flatMap(({ names }) => names)])],
@@ -70,7 +72,7 @@ export function agentRecords(tree: Tree): AgentRecord[] {
   });
 }
 
-export function callRecords({ state }: Tree): CallRecord[] {
+export function callRecords({ state }: Parts): CallRecord[] {
   return [...state.calls.values()].map(({ id, agent, request: { name, input }, result }) => ({
     ...{ id, agent, name, input: structuredClone(input) },
     ...{ result: result?.text ?? null, isError: result?.isError ?? false },

@@ -3,15 +3,16 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { measuredOf } from "../evolution/population/best.js";
 import { type Comparison, conclude, type Finished, summarise } from "./comparison.js";
-import { evolve } from "../evolution/evolve.js";
+import { evolve } from "../cluster/evolve.js";
 import { History } from "../evolution/history/history.js";
 import { interruptible } from "../base/interrupt.js";
 import { parseOptions } from "../base/options.js";
-import { teamOf } from "../evolution/proposers/proposers.js";
+import { ensembleOf } from "../evolution/proposers/ensemble.js";
 import { measureAfresh } from "../evolution/generation/recheck.js";
 import type { Point } from "../evolution/history/records.js";
 import type { Run } from "../evolution/run.js";
-import { checkOptions, type EvolveOptions, type RunOptions, type Settings, settle } from "../evolution/options.js";
+import { checkOptions, type EvolveOptions, type RunOptions, settle } from "../evolution/options.js";
+import type { Settings } from "../evolution/history/settings.js";
 import { hashFiles } from "../evolution/program/source.js";
 import type { Task } from "../evolution/task/task.js";
 
@@ -117,7 +118,7 @@ function plan(task: Task, dir: string, seed: number, shared: object, variants: R
     const proposer = "model" in own || "ensemble" in own ? { model: undefined, ensemble: undefined } : {};
     const given = { ...shared, ...proposer, ...own, seed, dir: join(dir, folder, `seed-${seed}`) };
     const checked = checkOptions(given, what);
-    const { arms, models } = teamOf(checked);
+    const { arms, models } = ensembleOf(checked);
     // A search that runs dry is a result, not an error, as long as it costs nothing.
     const patience = models.length === 0 && !("patience" in given) ? Infinity : checked.patience;
     return { name, options: { ...checked, patience }, settings: settle(task, checked, arms) };
@@ -178,7 +179,7 @@ async function runRound(
       if (points.length < candidates) return undefined;
       const { best, records } = bestOf(points);
       const heldOut = task.heldOut ? (await run.heldOut(best.id)).score : null;
-      if (run.isNoisy) await run.act((workshop, own) => measureAfresh(workshop, run.candidate(best.id).files, own));
+      if (run.isNoisy) await run.act((context, own) => measureAfresh(context, run.candidate(best.id).files, own));
       const score = measuredOf(run.history, best.id)?.mean ?? best.score!;
       results.push({ seed: options.seed!, dir: options.dir, id: best.id, score, heldOut, records });
     } finally {

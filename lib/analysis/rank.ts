@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import type { Executor, Purpose } from "../evolution/evaluation/executor.js";
+import type { Executor } from "../evolution/evaluation/executor.js";
+import type { Purpose } from "../evolution/program/candidate.js";
 import { HISTORY_FILE } from "../evolution/history/format.js";
 import type { History } from "../evolution/history/history.js";
 import { isFile, withCopy } from "./replay-copy.js";

@@ -1,7 +1,7 @@
 import type { Files } from "../sandbox/program.js";
-import type { Outcome } from "../evolution/program/candidate.js";
+import type { Outcome, Purpose } from "../evolution/program/candidate.js";
 import { scoreInStages } from "../evolution/evaluation/cascade.js";
-import type { Executor, Purpose } from "../evolution/evaluation/executor.js";
+import type { Executor } from "../evolution/evaluation/executor.js";
 import type { Result } from "../evolution/history/results.js";
 import {
   agreementOf,

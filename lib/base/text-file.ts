@@ -2,7 +2,8 @@ import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 
 const MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
-const decoderFor = (start: Buffer) => new TextDecoder(MARKS[start.toString("hex", 0, 2)] ?? "utf-8", { fatal: true });
+const decoderFor = (start: Buffer, fatal = true) =>
+  new TextDecoder(MARKS[start.toString("hex", 0, 2)] ?? "utf-8", { fatal });
 
 const notText = (path: string): Error => new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
 
@@ -30,6 +31,9 @@ export function decodeText(bytes: Buffer, path: string): string {
   }
   throw notText(path);
 }
+
+/** For showing any file: bytes that are not text become U+FFFD, and line ends stay as they are. */
+export const decodeLoosely = (bytes: Buffer): string => decoderFor(bytes, false).decode(bytes);
 
 /** The lines of a file of any size, in the same encodings. A line may keep its carriage return. */
 export function* readLines(path: string): Generator<string> {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { describeScore } from "../evolution/printing.js";
+import { describeScore } from "../evolution/program/describe.js";
 import { type EvolveOptions, evolve, type FolderTask, importCheckpoint, type Run, type Task } from "../index.js";
 import type { BudgetLimits } from "../models/budget/budget.js";
 import { ISOLATIONS } from "../sandbox/program.js";

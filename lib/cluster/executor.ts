@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import type { Outcome } from "../evolution/program/candidate.js";
-import type { Executor, Purpose } from "../evolution/evaluation/executor.js";
+import type { Outcome, Purpose } from "../evolution/program/candidate.js";
+import type { Executor } from "../evolution/evaluation/executor.js";
 import type { Task } from "../evolution/task/task.js";
 import type { Files, Isolation } from "../sandbox/program.js";
 import { type Address, parseAddress } from "./address.js";
 import { connectPair, explain, IMPATIENT, PATIENCE_MS, Routine, within } from "./connection.js";
 import { identityOf } from "./identity.js";
-import { Muster } from "./roster.js";
+import { Roster } from "./roster.js";
 import { channelOf, type Job, NEWS, parse, present, QUEUE_PREFIX, type Reply, replySchema } from "./protocol.js";
 import { runBoard, type RunNotice, tidy, type Witness, workerBoard } from "./protocol.js";
 
@@ -21,7 +21,7 @@ interface Pending {
   state: "unsent" | "sending" | "sent";
   /** The workers that had trouble of their own with it, once for each time. */
   readonly troubled: string[];
-  /** The seats that vanished while they had it. */
+  /** The services that vanished while they had it. */
   readonly vanished: Set<string>;
   /** The workers on which it failed before they had shown that any program works there. */
   readonly doubted: Set<string>;
@@ -54,7 +54,7 @@ export async function clusterExecutor(url: string, task: Task, isolation?: Isola
 class ClusterExecutor implements Executor {
   readonly #pending = new Map<string, Pending>();
   readonly #sweeps: Routine;
-  readonly #muster: Muster;
+  readonly #roster: Roster;
   /** The workers that have sent a score. */
   readonly #proven = new Set<string>();
   #witnesses: readonly Witness[] = [];
@@ -71,11 +71,11 @@ class ClusterExecutor implements Executor {
     private readonly redis: Redis,
     private readonly subscriber: Redis,
   ) {
-    this.#muster = new Muster(queue.name, notice.task, address);
+    this.#roster = new Roster(queue.name, notice.task, address);
     this.#sweeps = new Routine(
       SWEEP_MS,
       () => within(PATIENCE_MS, this.#sweep()),
-      (error) => this.#pending.size > 0 && this.#muster.lost(error),
+      (error) => this.#pending.size > 0 && this.#roster.lost(error),
     );
     this.#sweeps.timer.unref();
     this.#sweeps.soon();
@@ -144,7 +144,7 @@ class ClusterExecutor implements Executor {
   }
 
   #receive(reply: Reply | undefined): void {
-    if (reply && "leaving" in reply) return this.#muster.excuse(reply.leaving);
+    if (reply && "leaving" in reply) return this.#roster.excuse(reply.leaving);
     const pending = reply && this.#pending.get(reply.job);
     if (!pending) return;
     if ("outcome" in reply) {
@@ -156,7 +156,7 @@ class ClusterExecutor implements Executor {
       else if (!reply.witnessed && !this.#proven.has(reply.worker)) {
         // The fault may be the worker's, such as a missing package. A sweep sends the job again, with any witness.
         pending.doubted.add(reply.worker);
-        if (hasWitness || !this.#muster.agreed(pending.doubted)) return;
+        if (hasWitness || !this.#roster.agreed(pending.doubted)) return;
       }
       if (purpose === "train" && score !== null && !hasWitness) {
         this.#witnesses = [{ files, known: [{ status: "ok", score, seconds: 0 }] }];
@@ -166,7 +166,7 @@ class ClusterExecutor implements Executor {
       return pending.resolve(reply.outcome);
     }
     pending.troubled.push(reply.worker);
-    const error = this.#muster.troubled(pending.troubled, reply.trouble);
+    const error = this.#roster.troubled(pending.troubled, reply.trouble);
     if (error) pending.reject(error);
   }
 
@@ -178,8 +178,8 @@ class ClusterExecutor implements Executor {
     const settled = [...this.#pending].filter(([, { state }]) => state !== "sending");
     const held = new Set(await queue.getRanges(["wait", "active"]));
     const active = await queue.getRanges(["active"]);
-    const seats = await Promise.all(active.map((id) => redis.hget(queue.toKey(id), "pb")));
-    const seated = await present(redis, [...new Set(seats.filter((seat) => seat !== null))]);
+    const services = await Promise.all(active.map((id) => redis.hget(queue.toKey(id), "pb")));
+    const serving = await present(redis, [...new Set(services.filter((service) => service !== null))]);
     // A job leaves the queue after its reply was published, so this brings in the replies to those that have left.
     await this.subscriber.ping();
     const workers = await workerBoard.read(redis);
@@ -194,18 +194,18 @@ class ClusterExecutor implements Executor {
     await Promise.all([...unwanted].filter((id) => !running.has(id)).map(remove));
     await Promise.all(
       active.map(async (id, i) => {
-        const seat = seats[i];
-        if (seat === null) return;
-        if (!seated.has(seat)) {
+        const service = services[i];
+        if (service === null) return;
+        if (!serving.has(service)) {
           const pending = this.#pending.get(id);
-          const error = pending && this.#muster.vanished(pending.vanished.add(seat));
+          const error = pending && this.#roster.vanished(pending.vanished.add(service));
           if (error) pending.reject(error);
           await redis.del(`${queue.toKey(id)}:lock`).then(() => remove(id));
-        } else if (unwanted.has(id)) await redis.publish(channelOf(seat), id);
+        } else if (unwanted.has(id)) await redis.publish(channelOf(service), id);
       }),
     );
     const lost = settled.filter(([id]) => !held.has(id) && this.#pending.has(id));
     await Promise.all(lost.map(([id, pending]) => this.#send(id, pending)));
-    this.#muster.observe(workers, this.#pending.size > 0);
+    this.#roster.observe(workers, this.#pending.size > 0);
   }
 }

@@ -1,12 +1,13 @@
 // A whole cluster on this machine, for trying things out before the machines are there.
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { type AddressInfo, createServer, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { inspect } from "node:util";
+import getPort from "get-port";
 import { packagePath } from "../base/package.js";
-import { killGroup } from "../sandbox/typescript/launch.js";
+import { GUARD_FD, killTree, spawnGuarded } from "../sandbox/process/guard.js";
 
 /** A process of a local cluster. It ends when the process that started it ends, however that happens. */
 export interface LocalProcess {
@@ -28,10 +29,6 @@ export interface LocalWorkerOptions {
 const MAIN = packagePath("dist/cli/main.js");
 const MAX_LOG = 20_000;
 
-/** Leaves a shell waiting on descriptor 3, which closes however the parent dies, to kill the process group. */
-const GUARD = `(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
-exec "$@" 3<&-`;
-
 /** Starts a private Redis on a free loopback port, with a random password and no persistence. */
 export async function localCluster(): Promise<LocalCluster> {
   if (spawnSync("redis-server", ["--version"]).error) {
@@ -40,7 +37,7 @@ export async function localCluster(): Promise<LocalCluster> {
         "`brew install redis` or `conda install -c conda-forge redis-server`. A run without the option redis needs no server.",
     );
   }
-  const cluster = new LocalCluster(await freePort(), randomBytes(16).toString("hex"));
+  const cluster = new LocalCluster(await getPort({ host: "127.0.0.1" }), randomBytes(16).toString("hex"));
   await cluster.restartRedis();
   return cluster;
 }
@@ -95,15 +92,6 @@ export function startRedis(configuration: readonly string[]): Promise<LocalProce
   return startProcess("Redis", ["redis-server", "-"], /Ready to accept connections/i, { input });
 }
 
-/** @internal */
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
-
 /** Starts a command, and waits until it prints that it is ready. */
 async function startProcess(
   what: string,
@@ -112,17 +100,13 @@ async function startProcess(
   { env = {}, input = "" },
 ): Promise<LocalProcess> {
   // In a group of its own, it is spared when a cell is interrupted.
-  const child = spawn("/bin/sh", ["-c", GUARD, "evosage-cluster", ...command], {
-    env: { ...process.env, ...env },
-    detached: true,
-    stdio: ["pipe", "pipe", "pipe", "pipe"],
-  });
+  const child = spawnGuarded(command, { env: { ...process.env, ...env } });
   // Closing the guard's pipe makes it end the rest of the group.
-  const ended = once(child, "exit").finally(() => child.stdio[3]?.destroy());
-  child.stdin.on("error", () => {}).end(input);
+  const ended = once(child, "exit").finally(() => child.stdio.at(GUARD_FD)?.destroy());
+  child.stdin!.end(input);
   let log = "";
   await new Promise<void>((resolve, reject) => {
-    for (const stream of [child.stdout, child.stderr]) {
+    for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding("utf8").on("data", (text: string) => {
         log = (log + text).slice(-MAX_LOG);
         if (ready.test(log)) resolve();
@@ -139,7 +123,7 @@ async function startProcess(
     async kill() {
       if (child.exitCode !== null || child.signalCode !== null) return;
       child.ref();
-      killGroup(child);
+      killTree(child.pid!);
       await ended;
     },
   };
@@ -148,5 +132,5 @@ async function startProcess(
 /** Lets this process end while the child lives. */
 function release(child: ChildProcess): void {
   child.unref();
-  for (const stream of child.stdio) (stream as Socket).unref();
+  for (const stream of child.stdio) (stream as Socket | null)?.unref();
 }

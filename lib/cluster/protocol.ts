@@ -13,7 +13,7 @@ export const QUEUE_PREFIX = `${PREFIX}:queue`;
 export const NEWS = `${PREFIX}:news`;
 
 /**
- * The channel of a run, a worker or a seat. Its owner is present as long as it is subscribed, which Redis knows at
+ * The channel of a run, a worker or a service. Its owner is present as long as it is subscribed, which Redis knows at
  * once when a process dies, and which holds while a process is too busy to send a heartbeat.
  */
 export const channelOf = (id: string): string => `${PREFIX}:to:${id}`;
@@ -41,7 +41,7 @@ const outcome = z.looseObject({
 
 const sender = z.object({ job: z.string(), worker: z.string() });
 
-/** A verdict on the program, trouble of the worker's own, or the id of a seat that leaves of its own accord. */
+/** A verdict on the program, trouble of the worker's own, or the id of a service that leaves of its own accord. */
 export const replySchema = z.union([
   sender.extend({ outcome, isolation: z.string(), witnessed: z.boolean() }),
   sender.extend({ trouble: z.string() }),

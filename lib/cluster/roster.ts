@@ -11,10 +11,10 @@ const MAX_LOSSES = 3;
 const QUORUM = 3;
 
 /** A run's knowledge of the workers. It tells the user, once each time, why work is not being done. */
-export class Muster {
+export class Roster {
   #workers: ReadonlyMap<string, WorkerNotice> = new Map();
   readonly #said = new Set<string>();
-  /** The seats that said that they were leaving. */
+  /** The services that said that they were leaving. */
   readonly #excused = new Set<string>();
   #hasVanished = false;
   #lonely = 0;
@@ -60,13 +60,13 @@ export class Muster {
     return undefined;
   }
 
-  excuse(seat: string): void {
-    this.#excused.add(seat);
+  excuse(service: string): void {
+    this.#excused.add(service);
   }
 
-  /** These seats went while they had one job. Returns the error that ends the job, once chance is unlikely. */
-  vanished(seats: ReadonlySet<string>): Error | undefined {
-    const losses = [...seats].filter((seat) => !this.#excused.has(seat)).length;
+  /** These services went while they had one job. Returns the error that ends the job, once chance is unlikely. */
+  vanished(services: ReadonlySet<string>): Error | undefined {
+    const losses = [...services].filter((service) => !this.#excused.has(service)).length;
     this.#hasVanished ||= losses > 0;
     if (losses < MAX_LOSSES) return undefined;
     return new Error(

@@ -13,8 +13,8 @@ import type { Isolation } from "../sandbox/program.js";
 import { within } from "./connection.js";
 import { channelOf, jobSchema, QUEUE_PREFIX, type Reply, type Witness } from "./protocol.js";
 
-/** What the seats of one worker share. */
-export interface Station {
+/** What the services of one worker share. */
+export interface Machine {
   readonly id: string;
   readonly slots: number;
   readonly executor: Executor;
@@ -32,8 +32,8 @@ const REST_MS = 500;
 /** A witness may time out this many times before the worker is found unfit. */
 const TIMEOUT_TRIES = 3;
 
-/** One worker's service of one run. The run takes back the jobs of a seat that is gone. */
-export class Seat {
+/** One worker's service of one run. The run takes back the jobs of a service that is gone. */
+export class Service {
   readonly id = randomUUID();
   /** Why it has stopped serving, if it proved to score differently. */
   refusal: string | null = null;
@@ -46,7 +46,7 @@ export class Seat {
   #first: { readonly hash: string; readonly result: Result } | undefined;
 
   constructor(
-    private readonly station: Station,
+    private readonly machine: Machine,
     private readonly run: string,
     readonly task: Task,
     private readonly isolation: Isolation,
@@ -60,13 +60,13 @@ export class Seat {
 
   async take(): Promise<void> {
     const { Worker } = await import("bullmq");
-    await this.station.subscriber.subscribe(channelOf(this.id));
+    await this.machine.subscriber.subscribe(channelOf(this.id));
     if (this.#life.signal.aborted) return this.leave();
     this.#consumer = new Worker(this.run, ({ id, data }) => this.#process(id!, data), {
-      connection: this.station.redis,
+      connection: this.machine.redis,
       prefix: QUEUE_PREFIX,
       name: this.id,
-      concurrency: this.station.slots,
+      concurrency: this.machine.slots,
       lockDuration: LOCK_MS,
       stalledInterval: LOCK_MS / 6,
       maxStalledCount: 1e9,
@@ -83,20 +83,20 @@ export class Seat {
     this.#life.abort();
     const closing = this.#consumer?.close(true);
     for (const job of this.#jobs.values()) job.abort();
-    // Said before the seat is seen to be gone, or the run would suspect its jobs of having ended the worker.
+    // Said before the service is seen to be gone, or the run would suspect its jobs of having ended the worker.
     const farewell = within(1000, this.#send({ leaving: this.id }));
     await Promise.allSettled([
       closing,
-      farewell.finally(() => this.station.subscriber.unsubscribe(channelOf(this.id))),
+      farewell.finally(() => this.machine.subscriber.unsubscribe(channelOf(this.id))),
     ]);
   }
 
   #send(reply: Reply): Promise<unknown> {
-    return this.station.redis.publish(channelOf(this.run), JSON.stringify(reply));
+    return this.machine.redis.publish(channelOf(this.run), JSON.stringify(reply));
   }
 
   async #process(id: string, data: unknown): Promise<void> {
-    const from = { job: id, worker: this.station.id };
+    const from = { job: id, worker: this.machine.id };
     const controller = new AbortController();
     if (this.#life.signal.aborted) return;
     this.#jobs.set(id, controller);
@@ -109,15 +109,15 @@ export class Seat {
         if (this.refusal) break;
       }
       if (this.refusal) return void this.leave();
-      const result = await measure(this.station.executor, this.task, job.files, job.purpose, controller.signal);
+      const result = await measure(this.machine.executor, this.task, job.files, job.purpose, controller.signal);
       const { seconds, ...outcome } = result;
       if (job.purpose === "train") this.#first ??= { hash: hashFiles(job.files), result };
       await this.#send({ ...from, outcome, isolation: this.isolation, witnessed: job.witnesses.length > 0 });
-      this.station.count();
+      this.machine.count();
     } catch (error) {
       if (controller.signal.aborted) return;
       const trouble = error instanceof Error ? error.message : String(error);
-      this.station.log(`could not evaluate a program of ${this.task.name}: ${trouble}`);
+      this.machine.log(`could not evaluate a program of ${this.task.name}: ${trouble}`);
       await setTimeout(REST_MS);
       await this.#send({ ...from, trouble });
     } finally {
@@ -135,7 +135,7 @@ export class Seat {
   async #faultWith({ files, known }: Witness): Promise<string | null> {
     const first = this.#first?.hash === hashFiles(files) ? this.#first.result : undefined;
     const evaluate = async (i: number): Promise<Result> =>
-      (i === 0 && first) || measure(this.station.executor, this.task, files, "train", this.#life.signal);
+      (i === 0 && first) || measure(this.machine.executor, this.task, files, "train", this.#life.signal);
     const lead = `a program that scores ${meanOf(scoresOf(known))} in the run`;
     try {
       let { agreement, fresh } = await judge(known, evaluate);

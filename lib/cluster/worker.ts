@@ -9,7 +9,7 @@ import { type Address, parseAddress } from "./address.js";
 import { connectPair, explain, Routine, within } from "./connection.js";
 import { difference, type Identity, identityOf } from "./identity.js";
 import { channelOf, NEWS, oneLine, runBoard, type RunNotice, tidy, workerBoard } from "./protocol.js";
-import { Seat, type Station } from "./service.js";
+import { Service, type Machine } from "./service.js";
 
 export interface WorkerOptions {
   readonly redis: string;
@@ -27,7 +27,7 @@ export interface WorkerOptions {
 
 /** How often a worker looks at the runs and reports on itself, in milliseconds. */
 const ROUND_MS = 500;
-/** It also tidies up this often unasked: a run may die unseen, and a seat that is leaving may write once more. */
+/** It also tidies up this often unasked: a run may die unseen, and a service that is leaving may write once more. */
 const TIDY_MS = 15_000;
 
 /** Joins a Redis server, and serves every run whose task it has until it is closed. */
@@ -45,11 +45,11 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   return worker;
 }
 
-export class Worker implements Station {
+export class Worker implements Machine {
   readonly id = randomUUID();
   readonly #name: string;
-  /** By run: its seat, or why it is refused. */
-  readonly #runs = new Map<string, Seat | string>();
+  /** By run: its service, or why it is refused. */
+  readonly #runs = new Map<string, Service | string>();
   #rounds: Routine | undefined;
   #done = 0;
   #tidyAt = 0;
@@ -66,12 +66,12 @@ export class Worker implements Station {
     readonly subscriber: Redis,
   ) {
     this.#name = options.name ?? `${hostname()}-${process.pid}`;
-    // Each seat listens to the connection. BullMQ adds to this limit, so 0 would not lift it.
+    // Each service listens to the connection. BullMQ adds to this limit, so 0 would not lift it.
     redis.setMaxListeners(10_000);
     for (const client of [redis, subscriber]) client.on("close", () => this.#lose("the connection is closed"));
     subscriber.on("message", (channel: string, job: string) => {
       if (channel === NEWS) this.#rounds?.soon();
-      for (const seat of this.#seats()) if (channel === channelOf(seat.id)) seat.cancel(job);
+      for (const service of this.#services()) if (channel === channelOf(service.id)) service.cancel(job);
     });
   }
 
@@ -99,14 +99,14 @@ export class Worker implements Station {
   async close(): Promise<void> {
     this.#closed = true;
     this.#rounds?.stop();
-    const leaving = [...this.#seats().map((seat) => seat.leave()), workerBoard.remove(this.redis, this.id)];
+    const leaving = [...this.#services().map((service) => service.leave()), workerBoard.remove(this.redis, this.id)];
     await within(2000, Promise.all(leaving)).catch(() => {});
     [this.redis, this.subscriber].forEach((client) => client.disconnect());
     await this.executor.close();
   }
 
-  #seats(): Seat[] {
-    return [...this.#runs.values()].filter((seat) => seat instanceof Seat);
+  #services(): Service[] {
+    return [...this.#runs.values()].filter((service) => service instanceof Service);
   }
 
   /** Starts afresh: the runs will send again whatever it was working on. */
@@ -115,39 +115,41 @@ export class Worker implements Station {
     if (!this.#away) this.log(`waiting for Redis at ${this.address.label} (${cause})`);
     this.#away = true;
     this.#tidyAt = 0;
-    for (const seat of this.#seats()) void seat.leave();
+    for (const service of this.#services()) void service.leave();
     this.#runs.clear();
   }
 
   async #round(): Promise<void> {
     const runs = await runBoard.read(this.redis);
     if (this.subscriber.status !== "ready") return;
-    for (const [id, seat] of this.#runs) {
-      if (seat instanceof Seat && seat.refusal) this.#refuse(id, seat.task.name, seat.refusal);
+    for (const [id, service] of this.#runs) {
+      if (service instanceof Service && service.refusal) this.#refuse(id, service.task.name, service.refusal);
       if (runs.has(id)) continue;
       this.#runs.delete(id);
       this.#tidyAt = 0;
-      if (typeof seat === "string") continue;
-      this.log(`a run of ${seat.task.name} has left`);
-      await within(2000, seat.leave()).catch(() => {});
+      if (typeof service === "string") continue;
+      this.log(`a run of ${service.task.name} has left`);
+      await within(2000, service.leave()).catch(() => {});
     }
     for (const [id, run] of runs) if (!this.#runs.has(id) && !this.#closed) await this.#meet(id, run);
     if (performance.now() >= this.#tidyAt) {
       await tidy(this.redis);
       this.#tidyAt = performance.now() + TIDY_MS;
     }
-    const busy = this.#seats().reduce((sum, seat) => sum + seat.busy, 0);
+    const busy = this.#services().reduce((sum, service) => sum + service.busy, 0);
     await workerBoard.post(this.redis, this.id, {
       ...{ name: this.#name, isolation: this.executor.isolation, slots: this.slots },
       ...{ busy: Math.min(busy, this.slots), done: this.#done },
-      runs: Object.fromEntries([...this.#runs].map(([id, seat]) => [id, seat instanceof Seat ? null : seat])),
+      runs: Object.fromEntries(
+        [...this.#runs].map(([id, service]) => [id, service instanceof Service ? null : service]),
+      ),
     });
     if (this.#away) this.log(`Redis at ${this.address.label} is back`);
     this.#away = false;
   }
 
   async #meet(id: string, run: RunNotice): Promise<void> {
-    let seat: Seat;
+    let service: Service;
     try {
       const task = this.#taskFor(run.task);
       const isolation = this.executor.isolationOf?.(task) ?? this.executor.isolation;
@@ -155,13 +157,13 @@ export class Worker implements Station {
       if (run.isolation && run.isolation !== isolation) {
         throw new Error(`the worker's isolation is ${isolation}, and the run asks for ${run.isolation}`);
       }
-      seat = new Seat(this, id, task, isolation);
+      service = new Service(this, id, task, isolation);
     } catch (error) {
       return this.#refuse(id, run.task.record.name, (error as Error).message.replace(/\.$/, ""));
     }
-    this.#runs.set(id, seat);
-    await seat.take();
-    this.log(`serving a run of ${seat.task.name}`);
+    this.#runs.set(id, service);
+    await service.take();
+    this.log(`serving a run of ${service.task.name}`);
   }
 
   #refuse(id: string, name: string, reason: string): void {

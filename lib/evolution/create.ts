@@ -4,19 +4,19 @@ import { shapeMeter } from "./program/features.js";
 import type { History } from "./history/history.js";
 import { recordOf } from "./evaluation/identity.js";
 import { measure } from "./evaluation/scorer.js";
-import type { Settings } from "./options.js";
+import type { Settings } from "./history/settings.js";
 import { hashFiles } from "./program/source.js";
-import type { Equipment } from "./generation/context.js";
+import type { Setup } from "./open.js";
 
 /** Fills an empty history in one transaction. */
-export type Founder = (history: History) => void;
+export type Initializer = (history: History) => void;
 
 /** Scores the initial programs. Nothing is written unless one works, so a mended task can use the same folder. */
 export async function prepareRun(
-  { task, executor }: Equipment,
+  { task, executor }: Setup,
   settings: Settings,
   signal: AbortSignal,
-): Promise<Founder> {
+): Promise<Initializer> {
   const programs = [...new Map(task.initial.map((files) => [hashFiles(files), files]))];
   const results = await Promise.all(programs.map(([, files]) => measure(executor, task, files, "train", signal)));
   if (results.every(({ score }) => score === null)) {

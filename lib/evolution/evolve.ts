@@ -6,18 +6,18 @@ import { acquireLock, LockedError } from "../store/lock.js";
 import { Activity } from "./generation/activity.js";
 import { type Executor, localExecutor } from "./evaluation/executor.js";
 import { checkFork, prepareFork } from "./fork.js";
-import { type Founder, prepareRun } from "./create.js";
+import { type Initializer, prepareRun } from "./create.js";
 import { HISTORY_FILE } from "./history/format.js";
 import { History } from "./history/history.js";
 import { checkIdentity } from "./evaluation/identity.js";
-import { teamOf } from "./proposers/proposers.js";
-import { type ForkOptions, RunReader } from "./reader.js";
+import { ensembleOf } from "./proposers/ensemble.js";
 import { recheck } from "./generation/recheck.js";
-import { Run } from "./run.js";
+import { type ForkOptions, Run, RunReader } from "./run.js";
 import { checkOptions, type EvolveOptions, type Options, settle } from "./options.js";
 import { hashFiles } from "./program/source.js";
 import type { Task } from "./task/task.js";
-import { type Equipment, openWorkshop, type Origin, type Workshop } from "./generation/context.js";
+import type { RunContext } from "./generation/context.js";
+import { openContext, type Opening, type Setup } from "./open.js";
 
 /** The runs that this process writes to, by the identity of their file: a folder may be deleted and made again. */
 const open = new Map<string, Run>();
@@ -29,33 +29,33 @@ function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
   return (turns.get(folder) ?? turns.set(folder, pLimit(1)).get(folder)!)(work);
 }
 
-type RemoteExecutor = (redis: string, task: Task, isolation: Options["isolation"]) => Promise<Executor>;
-let remoteExecutor: RemoteExecutor;
-
-/** Gives the option `redis` its meaning, for runs, forks and comparisons alike. Clusters lie a floor above. */
-export function provideRemoteExecutor(make: RemoteExecutor): void {
-  remoteExecutor = make;
-}
+/** Makes the executor for the option `redis`. Clusters lie a floor above, where `cluster/evolve.ts` passes theirs in. */
+export type Remote = (redis: string, task: Task, isolation: Options["isolation"]) => Promise<Executor>;
 
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
-export async function evolve(task: Task, options: EvolveOptions): Promise<Run> {
-  return enter(task, checkOptions(options, "evolve"), (equipment, signal) =>
-    prepareRun(equipment, settle(task, options, equipment.team.arms), signal),
+export async function evolve(task: Task, options: EvolveOptions, remote?: Remote): Promise<Run> {
+  return enter(task, checkOptions(options, "evolve"), remote, (setup, signal) =>
+    prepareRun(setup, settle(task, options, setup.ensemble.arms), signal),
   );
 }
 
 /** Reads the run in `dir`, live or finished, without its task. */
-export async function openRun(dir: string): Promise<RunReader> {
+export async function openRun(dir: string, remote?: Remote): Promise<RunReader> {
   checkFolder(dir);
   const history = History.find(dir);
   if (!history)
     throw new Error(`There is no run in ${dir}: it would have a ${HISTORY_FILE} with at least one candidate.`);
-  return new RunReader(history, fork);
+  return new RunReader(history, fork.bind(null, remote));
 }
 
-async function fork(source: History, dir: string, { generation, task: newTask, ...given }: ForkOptions): Promise<Run> {
+async function fork(
+  remote: Remote | undefined,
+  source: History,
+  dir: string,
+  { generation, task: newTask, ...given }: ForkOptions,
+): Promise<Run> {
   checkFolder(dir);
-  const parent = [...open.values()].find((run) => run.history === source)?.workshop;
+  const parent = [...open.values()].find((run) => run.history === source)?.context;
   const task = newTask ?? parent?.task;
   if (!task) throw new Error("A run that was opened for reading has no task. Give one: fork(dir, { task }).");
   const moment = source.moment(generation);
@@ -74,11 +74,11 @@ async function fork(source: History, dir: string, { generation, task: newTask, .
   });
   const options = checkOptions({ ...Object.fromEntries(inherited), ...given, dir }, "fork");
   const seed = options.seed ?? stored.seed;
-  return enter(task, options, async (equipment, signal) => {
+  return enter(task, options, remote, async (setup, signal) => {
     // What would refuse the fork is tried before its folder is made.
     settle(task, options, [], { ...stored, seed });
     if (parent && !newTask) await recheck(parent, signal);
-    return prepareFork(source, moment, { seed, rescore: newTask !== undefined }, equipment, signal);
+    return prepareFork(source, moment, { seed, rescore: newTask !== undefined }, setup, signal);
   });
 }
 
@@ -86,64 +86,59 @@ async function fork(source: History, dir: string, { generation, task: newTask, .
 async function enter(
   task: Task,
   options: Options,
-  prepare: (equipment: Equipment, signal: AbortSignal) => Promise<Founder>,
+  remote: Remote | undefined,
+  prepare: (setup: Setup, signal: AbortSignal) => Promise<Initializer>,
 ): Promise<Run> {
   if (typeof task?.try !== "function") throw new Error("Expected a task, such as tasks.cfr() or one from defineTask.");
   const { dir, workers, isolation, redis } = options;
-  const team = teamOf(options);
-  const executor =
-    redis === undefined ? localExecutor({ workers, isolation }) : await remoteExecutor(redis, task, isolation);
-  const equipment = { task, options, team, executor };
-  const undo: (() => unknown)[] = [() => equipment.executor.close()];
+  const ensemble = ensembleOf(options);
+  const executor = redis === undefined ? localExecutor({ workers, isolation }) : await remote!(redis, task, isolation);
+  const setup = { task, options, ensemble, executor };
+  const undo: (() => unknown)[] = [() => setup.executor.close()];
   try {
-    const opening = async (signal: AbortSignal): Promise<Run> => {
+    const attempt = async (signal: AbortSignal): Promise<Run> => {
       signal.throwIfAborted();
       checkFolder(dir);
       const known = open.get(fileIdentity(dir));
       if (known) {
         checkIdentity(known.history, task);
-        settle(task, options, equipment.team.arms, known.settings);
-        await known.refit(() => goOn(known.history, equipment, "found", signal));
+        settle(task, options, setup.ensemble.arms, known.settings);
+        await known.refit(() => goOn(known.history, setup, "existing", signal));
         return known;
       }
       const found = History.find(dir);
-      const founder = found ? undefined : await prepare(equipment, signal);
+      const initialize = found ? undefined : await prepare(setup, signal);
       const history = found ?? History.create(dir);
       undo.push(() => history.close());
       checkWritable(history);
       const release = lock(dir);
       undo.push(release);
       // Another process may have begun the run while the initial programs were being scored.
-      const isNew = founder !== undefined && !history.last("generation");
-      if (isNew) history.transaction(() => founder(history));
+      const isNew = initialize !== undefined && !history.last("generation");
+      if (isNew) history.transaction(() => initialize(history));
 
       const identity = fileIdentity(dir);
-      const workshop = await goOn(
-        history,
-        equipment,
-        !isNew ? "found" : history.last("forked") ? "fork" : "new",
-        signal,
-      );
-      const run = new Run(history, fork, workshop, () => {
+      const context = await goOn(history, setup, !isNew ? "existing" : history.last("forked") ? "fork" : "new", signal);
+      const run = new Run(history, fork.bind(null, remote), context, () => {
         open.delete(identity);
         release();
       });
       open.set(identity, run);
       return run;
     };
-    return await new Activity().run((signal) => inTurn(resolve(dir), () => opening(signal)));
+    return await new Activity().run((signal) => inTurn(resolve(dir), () => attempt(signal)));
   } catch (error) {
     for (const step of undo) await step();
     throw error;
   }
 }
 
-async function goOn(history: History, equipment: Equipment, origin: Origin, signal: AbortSignal): Promise<Workshop> {
-  const { task, options } = equipment;
+async function goOn(history: History, setup: Setup, opening: Opening, signal: AbortSignal): Promise<RunContext> {
+  const { task, options } = setup;
   checkIdentity(history, task);
   const stored = history.last("settings")!.settings;
-  const settings = settle(task, options, equipment.team.arms, stored);
-  const workshop = await openWorkshop(history, equipment, { settings, origin }, signal);
+  const settings = settle(task, options, setup.ensemble.arms, stored);
+  const context = await openContext(history, setup, { settings, opening }, signal);
   const [before, now] = [stored, settings].map(({ proposers }) => proposers.map(({ name }) => name).join(", "));
   if (before !== now && options.model === undefined && options.ensemble === undefined) {
     console.warn(
@@ -156,7 +151,7 @@ async function goOn(history: History, equipment: Equipment, origin: Origin, sign
         "Use run.inject(code) to add the new one, or another folder to start afresh.",
     );
   }
-  return workshop;
+  return context;
 }
 
 function checkFolder(dir: string): void {

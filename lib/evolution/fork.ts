@@ -2,14 +2,14 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { shareAccount } from "./generation/account.js";
 import { gainOf } from "./history/entries.js";
-import type { Founder } from "./create.js";
+import type { Initializer } from "./create.js";
 import { marked, type RunEvent } from "./history/events.js";
 import { type Brief, type Entry, History, wasEvaluated } from "./history/history.js";
 import type { Result } from "./history/results.js";
 import { identityDigest, recordOf } from "./evaluation/identity.js";
 import { judge } from "./program/noise.js";
 import { measure } from "./evaluation/scorer.js";
-import type { Equipment } from "./generation/context.js";
+import type { Setup } from "./open.js";
 
 /** How many programs a re-scoring keeps in the queue of a cluster. */
 const REMOTE_IN_FLIGHT = 1000;
@@ -32,11 +32,11 @@ export async function prepareFork(
   source: History,
   moment: RunEvent,
   { seed, rescore }: { readonly seed: number; readonly rescore: boolean },
-  equipment: Equipment,
+  setup: Setup,
   signal: AbortSignal,
-): Promise<Founder> {
+): Promise<Initializer> {
   const events = source.events(moment.seq);
-  const scores = rescore ? await scoreAgain(source, events, equipment, signal) : undefined;
+  const scores = rescore ? await scoreAgain(source, events, setup, signal) : undefined;
   return (history) => {
     history.pending.clear();
     let after = 0;
@@ -66,7 +66,7 @@ export async function prepareFork(
     for (const { seq, generation, upto, at, ...happening } of source.events()) {
       if (seq > moment.seq && happening.kind === "look") history.append(moment.generation, happening, [], at);
     }
-    if (scores) history.append(moment.generation, { kind: "task", task: recordOf(equipment.task) });
+    if (scores) history.append(moment.generation, { kind: "task", task: recordOf(setup.task) });
     const { settings } = history.last("settings")!;
     if (seed !== settings.seed)
       history.append(moment.generation, { kind: "settings", settings: { ...settings, seed } });
@@ -76,10 +76,10 @@ export async function prepareFork(
 async function scoreAgain(
   source: History,
   events: readonly RunEvent[],
-  equipment: Equipment,
+  setup: Setup,
   signal: AbortSignal,
 ): Promise<Map<string, Result>> {
-  const { task } = equipment;
+  const { task } = setup;
   if (task.entry !== source.entryPath) {
     throw new Error(`The run's programs have the entry file ${source.entryPath}, but the task expects ${task.entry}.`);
   }
@@ -87,7 +87,7 @@ async function scoreAgain(
     throw new Error(`The run's task carries ${source.task.carry ?? "no file"}, but this one ${task.carry ?? "none"}.`);
   }
   const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
-  const results = await scoreAll(source, programs, equipment, signal);
+  const results = await scoreAll(source, programs, setup, signal);
   const banned = marked(events, "ban");
   if (!programs.some(({ id }, i) => results[i].score !== null && !banned.has(id))) {
     throw new Error(
@@ -101,13 +101,13 @@ async function scoreAgain(
 async function scoreAll(
   source: History,
   programs: readonly Brief[],
-  equipment: Equipment,
+  setup: Setup,
   signal: AbortSignal,
 ): Promise<Result[]> {
-  const { task, executor, options } = equipment;
+  const { task, executor, options } = setup;
   const history = History.create(options.dir);
   try {
-    const done = await resumeScoring(history, equipment, signal);
+    const done = await resumeScoring(history, setup, signal);
     const limit = pLimit(options.redis === undefined ? 2 * options.workers : REMOTE_IN_FLIGHT);
     const score = async ({ hash }: Brief): Promise<Result> => {
       signal.throwIfAborted();
@@ -127,7 +127,7 @@ async function scoreAll(
 /** What an interrupted re-scoring had done, if the evaluator still agrees with the first of it. */
 async function resumeScoring(
   { pending }: History,
-  { task, executor }: Equipment,
+  { task, executor }: Setup,
   signal: AbortSignal,
 ): Promise<Map<string, Result>> {
   const done = pending.list(identityDigest(task));

@@ -1,14 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Outcome } from "./program/candidate.js";
 import { type Draft, toEntries } from "./history/entries.js";
-import { openRun } from "./evolve.js";
 import { shapeMeter } from "./program/features.js";
 import { History } from "./history/history.js";
 import { recordOf } from "./evaluation/identity.js";
-import type { RunReader } from "./reader.js";
 import { settle } from "./options.js";
 import { digest, hashFiles, toFiles } from "./program/source.js";
-import { defineTask, type Task } from "./task/task.js";
+import type { Task } from "./task/task.js";
+import { defineTask } from "./define-task.js";
 
 /** A program that another tool made and scored. */
 export interface ImportedProgram {
@@ -33,10 +32,10 @@ export interface Import {
 }
 
 /**
- * Writes another tool's record as a run, or reopens it. Its scores are that tool's word, so its task is one that no
+ * Writes another tool's record as a run, unless it is there already. Its scores are that tool's word, so its task is one that no
  * evaluator matches: the only way to go on is a fork, which scores every program again.
  */
-export async function importRun(dir: string, record: Import): Promise<RunReader> {
+export function importRun(dir: string, record: Import): void {
   const { tool, entry, programs } = record;
   if (!programs.some(({ outcome }) => outcome.score !== null))
     throw new Error(`No program of this ${tool} run has a score.`);
@@ -63,7 +62,6 @@ export async function importRun(dir: string, record: Import): Promise<RunReader>
   } finally {
     history.close();
   }
-  return openRun(dir);
 }
 
 function write(history: History, task: Task, record: Import, files: readonly Draft["files"][]): void {
@@ -75,12 +73,12 @@ function write(history: History, task: Task, record: Import, files: readonly Dra
     settings: settle(task, { islands }, [{ name: tool, weight: null, top: null }]),
   });
 
-  const broods = byGeneration(record);
+  const positions = byGeneration(record);
   const shapeOf = shapeMeter(task, files[0]!);
   const ids = new Map<string | undefined, string>();
-  for (let generation = 0; generation < broods.length; generation++) {
-    const brood = broods[generation] ?? [];
-    const drafts = brood.map((i): Draft => {
+  for (let generation = 0; generation < positions.length; generation++) {
+    const children = positions[generation] ?? [];
+    const drafts = children.map((i): Draft => {
       const { parent, island, note, outcome } = programs[i];
       const hash = hashFiles(files[i]!);
       history.results.addProgram(hash, files[i]!);
@@ -92,18 +90,18 @@ function write(history: History, task: Task, record: Import, files: readonly Dra
     });
     const entries = toEntries(history, generation, drafts, shapeOf);
     history.append(generation, { kind: "generation", seconds: 0 }, entries);
-    entries.forEach(({ id }, slot) => ids.set(programs[brood[slot]].id, id));
+    entries.forEach(({ id }, slot) => ids.set(programs[children[slot]].id, id));
   }
 }
 
 /** The positions of each generation's programs. The first program opens the run, and a child comes after its parent. */
 function byGeneration({ programs, generations }: Import): (number[] | undefined)[] {
-  const broods = new Array<number[] | undefined>(generations + 1);
+  const positions = new Array<number[] | undefined>(generations + 1);
   const placed = new Map<string | undefined, number>();
   programs.forEach(({ id, parent, generation }, i) => {
     const at = i === 0 ? 0 : Math.max(generation, (placed.get(parent) ?? -1) + 1);
     placed.set(id, at);
-    (broods[at] ??= []).push(i);
+    (positions[at] ??= []).push(i);
   });
-  return broods;
+  return positions;
 }

@@ -4,69 +4,22 @@ import { z } from "zod";
 import { Budget, type BudgetLimits } from "../models/budget/budget.js";
 import { MANUAL } from "../models/manual.js";
 import type { ModelOption } from "../models/resolve.js";
-import { type Isolation, ISOLATIONS } from "../sandbox/program.js";
-import type { Arm } from "./population/ensemble.js";
-import { defaultFeatures, type Feature } from "./program/features.js";
 import { parseOptions } from "../base/options.js";
-import type { Questions } from "./proposers/prompting/judge.js";
-import type { PromptOptions } from "./proposers/prompting/proposer.js";
+import { ISOLATIONS } from "../sandbox/program.js";
+import type { MachineOptions } from "./evaluation/executor.js";
+import type { Arm, Settings } from "./history/settings.js";
+import type { SearchOptions } from "./population/options.js";
 import { type Selection, type Strategy, STRATEGY_NAMES } from "./population/selection.js";
+import { defaultFeatures } from "./program/features.js";
+import { type EnsembleMember, isMember, type ProposerOptions } from "./proposers/ensemble.js";
+import type { PromptOptions } from "./proposers/prompting/proposer.js";
+import type { Proposer } from "./proposers/proposer.js";
 import type { Task } from "./task/task.js";
 
-/** One of several proposers. */
-export interface EnsembleMember {
-  /** A model; `"mutator"`; or `"tuner"`, the mutator kept to the constants of what a model or a person wrote. */
-  readonly model: ModelOption;
-  /** Its share of the proposals. If no member has a weight, a bandit shares them out by gain per cost. */
-  readonly weight?: number;
-  /** It only gets parents among this many best programs: for a strong, dear model. */
-  readonly top?: number;
-}
-
-/** Options of a run. Those of the search are stored with it, and keep their value if left out when it is reopened. */
-export interface RunOptions {
-  /** Fixes all randomness. It cannot change, but a fork may have another. Default 1. */
-  readonly seed?: number;
-  /** Candidates per generation. Default 20, or 1 with the model `manual`. */
-  readonly batch?: number;
-  /** Separate MAP-Elites grids, in a ring. It cannot change. Default 4. */
-  readonly islands?: number;
-  /** Generations between migrations. Default 2. */
-  readonly migrateEvery?: number;
-  /** The axes of the grid. They cannot change. Default: size and novelty. */
-  readonly features?: readonly Feature[];
-  /** A generation is bred from the one this many before it, so more than 1 lets generations overlap. Default 1. */
-  readonly lag?: number;
-  /** How parents are chosen. Default `power-law`. */
-  readonly selection?: Strategy | Selection;
-  /** Metrics, `score` or `size` whose Pareto front also breeds. A leading minus means that lower is better. Default: none. */
-  readonly objectives?: readonly string[];
-  /** An island starts again after this many of its candidates bring no gain; 0 for never. Default 500. */
-  readonly restartAfter?: number;
-  /** Turns away a child that differs from a known program only in comments, layout or local names. Default true. */
-  readonly rejectSimilar?: boolean;
-  /** Generations between a model's reflections, which write lessons and meta-prompts; 0 for never. Default 0. */
-  readonly reflectEvery?: number;
+/** Options of a run. Most runs need only `model` and `budget`; the rarer ones are grouped in the types that this extends. */
+export interface RunOptions extends SearchOptions, ProposerOptions, MachineOptions {
   /** Hard limits, stored and shared with forks, or another run's `budget` to share. Default $10; `{}` lifts them. */
   readonly budget?: BudgetLimits | Budget;
-  /** Several proposers, in place of `model`. Never stored. */
-  readonly ensemble?: readonly (ModelOption | EnsembleMember)[];
-  readonly prompt?: PromptOptions;
-  /** A model that rates each working child from 0 to 1 on these questions, by metric name. Never stored. */
-  readonly judge?: { readonly model: ModelOption; readonly metrics: Questions };
-  /** The model that proposes changes. Default: `EVOSAGE_MODEL`, or else the built-in mutator. Never stored. */
-  readonly model?: ModelOption;
-  /** Model calls in flight at once. Default 8. */
-  readonly concurrency?: number;
-  /** Sandbox processes. The history does not depend on it. Default: one per core, up to 8. */
-  readonly workers?: number;
-  /** Default: the best that works here for the task's language, and never `none`. */
-  readonly isolation?: Isolation;
-  /**
-   * A Redis URL: programs are then evaluated by each `evosage worker` that has joined that server, and `workers` has no
-   * effect. Never stored. Default: on this machine.
-   */
-  readonly redis?: string;
   /** The run stops with an error after this many proposals in a row give no new working program. Default 100. */
   readonly patience?: number;
 }
@@ -74,26 +27,6 @@ export interface RunOptions {
 export interface EvolveOptions extends RunOptions {
   /** The run's folder. It is made if needed, and a run that it holds is reopened. */
   readonly dir: string;
-}
-
-/** The options that shape the search, as stored. */
-export interface Settings extends Required<
-  Pick<
-    RunOptions,
-    | "seed"
-    | "batch"
-    | "islands"
-    | "migrateEvery"
-    | "features"
-    | "lag"
-    | "objectives"
-    | "restartAfter"
-    | "rejectSimilar"
-    | "reflectEvery"
-  >
-> {
-  readonly selection: string;
-  readonly proposers: readonly Arm[];
 }
 
 const count = (max: number): z.ZodOptional<z.ZodInt> => z.int().min(1).max(max).optional();
@@ -134,7 +67,7 @@ const schema = z.strictObject({
   reflectEvery: z.int().min(0).optional(),
   budget: either<BudgetLimits | Budget>((value) => (value instanceof Budget ? undefined : limits)).optional(),
   ensemble: z
-    .array(either<ModelOption | EnsembleMember>((value) => (isMember(value) ? member : undefined)))
+    .array(either<ModelOption | Proposer | EnsembleMember>((value) => (isMember(value) ? member : undefined)))
     .min(1)
     .optional(),
   prompt: z
@@ -148,7 +81,7 @@ const schema = z.strictObject({
     })
     .optional(),
   judge: z.strictObject({ model: z.custom<ModelOption>(), metrics: z.record(z.string(), z.string()) }).optional(),
-  model: z.custom<ModelOption>().optional(),
+  model: z.custom<ModelOption | Proposer>().optional(),
   concurrency: count(1000),
   workers: count(256),
   redis: z.string().optional(),
@@ -167,10 +100,6 @@ export function checkOptions(options: EvolveOptions, what: string): Options {
     workers: given.workers ?? Math.min(8, availableParallelism()),
     patience: given.patience ?? 100,
   };
-}
-
-export function isMember(value: unknown): value is EnsembleMember {
-  return typeof value === "object" && value !== null && "model" in value && !("complete" in value);
 }
 
 const DEFAULTS = {

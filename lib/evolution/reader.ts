@@ -11,30 +11,11 @@ import { HistoryLedger } from "./history/ledger.js";
 import { Front } from "./population/pareto.js";
 import { brokenDescent, pointsOf } from "./history/points.js";
 import { Population } from "./population/population.js";
-import {
-  counted,
-  describeExchange,
-  describeIsland,
-  describeOutcome,
-  describeScore,
-  printsAs,
-  printsAsList,
-} from "./printing.js";
+import { counted, oneLine, rounded, printsAs, printsAsList } from "../base/printing.js";
+import { describeOutcome, describeScore } from "./program/describe.js";
+import type { Settings } from "./history/settings.js";
+import type { SearchOptions } from "./population/options.js";
 import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./history/records.js";
-import type { Run } from "./run.js";
-import type { RunOptions, Settings } from "./options.js";
-import type { Task } from "./task/task.js";
-
-/** Options of a fork. Those left out are as in the run that it branches from. */
-export interface ForkOptions extends RunOptions {
-  /** Branch from the moment when this generation completed. Default: now. */
-  readonly generation?: number;
-  /** Score every program again with this task, keeping ids, lineage and notes. */
-  readonly task?: Task;
-}
-
-/** @internal */
-export type Forker = (history: History, dir: string, options: ForkOptions) => Promise<Run>;
 
 /** Candidates are read from the file this many at a time. */
 const PAGE = 1000;
@@ -46,18 +27,16 @@ export function generationOf(asOf: AsOf = {}): number | undefined {
   throw new Error(`Expected { generation: ${Number.isInteger(asOf) ? shown : 3} } or nothing, but got ${shown}.`);
 }
 
-/** Reads a run, live or finished, without its task. Every call sees what has been recorded by then. */
-export class RunReader implements RunRecord {
+/** What can be read from a run's history. Every call sees what has been recorded by then. */
+export class HistoryReader implements RunRecord {
   readonly #history: History;
-  readonly #forker: Forker;
   #latest: Population | undefined;
   /** The points last read, which the next view is likely to want too. */
   #points: { readonly key: string; readonly list: WeakRef<Point[]> } | undefined;
 
   /** @internal */
-  constructor(history: History, forker: Forker) {
+  constructor(history: History) {
     this.#history = history;
-    this.#forker = forker;
   }
 
   /** @internal */
@@ -140,7 +119,7 @@ export class RunReader implements RunRecord {
   }
 
   /** The programs that no other beats on every objective. Default: the run's objectives, or else score and shortness. */
-  pareto(options: AsOf & Pick<RunOptions, "objectives"> = {}): Candidate[] {
+  pareto(options: AsOf & Pick<SearchOptions, "objectives"> = {}): Candidate[] {
     const [asOf, { objectives = this.settings.objectives }] = [{ generation: generationOf(options) }, options];
     const points = this.points(asOf).filter(
       ({ score, duplicateOf, banned }) => score !== null && !duplicateOf && !banned,
@@ -285,12 +264,6 @@ export class RunReader implements RunRecord {
     );
   }
 
-  /** Branches into a new run in `dir`, or reopens the branch if it is there. Needs `task`, as a reader has none. */
-  async fork(dir: string, options: ForkOptions = {}): Promise<Run> {
-    generationOf(options);
-    return this.#forker(this.history, dir, options);
-  }
-
   async close(): Promise<void> {
     this.#history.close();
   }
@@ -304,4 +277,14 @@ export class RunReader implements RunRecord {
       `best ${describeScore(best)} (${best.id})`
     );
   }
+}
+
+function describeExchange({ model, generation, slot, outcome, rejection }: Exchange): string {
+  const ending = rejection ? `rejected (${oneLine(rejection, 60)})` : outcome;
+  return `Exchange with ${oneLine(model, 60)}: generation ${generation}, slot ${slot}, ${ending}`;
+}
+
+function describeIsland({ elites, stall }: IslandRecord): string {
+  const best = elites.length > 0 ? `, best ${rounded(elites[0].score)} (${elites[0].id})` : "";
+  return `Island of ${counted(elites.length, "elite")}${best}, ${counted(stall, "candidate")} since a gain`;
 }

@@ -8,27 +8,32 @@ import { checkOut, readCheckout } from "./steering/checkout.js";
 import { Driver, type Ending } from "./generation/driver.js";
 import { describeEstimate, type Estimate, estimate } from "./generation/estimate.js";
 import { checkGoal, type Goal } from "./generation/goal.js";
-import {
-  applyChange,
-  changeHints,
-  type Change,
-  type Contribution,
-  evaluateContribution,
-  findContribution,
-  mark,
-} from "./steering/actions.js";
+import { applyChange, changeHints, type Change, type Contribution, contribute, mark } from "./steering/actions.js";
 import type { History } from "./history/history.js";
 import { Listeners } from "./listeners.js";
+import type { RunOptions } from "./options.js";
 import type { Population } from "./population/population.js";
-import { preview } from "./steering/preview.js";
+import { preview } from "./generation/preview.js";
 import type { Prompt } from "./proposers/prompting/prompt.js";
-import { type Forker, type ForkOptions, generationOf, RunReader } from "./reader.js";
-import { measureBest, recheckIfDue } from "./generation/recheck.js";
+import { generationOf, HistoryReader } from "./reader.js";
+import { measureBest } from "./generation/recheck.js";
 import type { AsOf } from "./history/records.js";
 import { type Simplification, simplify, type SimplifyOptions } from "./steering/simplify/simplify.js";
 import type { Code } from "./program/source.js";
-import { completeProgram, type Task } from "./task/task.js";
-import { closeWorkshop, type Workshop } from "./generation/context.js";
+import type { Task } from "./task/task.js";
+import { completeProgram } from "./define-task.js";
+import type { RunContext } from "./generation/context.js";
+
+/** Options of a fork. Those left out are as in the run that it branches from. */
+export interface ForkOptions extends RunOptions {
+  /** Branch from the moment when this generation completed. Default: now. */
+  readonly generation?: number;
+  /** Score every program again with this task, keeping ids, lineage and notes. */
+  readonly task?: Task;
+}
+
+/** @internal */
+export type Forker = (history: History, dir: string, options: ForkOptions) => Promise<Run>;
 
 export interface Note {
   /** Why you did it. It is kept in the history. */
@@ -43,9 +48,26 @@ export interface BanOptions extends Note {
 /** A run that calls a model says what it will take before it makes this many candidates. */
 const LONG_RUN = 100;
 
+/** Reads a run, live or finished, without its task. Get one from `openRun`. */
+export class RunReader extends HistoryReader {
+  readonly #forker: Forker;
+
+  /** @internal */
+  constructor(history: History, forker: Forker) {
+    super(history);
+    this.#forker = forker;
+  }
+
+  /** Branches into a new run in `dir`, or reopens the branch if it is there. Needs `task`, as a reader has none. */
+  async fork(dir: string, options: ForkOptions = {}): Promise<Run> {
+    generationOf(options);
+    return this.#forker(this.history, dir, options);
+  }
+}
+
 /** A run that can go on: by generations, and by hand. Get one from `evolve` or `fork`. */
 export class Run extends RunReader {
-  #workshop: Workshop;
+  #context: RunContext;
   readonly #release: () => void;
   readonly #listeners = new Listeners();
   readonly #notify = this.#listeners.notify;
@@ -56,15 +78,15 @@ export class Run extends RunReader {
   #closing: Promise<void> | undefined;
 
   /** @internal */
-  constructor(history: History, forker: Forker, workshop: Workshop, release: () => void) {
+  constructor(history: History, forker: Forker, context: RunContext, release: () => void) {
     super(history, forker);
-    this.#workshop = workshop;
+    this.#context = context;
     this.#release = release;
-    workshop.team.manual.onChange = this.#notify;
+    context.ensemble.manual.onChange = this.#notify;
   }
 
   get task(): Task {
-    return this.#workshop.task;
+    return this.#context.task;
   }
 
   /** Whether generations are being made, in a cell or in the background. */
@@ -74,7 +96,7 @@ export class Run extends RunReader {
 
   /** The run's limits and spending. Give it as another run's `budget` to share it. */
   get budget(): Budget {
-    return this.workshop.account.budget;
+    return this.context.budget;
   }
 
   override get spent(): Spend {
@@ -87,20 +109,20 @@ export class Run extends RunReader {
   }
 
   /** @internal */
-  get workshop(): Workshop {
+  get context(): RunContext {
     if (this.#closing) throw new Error(`The run in ${this.dir} is closed. Open it again to use it.`);
-    return this.#workshop;
+    return this.#context;
   }
 
   /** @internal */
   override population(asOf?: AsOf): Population {
-    return generationOf(asOf) === undefined ? this.#workshop.engine.population : super.population(asOf);
+    return generationOf(asOf) === undefined ? this.#context.engine.population : super.population(asOf);
   }
 
   /** Completes one more generation. */
   async step(): Promise<this> {
     const before = this.generation;
-    const ending = await this.#driver.drive(this.workshop, "step");
+    const ending = await this.#driver.drive(this.context, "step");
     if (ending instanceof BudgetExhausted && this.generation === before) throw ending;
     this.#report(ending);
     return this;
@@ -133,41 +155,41 @@ export class Run extends RunReader {
 
   /** What reaching a goal in generations, candidates or evaluations is likely to take. */
   estimate(goal: Goal): Estimate {
-    const result = estimate(this.workshop, checkGoal(goal, "estimate"));
+    const result = estimate(this.context, checkGoal(goal, "estimate"));
     if (!result) throw new Error("estimate: give a goal in generation, candidates or evaluations.");
     return result;
   }
 
   /** The prompt that a slot of the next generation would send. Nothing is sent, and no model need be named. */
   preview({ slot = 0 }: { readonly slot?: number } = {}): Prompt {
-    return preview(this.workshop, slot);
+    return preview(this.context, slot);
   }
 
   /** The prompts of the model `manual` that wait for a reply. */
   questions(): Question[] {
-    return this.#workshop.team.manual.questions();
+    return this.#context.ensemble.manual.questions();
   }
 
   /** Replies to a question. If the run has stopped, the reply is kept for when it goes on. */
   answer(id: string, text: string): void {
-    this.workshop.team.manual.answer(id, text);
+    this.context.ensemble.manual.answer(id, text);
   }
 
   /** Adds a line to every prompt from the next generation on. The built-in mutator does not read it. */
   hint(text: string): Promise<void> {
-    return this.act((workshop) => changeHints(workshop, text, true));
+    return this.act((context) => changeHints(context, text, true));
   }
 
   /** Withdraws a hint, or all of them. */
   unhint(text?: string): Promise<void> {
-    return this.act((workshop) => changeHints(workshop, text, false));
+    return this.act((context) => changeHints(context, text, false));
   }
 
   /** Changes a program by hand. The child is evaluated at once, and breeds in the next generation if it works at all. */
   async edit(id: string, change: Change, { note }: Note = {}): Promise<Candidate> {
     const parent = this.candidate(id);
     const files = applyChange(parent, change, this.task.entry);
-    return this.#contribute({ files, parent: id, island: parent.island, note: noteText(note) });
+    return this.contribute({ by: "human", files, parent: id, island: parent.island, note: noteText(note) });
   }
 
   /** Writes a candidate's files for you to edit, and returns the entry file's path. Edits already there are kept. */
@@ -188,15 +210,15 @@ export class Run extends RunReader {
       throw new Error(`inject: island must be 0 to ${islands - 1}, not ${island}.`);
     }
     const files = completeProgram(this.task, code, "The injected program");
-    return this.#contribute({ files, island, note: noteText(note) });
+    return this.contribute({ by: "human", files, island, note: noteText(note) });
   }
 
   /** Removes each part of a program that does not pay in training, and says what each remaining part is worth. */
   async simplify(id: string, options: SimplifyOptions = {}): Promise<Simplification> {
-    const { workshop } = this;
+    const { context } = this;
     const result = await this.#actions.run(async (signal) => {
-      const simpler = await simplify(workshop, id, options, (change) => this.#inTurn(change), signal);
-      await measureBest(workshop, signal);
+      const simpler = await simplify(context, id, options, (change) => this.#inTurn(change), signal);
+      await measureBest(context, signal);
       return simpler;
     });
     this.#notify();
@@ -225,12 +247,12 @@ export class Run extends RunReader {
   async heldOut(id: string): Promise<Outcome> {
     const { files, heldOut, score, status } = this.candidate(id);
     if (score === null) throw new Error(`Candidate ${id} failed (${status}), so it has no held-out result.`);
-    return heldOut ?? this.#actions.run((signal) => this.workshop.scorer.score(files, "heldOut", signal));
+    return heldOut ?? this.#actions.run((signal) => this.context.scorer.score(files, "heldOut", signal));
   }
 
   /** Scores a candidate on the task's final test. The look is recorded before you see it, and reports list every one. */
   finalTest(id: string, { note }: Note = {}): Promise<Outcome> {
-    const { engine, executor, task } = this.workshop;
+    const { engine, executor, task } = this.context;
     return this.#actions.run(async (signal) => {
       const { files, score, status } = this.candidate(id);
       if (score === null) throw new Error(`Candidate ${id} failed (${status}), so it has no final result.`);
@@ -257,30 +279,30 @@ export class Run extends RunReader {
     const closed = new Error(`The run in ${this.dir} was closed.`);
     return (this.#closing ??= (async () => {
       await Promise.all([this.pause(), this.#actions.stop(closed)]);
-      await closeWorkshop(this.#workshop);
+      await this.#context.close();
       await super.close();
       this.#release();
     })());
   }
 
   /** @internal Goes on with another task object or other options. If `open` fails, the run keeps the old ones. */
-  async refit(open: () => Promise<Workshop>): Promise<void> {
+  async refit(open: () => Promise<RunContext>): Promise<void> {
     if (this.running) console.warn(`evosage: the run in ${this.dir} was paused, because it is being opened again.`);
     await this.pause();
     await this.#actions.settled();
-    const old = this.#workshop;
-    this.#workshop = await this.#driver.inTurn(open);
+    const old = this.#context;
+    this.#context = await this.#driver.inTurn(open);
     this.#error = null;
-    this.#workshop.team.manual.onChange = this.#notify;
-    await closeWorkshop(old);
+    this.#context.ensemble.manual.onChange = this.#notify;
+    await old.close();
     this.#notify();
   }
 
   async #drive(goal: Goal, background = false): Promise<void> {
-    const { workshop } = this;
-    const ahead = workshop.team.models.length > 0 ? estimate(workshop, goal) : null;
+    const { context } = this;
+    const ahead = context.ensemble.models.length > 0 ? estimate(context, goal) : null;
     if (ahead && ahead.candidates >= LONG_RUN) console.warn(`evosage: ${describeEstimate(ahead)}`);
-    const ending = await this.#driver.drive(workshop, goal, { background });
+    const ending = await this.#driver.drive(context, goal, { background });
     if (background && ending instanceof BudgetExhausted) throw ending;
     this.#report(ending);
   }
@@ -292,32 +314,24 @@ export class Run extends RunReader {
     );
   }
 
-  #contribute(contribution: Contribution): Promise<Candidate> {
-    const { workshop, history } = this;
-    return this.#actions.run(async (signal) => {
-      const earlier = findContribution(history, contribution);
-      if (earlier) return this.candidate(earlier);
-      await recheckIfDue(workshop, signal);
-      const draft = await evaluateContribution(workshop, contribution, signal);
-      const kind = contribution.parent === undefined ? "inject" : "edit";
-      const id = await this.#inTurn(
-        () =>
-          findContribution(history, contribution) ?? workshop.engine.record({ kind, note: draft.note }, [draft])[0].id,
-      );
-      history.checkpoint();
-      this.#notify();
-      return this.candidate(id);
-    });
+  /** @internal Evaluates a program from a person or an agent, and records it between two generations. */
+  async contribute(contribution: Contribution, stop?: AbortSignal): Promise<Candidate> {
+    const { context } = this;
+    const id = await this.#actions.run((own) =>
+      contribute(context, contribution, (change) => this.#inTurn(change), stop ? AbortSignal.any([own, stop]) : own),
+    );
+    this.#notify();
+    return this.candidate(id);
   }
 
   #mark(kind: "pin" | "unpin" | "ban" | "unban", id: string, { note, descendants }: BanOptions = {}): Promise<void> {
-    return this.act((workshop, signal) => mark(workshop, kind, id, { note: noteText(note), descendants }, signal));
+    return this.act((context, signal) => mark(context, kind, id, { note: noteText(note), descendants }, signal));
   }
 
   /** @internal Makes a change between two generations. */
-  async act(change: (workshop: Workshop, signal: AbortSignal) => unknown): Promise<void> {
-    const { workshop } = this;
-    await this.#actions.run((signal) => this.#inTurn(() => change(workshop, signal)));
+  async act(change: (context: RunContext, signal: AbortSignal) => unknown): Promise<void> {
+    const { context } = this;
+    await this.#actions.run((signal) => this.#inTurn(() => change(context, signal)));
     this.#notify();
   }
 
@@ -326,7 +340,7 @@ export class Run extends RunReader {
     const tell = (): void => {
       if (this.questions().length === 0) return;
       stop();
-      console.warn(this.#workshop.team.manual.blockNotice());
+      console.warn(this.#context.ensemble.manual.blockNotice());
     };
     const stop = this.on("change", tell);
     tell();

@@ -4,7 +4,8 @@ import { pathToFileURL } from "node:url";
 import { readTextFile } from "../base/text-file.js";
 import { noteOrigin } from "./task/origin.js";
 import { digest } from "./program/source.js";
-import { defineTask, type Task } from "./task/task.js";
+import type { Task } from "./task/task.js";
+import { defineTask } from "./define-task.js";
 
 const MAX_MEGABYTES = 256;
 

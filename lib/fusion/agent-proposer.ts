@@ -13,7 +13,7 @@ import { parseOptions } from "../base/options.js";
 import { decodeText } from "../base/text-file.js";
 import { checkEdit } from "../evolution/program/blocks.js";
 import { describe } from "../evolution/proposers/prompting/listing.js";
-import type { Proposal, ProposalRequest, ProposingModel } from "../evolution/proposers/proposer.js";
+import type { Proposal, ProposalRequest, Proposer } from "../evolution/proposers/proposer.js";
 import { digest, hashFiles, toFiles } from "../evolution/program/source.js";
 import { BudgetExhausted } from "../models/budget/budget.js";
 import { type Model, ModelError } from "../models/model.js";
@@ -49,7 +49,7 @@ const schema = z.strictObject({
 type Settings = AgentOptions & { readonly model: Model; readonly maxEvaluations: number };
 
 /** A run's `model`, or a member of its `ensemble`, for which an agent makes each child with files, a shell and an evaluator. */
-export function agentProposer(options: AgentProposerOptions): Model {
+export function agentProposer(options: AgentProposerOptions): Proposer {
   const { model: named, maxEvaluations, ...rest } = parseOptions(schema, options, "agentProposer");
   checkOptions(rest as AgentOptions);
   const model = resolveModel(named);
@@ -57,9 +57,7 @@ export function agentProposer(options: AgentProposerOptions): Model {
   const limit = pLimit(AT_ONCE);
   const propose = (request: ProposalRequest): Promise<Proposal> =>
     limit(() => withScratch((folder) => proposeIn(folder, request, settings)));
-  const proposer = { name: `agent:${model.name}`, origin: "agent", model, propose };
-  const same = wrapModel(model, (request, call) => model.complete(request, call));
-  return Object.assign(same, { proposer }) satisfies ProposingModel;
+  return { name: `agent:${model.name}`, origin: "agent", model, propose };
 }
 
 async function proposeIn(folder: string, request: ProposalRequest, settings: Settings): Promise<Proposal> {

@@ -1,6 +1,6 @@
 // Each function here joins two objects, which are easily swapped or left without their `await`.
 import type { Skills } from "../agent/skills/open.js";
-import type { RunReader } from "../evolution/reader.js";
+import type { RunReader } from "../evolution/run.js";
 import type { Memory } from "../memory/memory.js";
 
 export function checkSkills(skills: Skills, what: string): void {

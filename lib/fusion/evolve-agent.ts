@@ -5,15 +5,17 @@ import { type AgentSetup, type Attempt, attemptTask } from "../agent-eval/attemp
 import { Results } from "../agent-eval/results.js";
 import { changesIn, settingsOf, type Setup } from "../agent-eval/setup.js";
 import { type LoadedTask, loadTasks, type TaskChoice } from "../agent-eval/tasks.js";
-import { checkOptions as checkAgent, definition } from "../agent/options.js";
+import { checkOptions as checkAgent } from "../agent/options.js";
+import { definition } from "../agent/topology/definition.js";
 import { parseOptions } from "../base/options.js";
 import { evolve } from "../evolution/evolve.js";
 import { History } from "../evolution/history/history.js";
-import { teamOf } from "../evolution/proposers/proposers.js";
+import { ensembleOf } from "../evolution/proposers/ensemble.js";
 import type { Run } from "../evolution/run.js";
 import { checkOptions, type EvolveOptions } from "../evolution/options.js";
 import { digest } from "../evolution/program/source.js";
-import { defineTask, type Evaluator } from "../evolution/task/task.js";
+import type { Evaluator } from "../evolution/task/task.js";
+import { defineTask } from "../evolution/define-task.js";
 import { BudgetExhausted } from "../models/budget/budget.js";
 import { type Model, ModelError } from "../models/model.js";
 import { type ModelOption, resolveModel } from "../models/resolve.js";
@@ -80,7 +82,7 @@ export async function evolveAgent(options: EvolveAgentOptions): Promise<Run> {
   const [training, heldOut] = ["train", "held-out"].map((split) => tasks.filter((task) => task.split === split));
   if (training.length === 0) throw new Error('evolveAgent: no task has split: "train".');
   const proposing = { ...search, model: search.model ?? (search.ensemble ? undefined : model) };
-  const budget = designBudget(dir, search.budget, [model, ...teamOf(proposing).models]);
+  const budget = designBudget(dir, search.budget, [model, ...ensembleOf(proposing).models]);
 
   // An attempt is kept by its design, so that neither an interrupt nor a second program of that design pays again.
   const turns = new Map<string, LimitFunction>();

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Skills } from "../agent/skills/open.js";
 import type { Skill, ToolDraft, ToolLanguage } from "../agent/skills/skill.js";
-import type { RunReader } from "../evolution/reader.js";
+import type { RunReader } from "../evolution/run.js";
 import { checkRun, checkSkills } from "./arguments.js";
 
 /** A tool's draft, whose code and language come from a run. */

@@ -5,12 +5,10 @@ import { parseOptions } from "../base/options.js";
 import { checkEdit } from "../evolution/program/blocks.js";
 import type { Candidate } from "../evolution/program/candidate.js";
 import { withoutCarried } from "../evolution/program/carry.js";
-import { applyChange, evaluateContribution } from "../evolution/steering/actions.js";
+import { applyChange } from "../evolution/steering/actions.js";
 import type { Run } from "../evolution/run.js";
 import { checkOptions, type RunOptions } from "../evolution/options.js";
-import { hashFiles } from "../evolution/program/source.js";
 import type { Task } from "../evolution/task/task.js";
-import { recheckIfDue } from "../evolution/generation/recheck.js";
 import { Experiments } from "./experiments.js";
 
 /** The options of a run hold for every experiment. The budget is the agent's. */
@@ -164,7 +162,7 @@ const editSchema = z.strictObject({
 
 /** As `run.edit`, but recorded as an agent's, and kept within the markers as every proposer is. */
 async function edit(run: Run, change: z.output<typeof editSchema>, signal: AbortSignal): Promise<Candidate> {
-  const { workshop, history, task } = run;
+  const { history, task } = run;
   const { id = run.best().id, path = task.entry, note = null } = change;
   const parent = run.candidate(id);
   if (!Object.hasOwn(withoutCarried(history.task, parent.files), path))
@@ -174,15 +172,5 @@ async function edit(run: Run, change: z.output<typeof editSchema>, signal: Abort
   const files = applyChange(parent, { [path]: parts.join(change.new) }, task.entry);
   const fault = checkEdit(withoutCarried(history.task, parent.files), withoutCarried(history.task, files));
   if (fault) throw new Error(`The edit was not made: ${fault}.`);
-
-  let made = history
-    .madeBy("agent", hashFiles(files))
-    .find(({ parents, operator }) => operator === "edit" && parents[0] === id)?.id;
-  if (made) return run.candidate(made);
-  await recheckIfDue(workshop, signal);
-  const draft = await evaluateContribution(workshop, { files, parent: id, island: parent.island, note }, signal);
-  await run.act(({ engine }) => {
-    made = engine.record({ kind: "edit", note }, [{ ...draft, origin: "agent", proposer: "agent" }])[0].id;
-  });
-  return run.candidate(made!);
+  return run.contribute({ by: "agent", files, parent: id, island: parent.island, note }, signal);
 }

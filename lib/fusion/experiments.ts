@@ -4,7 +4,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { isWithin } from "../base/files.js";
 import type { ToolContext } from "../agent/tools/tool.js";
-import { evolve } from "../evolution/evolve.js";
+import { evolve } from "../cluster/evolve.js";
 import { HISTORY_FILE } from "../evolution/history/format.js";
 import type { Run } from "../evolution/run.js";
 import type { RunOptions } from "../evolution/options.js";

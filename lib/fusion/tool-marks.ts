@@ -11,9 +11,9 @@ import type { Task } from "../evolution/task/task.js";
 import type { Files } from "../sandbox/program.js";
 
 /** A program's result on each of some tasks, in the run's sandbox. */
-export function tryOn({ workshop }: Run, tasks: readonly Task[], files: Files): Promise<Verdict[]> {
+export function tryOn({ context }: Run, tasks: readonly Task[], files: Files): Promise<Verdict[]> {
   return interruptible((signal) =>
-    Promise.all(tasks.map((task) => workshop.executor.evaluate(task, files, "train", signal))),
+    Promise.all(tasks.map((task) => context.executor.evaluate(task, files, "train", signal))),
   );
 }
 
@@ -27,12 +27,12 @@ export async function marksOf(run: Run, singles: readonly Task[], files: Files):
  * `URL` and the tool's data files, and a version that needs those must not lose for it.
  */
 export function appeal(
-  { workshop }: Run,
+  { context }: Run,
   [runnable, access]: readonly [Runnable, Access],
   cases: readonly ToolExample[],
   marks: readonly boolean[],
 ): Promise<boolean[]> {
-  const limit = pLimit(workshop.options.workers);
+  const limit = pLimit(context.options.workers);
   const isRight = async ({ input, output, error, tolerance }: ToolExample, signal: AbortSignal): Promise<boolean> => {
     signal.throwIfAborted();
     const result = await execute(runnable, input, new Map(), { ...access, signal });

@@ -5,7 +5,8 @@ import { brief, difference } from "../agent/skills/json.js";
 import type { SkillTool, ToolDraft, ToolExample } from "../agent/skills/skill.js";
 import { extensionOf } from "../evolution/program/languages.js";
 import { digest } from "../evolution/program/source.js";
-import { defineTask, type Evaluation, type Task } from "../evolution/task/task.js";
+import type { Evaluation, Task } from "../evolution/task/task.js";
+import { defineTask } from "../evolution/define-task.js";
 import { type Files, type Program, ProgramError } from "../sandbox/program.js";
 
 const SCRIPTS = "scripts/";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import pLimit from "p-limit";
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import { type ModelOption, resolveModel } from "../models/resolve.js";
+import { resolveModel } from "../models/resolve.js";
 import type { Priced, Spend } from "../models/budget/spend.js";
 import { type Asker, askerFor } from "./upkeep/ask.js";
 import { compress, type Compression, type Summary } from "./upkeep/compress.js";
@@ -13,7 +13,7 @@ import { id } from "./storage/input.js";
 import { Knowledge, toMoment } from "./graph/knowledge.js";
 import { holds } from "./graph/timeline.js";
 import { type MemoryOptions, openParts, type Parts } from "./open.js";
-import { memoryOperations, type Operation } from "./operations.js";
+import { memoryOperations, type ModelUse, type Operation } from "./operations.js";
 import { type FactFilter, type Hit, type SearchOptions } from "./graph/queries.js";
 import { factFilter, searchInput, toPredicate, walkOptions, within } from "./graph/queries.js";
 import { rank } from "./search/rank.js";
@@ -26,12 +26,6 @@ import { type Finding, validate, type Validation } from "./upkeep/validate.js";
 import { type Graph, neighbourhood, shortestPath, type WalkOptions } from "./graph/walk.js";
 
 export type { MemoryOptions };
-
-export interface ModelUse {
-  /** Default: the model given to `openMemory`, if any. */
-  readonly model?: ModelOption;
-  readonly signal?: AbortSignal;
-}
 
 /** Opens a memory, or creates it. Any number of processes may have the same one open. */
 export async function openMemory(options: MemoryOptions): Promise<Memory> {

@@ -1,10 +1,23 @@
 import type { z } from "zod";
 import { parseOptions } from "../base/options.js";
 import { type Compression, compressInput } from "./upkeep/compress.js";
-import type { Memory, ModelUse } from "./memory.js";
-import { searchInput } from "./graph/queries.js";
+import type { ModelOption } from "../models/resolve.js";
+import { type Hit, searchInput, type SearchOptions } from "./graph/queries.js";
 import { type Update, updateInput } from "./upkeep/update.js";
 import { validateInput, type Validation } from "./upkeep/validate.js";
+
+export interface ModelUse {
+  /** Default: the model given to `openMemory`, if any. */
+  readonly model?: ModelOption;
+  readonly signal?: AbortSignal;
+}
+
+interface Operable {
+  search(query: string, options: SearchOptions): Promise<Hit[]>;
+  update(input: Update, use: ModelUse): Promise<unknown>;
+  compress(input: Compression, use: ModelUse): Promise<unknown>;
+  validate(input: Validation): Promise<unknown>;
+}
 
 /** Something that a memory does, in the shape of a tool. `z.toJSONSchema(schema)` gives its parameters. */
 export interface Operation {
@@ -15,7 +28,7 @@ export interface Operation {
   run(input: unknown, use?: ModelUse): Promise<unknown>;
 }
 
-export function memoryOperations(memory: Memory, defaults: ModelUse = {}): Operation[] {
+export function memoryOperations(memory: Operable, defaults: ModelUse = {}): Operation[] {
   return [
     {
       name: "search_memory",

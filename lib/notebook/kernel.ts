@@ -33,8 +33,6 @@ class Server extends ZmqServer {
   /** tslab listens before it binds, and a message that arrives during an asynchronous bind would end the process. */
   override async bindSocket(socket: Listening, port: number): Promise<void> {
     for (const name of ["iopub", "shell", "control"] as const) if (this[name] === socket) this[name] = queued(socket);
-    // Older versions of zeromq have only the asynchronous one.
-    if (!socket.bindSync) return super.bindSocket(socket, port);
     socket.bindSync(`${this.connInfo.transport}://${this.connInfo.ip}:${port}`);
   }
 

@@ -7,7 +7,7 @@ export interface Socket {
 }
 
 export interface Listening extends Socket {
-  bindSync?(address: string): void;
+  bindSync(address: string): void;
 }
 
 export interface Message {

@@ -1,19 +1,10 @@
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute } from "node:path";
+import find from "which";
 
-/** The absolute path of the program `name` on a search path, which defaults to this process's. */
+/** The program `name` on a search path. A relative folder is skipped, since it could be one that an agent writes to. */
 export function which(name: string, path: string = process.env.PATH ?? ""): string | undefined {
-  return path
-    .split(delimiter)
-    .map((folder) => join(folder, name))
-    .find((file) => isAbsolute(file) && isProgram(file));
-}
-
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
+  return (
+    find.sync(name, { path: path.split(delimiter).filter(isAbsolute).join(delimiter) || "/bin", nothrow: true }) ??
+    undefined
+  );
 }

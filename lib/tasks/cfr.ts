@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import { defineTask, type Stage, type Task } from "../evolution/task/task.js";
+import type { Stage, Task } from "../evolution/task/task.js";
+import { defineTask } from "../evolution/define-task.js";
 import type { GameSource } from "../solver/load.js";
 import { findRule, isRuleText, rules } from "../solver/rules.js";
 import { dice, goofspiel, kuhn, leduc, splitGames, type TaskGame } from "./cfr-games.js";

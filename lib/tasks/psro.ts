@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import { defineTask, type Task } from "../evolution/task/task.js";
+import type { Task } from "../evolution/task/task.js";
+import { defineTask } from "../evolution/define-task.js";
 import type { GameSource } from "../solver/load.js";
 import { MAX_EPOCHS } from "../solver/psro/job.js";
 import { findMetaSolver, metaSolvers } from "../solver/psro/meta-solvers.js";

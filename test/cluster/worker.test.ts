@@ -5,7 +5,7 @@ import { Queue } from "bullmq";
 import { difference, identityOf } from "../../lib/cluster/identity.js";
 import { channelOf, QUEUE_PREFIX, runBoard } from "../../lib/cluster/protocol.js";
 import { importTask } from "../../lib/evolution/task-module.js";
-import { defineTask } from "../../lib/evolution/task/task.js";
+import { defineTask } from "../../lib/evolution/define-task.js";
 import { cfr } from "../../lib/tasks/cfr.js";
 import { fromFolder } from "../../lib/tasks/folder/task.js";
 import { eventually } from "../support/eventually.js";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { inspect } from "node:util";
-import { printsAsList } from "../../lib/evolution/printing.js";
+import { printsAsList } from "../../lib/base/printing.js";
 import { show } from "../../lib/notebook/show.js";
 import { plot } from "../../lib/views/plot.js";
 import { scripted } from "../support/scripted.js";

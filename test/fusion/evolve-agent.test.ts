@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { loadTasks } from "../../lib/agent-eval/tasks.js";
 import { evolve } from "../../lib/evolution/evolve.js";
 import { digest } from "../../lib/evolution/program/source.js";
-import { defineTask } from "../../lib/evolution/task/task.js";
+import { defineTask } from "../../lib/evolution/define-task.js";
 import { evolveAgent } from "../../lib/fusion/evolve-agent.js";
 import { ModelError } from "../../lib/models/model.js";
 import { planned } from "../agent-eval/support.js";

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { measure, measureWithPs } from "../../lib/sandbox/typescript/launch.js";
 import { atEachLevel, source } from "./levels.js";
 
 atEachLevel("limits", (level) => {
@@ -64,17 +63,5 @@ atEachLevel("limits", (level) => {
   it("must make sense", async () => {
     await assert.rejects(call("", { limits: { seconds: NaN } }), /limits.seconds must be a positive number, not NaN/);
     assert.equal(await fail(" ".repeat(2 ** 24 + 1)), "invalid: its files are larger than 16 MB");
-  });
-});
-
-describe("measuring a process", () => {
-  it("agrees with the process's own account, through ps too", async () => {
-    const cpu = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
-    for (const method of [measure, measureWithPs]) {
-      const before = cpu();
-      const { cpuSeconds, residentMB } = (await method(process.pid))!;
-      assert.ok(cpuSeconds > before - 1.1 && cpuSeconds < cpu() + 0.1);
-      assert.ok(Math.abs(Math.log2((residentMB * 2 ** 20) / process.memoryUsage.rss())) < 1);
-    }
   });
 });

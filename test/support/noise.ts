@@ -1,5 +1,5 @@
 // Seeded noise, and tasks whose true scores are known.
-import { defineTask } from "../../lib/evolution/task/task.js";
+import { defineTask } from "../../lib/evolution/define-task.js";
 
 /** Uniform draws between 0 and 1, from the minimal standard generator. */
 export function uniforms(seed: number) {

@@ -2,13 +2,10 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Redis } from "ioredis";
-import { clusterExecutor } from "../../lib/cluster/executor.js";
-import { freePort, localCluster, startRedis } from "../../lib/cluster/local.js";
-import { provideRemoteExecutor } from "../../lib/evolution/evolve.js";
+import { localCluster, startRedis } from "../../lib/cluster/local.js";
 import { scratch } from "./scratch.js";
 import { closeRuns, programOf } from "./tasks.js";
 
-provideRemoteExecutor(clusterExecutor);
 delete process.env.EVOSAGE_REDIS_PASSWORD;
 
 const cleanUps: (() => unknown)[] = [];
@@ -46,7 +43,7 @@ export async function newTlsRedis(password) {
   request("ca", "test authority");
   request("other", "another authority");
   request("redis", "redis", "-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "subjectAltName=IP:127.0.0.1");
-  const port = await freePort();
+  const port = await getPort({ host: "127.0.0.1" });
   const files = [`tls-cert-file ${folder}/redis.pem`, `tls-key-file ${folder}/redis.key`, "tls-auth-clients no"];
   const server = await startRedis(["port 0", `tls-port ${port}`, ...files, `requirepass "${password}"`]);
   later(() => server.kill());
@@ -66,6 +63,7 @@ export function taskModule({ fields = "", target = "3.14159" } = {}) {
     join(folder, "task.mjs"),
     `import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import getPort from "get-port";
 const beside = (name) => new URL(name, import.meta.url);
 const fitAt = (xs) => async (program) => {
   if (existsSync(beside("hold"))) appendFileSync(beside("held"), ".");

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { evolve } from "../../lib/evolution/evolve.js";
-import type { RunReader } from "../../lib/evolution/reader.js";
-import { defineTask } from "../../lib/evolution/task/task.js";
+import { evolve } from "../../lib/cluster/evolve.js";
+import type { RunReader } from "../../lib/evolution/run.js";
+import { defineTask } from "../../lib/evolution/define-task.js";
 import { scratch } from "./scratch.js";
 
 /** A program whose function f returns the given expression of x. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { defineTask } from "../../lib/evolution/task/task.js";
+import { defineTask } from "../../lib/evolution/define-task.js";
 import { rules } from "../../lib/solver/rules.js";
 import { cfr } from "../../lib/tasks/cfr.js";
 import { solve } from "../../lib/tasks/solve.js";

@@ -72,3 +72,14 @@ export type Happening =
 
 /** `at` is in milliseconds since 1970. */
 export type AgentEvent = Readonly<Happening & { agent: string; at: number }>;
+
+/** An event's words. */
+export function textOf(event: AgentEvent): string {
+  if (event.kind === "created") return event.definition.instruction;
+  if (event.kind === "call") return event.name;
+  if (event.kind === "tools") return event.names.join(", ");
+  if (event.kind !== "reply") return ("text" in event && event.text) || "";
+  const { text, toolCalls = [] } = event.reply.message;
+  const calls = toolCalls.filter(({ name }) => name !== "search_history");
+  return [text, ...calls.map(({ name, input }) => `${name} ${JSON.stringify(input)}`)].join("\n").trim();
+}

@@ -1,7 +1,6 @@
 import type { Link } from "../../memory/storage/store.js";
 import type { Traces } from "../../memory/graph/traces.js";
-import { type AgentEvent, MAIN } from "./events.js";
-import { textOf } from "../toolkits/history.js";
+import { type AgentEvent, MAIN, textOf } from "./events.js";
 
 /** Of the events' form. A released form never changes: it gets a new version, and the old one is still read. */
 const VERSION = 1;

@@ -7,7 +7,7 @@ import { type RunningCommand, startCommand } from "../../sandbox/process/command
 import type { Mount, Profile } from "../../sandbox/profile.js";
 import { which } from "../../sandbox/which.js";
 import { type Access, granted, mountOf } from "../permissions/access.js";
-import { profileOf } from "../toolkits/profile.js";
+import { profileOf } from "../permissions/profile.js";
 import type { StdioServer } from "./servers.js";
 
 /** Speaks to a server in the sandbox. The SDK's own transport would start it outside. */

@@ -3,7 +3,7 @@ import { sha256 } from "../../base/hash.js";
 import { toRun } from "../permissions/access.js";
 import { clip } from "../skills/json.js";
 import { defineTool, type Tool, type ToolContext, type Toolset } from "../tools/tool.js";
-import type { AccessOf } from "../toolkits/profile.js";
+import type { AccessOf } from "../permissions/profile.js";
 import type { Connection, McpTool } from "./connection.js";
 import type { McpServer } from "./servers.js";
 

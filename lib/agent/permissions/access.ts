@@ -1,6 +1,5 @@
 import { realpathSync } from "node:fs";
 import { type CommandLimits, type Mount, mountOf, type OsIsolation, type Profile } from "../../sandbox/profile.js";
-import type { ToolProfile } from "../skills/skill.js";
 
 export { mountOf };
 
@@ -26,6 +25,22 @@ export interface Access {
   readonly readOnly?: boolean;
   /** Masks the secrets in what is recorded of a call. */
   readonly mask?: <T>(value: T) => T;
+}
+
+/** What a tool needs of the sandbox. A caller that lacks any of it cannot use the tool. */
+export interface ToolProfile {
+  /** The caller's workspace, as the working folder. Default `none`. */
+  readonly workspace: "none" | "read" | "write";
+  /** Other folders, by absolute path. Default none. */
+  readonly mounts: readonly { readonly path: string; readonly write?: boolean }[];
+  /** Default false. */
+  readonly network: boolean;
+  /** Whether it has a folder, `$STATE_DIR`, that lasts from call to call. Default false. */
+  readonly state: boolean;
+  /** Of one call, up to 600. Default 10. */
+  readonly seconds: number;
+  /** Up to 4,096. Default 512. */
+  readonly memoryMB: number;
 }
 
 /** Everything that a caller may see. */

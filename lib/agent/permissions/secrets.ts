@@ -4,9 +4,7 @@ import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sha256 } from "../../base/hash.js";
 import { evidentSecretsIn, isSecretFile, redact, secretsIn } from "../../base/secrets.js";
-import type { Settings } from "../options.js";
-import { decode } from "../toolkits/text-files.js";
-import type { Models } from "../runtime/runtime.js";
+import { decodeLoosely } from "../../base/text-file.js";
 
 const MAX_ENTRIES = 50_000;
 const MAX_CONFIG_KB = 256;
@@ -16,15 +14,6 @@ const MASKS = /\[secret:[\da-f]{8}\]/g;
 
 /** The masks that stand in a text. */
 export const masksIn = (text: string): string[] => text.match(MASKS) ?? [];
-
-/** The keys of the models and of the MCP servers, and those in this process's environment. */
-export function keysOf({ allowed, fallback }: Models, { mcp = {} }: Settings): string[] {
-  const keys = [...allowed, fallback].flatMap((model) => model?.secret?.() ?? []);
-  const given = Object.values(mcp).flatMap((server) =>
-    "url" in server ? Object.values(server.headers ?? {}) : Object.values(server.env ?? {}),
-  );
-  return [...keys, ...secretsIn([mcp, { ...process.env }, { secrets: given }])];
-}
 
 /** In a config, "password" is as often the name of a label or of a package as of a credential. */
 const isCredential = (value: string): boolean => /^[\w!#$%&*+./@-][!-~]+$/.test(value) && /\d|.{16}/.test(value);
@@ -97,7 +86,7 @@ export class Secrets {
       const stats = lstatSync(path);
       if (!stats.isFile() || stats.size > MAX_CONFIG_KB * 1024 || this.#read.get(path) === stats.ctimeMs) return;
       this.#read.set(path, stats.ctimeMs);
-      const isPrivate = this.learn(path, decode(readFileSync(path))) && !isSecretFile(path) && !isTracked(path);
+      const isPrivate = this.learn(path, decodeLoosely(readFileSync(path))) && !isSecretFile(path) && !isTracked(path);
       this.privateConfigs[isPrivate ? "add" : "delete"](path);
     } catch {
       // What this process cannot read, its tools cannot either.

@@ -6,26 +6,28 @@ import { Halt } from "./ending.js";
 import type { Cost } from "../history/events.js";
 import type { AgentState } from "../history/state.js";
 import { messageOf } from "../../base/text.js";
-import type { Tree } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
+
+type Parts = Pick<Runtime, "log" | "permissions" | "scheduler" | "budget" | "settings">;
 
 /** Asks an agent's model, within the tree's budget. `retells` is a conversation that the request quotes. */
 export async function askModel(
-  tree: Tree,
+  tree: Parts,
   agent: AgentState,
   request: ModelRequest,
   label: string,
   signal: AbortSignal,
   retells?: ModelRequest,
 ): Promise<{ model: string; reply: ModelReply; cost: Cost }> {
-  const model = tree.modelOf(agent);
+  const model = tree.permissions.modelOf(agent);
   const reply = await ask(model, request, {
-    ...{ budget: tree.equipment.budget, signal, label, retells },
+    ...{ budget: tree.budget, signal, label, retells },
     onFailure(error, _attempt, waitSeconds) {
-      if (waitSeconds !== null) void tree.record(agent, { kind: "retry", text: error.message });
+      if (waitSeconds !== null) void tree.log.record(agent, { kind: "retry", text: error.message });
     },
   }).catch((error: unknown) => {
-    if (tree.equipment.settings.pauseOnOutage && !signal.aborted && isOutage(error))
-      tree.halt(new Halt("failed", messageOf(error)));
+    if (tree.settings.pauseOnOutage && !signal.aborted && isOutage(error))
+      tree.scheduler.halt(new Halt("failed", messageOf(error)));
     throw error;
   });
   const { usd, tokens } = reply.usage ? costOf(model, reply.usage) : NOTHING;

@@ -8,7 +8,9 @@ import { type Cost, USER } from "../history/events.js";
 import { frameOf, requestFor } from "./prompt.js";
 import { type AgentState, isUsable } from "../history/state.js";
 import { clip, paragraphs } from "../../base/text.js";
-import type { Tree } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
+
+type Parts = Pick<Runtime, "state" | "log" | "permissions" | "scheduler" | "budget" | "settings">;
 
 const SUMMARISE =
   "Below is the record of an agent's work, which is about to be replaced by your summary. Give what was done and " +
@@ -28,11 +30,11 @@ function asText(message: Message): string {
 const sizeOf = (messages: readonly Message[]): number => messages.reduce((sum, one) => sum + asText(one).length, 0);
 
 /** Whether the conversation cannot go on as it is: it is too long, another model's, or bound to another prompt. */
-export function needsFreshStart(tree: Tree, agent: AgentState): boolean {
+export function needsFreshStart(tree: Parts, agent: AgentState): boolean {
   const { messages, author, frame } = agent;
   return (
-    sizeOf(messages) > tree.equipment.settings.maxContext ||
-    (author !== undefined && author !== tree.modelOf(agent).name) ||
+    sizeOf(messages) > tree.settings.maxContext ||
+    (author !== undefined && author !== tree.permissions.modelOf(agent).name) ||
     (messages.some(hasBoundThinking) && frame !== frameOf(tree, agent))
   );
 }
@@ -50,16 +52,16 @@ export const canShorten = ({ turns, messages }: AgentState): boolean => turns > 
  * model, is only turned into text. `overflowed` says that the provider found it too long, whatever `maxContext` says.
  */
 export async function compact(
-  tree: Tree,
+  tree: Parts,
   agent: AgentState,
   signal: AbortSignal,
   { overflowed = false } = {},
 ): Promise<void> {
   const { messages } = agent;
-  const room = overflowed ? sizeOf(messages) / 2 : tree.equipment.settings.maxContext;
+  const room = overflowed ? sizeOf(messages) / 2 : tree.settings.maxContext;
   const record = (part: readonly Message[]): string => part.map(asText).join("\n\n");
   if (sizeOf(messages) <= room) {
-    return tree.record(agent, { kind: "summary", text: `The work so far:\n\n${record(messages) || "None."}` });
+    return tree.log.record(agent, { kind: "summary", text: `The work so far:\n\n${record(messages) || "None."}` });
   }
   // The cut is at one of the model's turns, so a call stays with its result.
   const starts = messages.flatMap(({ role }, index) => (role === "assistant" ? [index] : []));
@@ -72,11 +74,11 @@ export async function compact(
     `Earlier work:\n${clip(summary, room / 5)}`,
     cut < messages.length && `Your last turns:\n${clip(record(messages.slice(cut)), room / 5)}`,
   );
-  await tree.record(agent, { kind: "summary", text, cost });
+  await tree.log.record(agent, { kind: "summary", text, cost });
 }
 
 /** Tasks, and what a person has added, are kept in their own words. */
-function requestsTo({ state }: Tree, { id }: AgentState): string[] {
+function requestsTo({ state }: Parts, { id }: AgentState): string[] {
   return state.events.flatMap((event) =>
     event.agent === id && (event.kind === "task" || (event.kind === "message" && event.from === USER))
       ? [event.text]
@@ -86,7 +88,7 @@ function requestsTo({ state }: Tree, { id }: AgentState): string[] {
 
 /** If the model gives no summary, the record stands in for it. */
 async function summarise(
-  tree: Tree,
+  tree: Parts,
   agent: AgentState,
   record: string,
   signal: AbortSignal,

@@ -1,6 +1,8 @@
 import type { Ending, Pause } from "../history/events.js";
 import { type AgentState, hasNews, isWorking } from "../history/state.js";
-import type { Tree } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
+
+type Parts = Pick<Runtime, "state" | "log" | "scheduler">;
 
 /** Pauses the whole tree. */
 export class Halt extends Error {
@@ -16,21 +18,21 @@ export class Halt extends Error {
  * Ends an agent's task and cancels everything below it. What their tools left running is gone before the ending is
  * recorded, so whoever sees the ending may read their files.
  */
-export async function end(tree: Tree, agent: AgentState, status: Ending, text: string): Promise<void> {
+export async function end(tree: Parts, agent: AgentState, status: Ending, text: string): Promise<void> {
   const stopped: AgentState[] = [];
   // From the top down, so that no parent gets to start another child.
   const stop = async (member: AgentState): Promise<void> => {
-    tree.ending.add(member);
+    tree.scheduler.ending.add(member);
     stopped.push(member);
     // An agent that ends in any other way is ending itself, from its own move.
-    const work = member !== agent || status === "cancelled" ? tree.busy.get(member) : undefined;
+    const work = member !== agent || status === "cancelled" ? tree.scheduler.busy.get(member) : undefined;
     work?.controller.abort(new Error(`${member.id} was cancelled.`));
     await work?.finished;
     await Promise.all(tree.state.childrenOf(member).map(stop));
   };
   try {
     await stop(agent);
-    await tree.cleanUp(stopped);
+    await tree.scheduler.cleanUp(stopped);
     // A message may have come in the meantime.
     if (status === "done" && hasNews(agent)) return;
     for (const member of stopped.toReversed()) {
@@ -38,13 +40,13 @@ export async function end(tree: Tree, agent: AgentState, status: Ending, text: s
       // Providers refuse a context in which a call has no result.
       const results = member.pending.map(({ id, startedAt }) => {
         const text = `Cancelled ${startedAt === undefined ? "before it ran" : "while it ran"}.`;
-        return tree.record(member, { kind: "result", call: id, text, isError: true });
+        return tree.log.record(member, { kind: "result", call: id, text, isError: true });
       });
       const ending = member === agent ? { status, text } : { status: "cancelled" as const, text: `${agent.id} ended.` };
-      await Promise.all([...results, tree.record(member, { kind: "ended", ...ending })]);
+      await Promise.all([...results, tree.log.record(member, { kind: "ended", ...ending })]);
     }
   } finally {
-    for (const member of stopped) tree.ending.delete(member);
-    tree.wake();
+    for (const member of stopped) tree.scheduler.ending.delete(member);
+    tree.scheduler.wake();
   }
 }

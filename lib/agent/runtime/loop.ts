@@ -11,7 +11,7 @@ import { frameOf, requestFor } from "./prompt.js";
 import { troubleOf } from "./recovery.js";
 import { type AgentState, hasNews, isWorking } from "../history/state.js";
 import { messageOf } from "../../base/text.js";
-import type { Tree } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
 
 type Move = (signal: AbortSignal) => Promise<void>;
 
@@ -21,13 +21,14 @@ const NO_ROOM = "the task and the tools alone are too long for it: see builtInTo
  * Moves every agent on, side by side, until none can move. With `once`, only those whose turn it is now get a turn,
  * and one each. Nothing is in progress when it returns or throws.
  */
-export async function drive(tree: Tree, signal: AbortSignal, once: boolean): Promise<void> {
-  const { state, busy } = tree;
+export async function drive(tree: Runtime, signal: AbortSignal, once: boolean): Promise<void> {
+  const { state } = tree;
+  const { busy } = tree.scheduler;
   const due = new Set([...state.agents.values()].filter((agent) => isWorking(agent) && agent.pending.length === 0));
   const mayAsk = (agent: AgentState): boolean => !once || due.delete(agent);
   const errors: unknown[] = [];
-  const wake = (): void => tree.wake();
-  tree.halt = (reason) => {
+  const wake = (): void => tree.scheduler.wake();
+  tree.scheduler.halt = (reason) => {
     errors.push(reason);
     for (const { controller } of busy.values()) controller.abort(reason);
   };
@@ -45,11 +46,12 @@ export async function drive(tree: Tree, signal: AbortSignal, once: boolean): Pro
   try {
     while (!signal.aborted && errors.length === 0) {
       for (const agent of state.agents.values()) {
-        const move = isWorking(agent) && !busy.has(agent) && !tree.ending.has(agent) && nextMove(tree, agent, mayAsk);
+        const move =
+          isWorking(agent) && !busy.has(agent) && !tree.scheduler.ending.has(agent) && nextMove(tree, agent, mayAsk);
         if (move) begin(agent, move);
       }
-      if (busy.size === 0 && tree.ending.size === 0) return;
-      await new Promise<void>((resolve) => (tree.wake = resolve));
+      if (busy.size === 0 && tree.scheduler.ending.size === 0) return;
+      await new Promise<void>((resolve) => (tree.scheduler.wake = resolve));
       // A model that answers at once must not keep timers and Ctrl-C from being heard.
       await new Promise(setImmediate);
     }
@@ -62,7 +64,7 @@ export async function drive(tree: Tree, signal: AbortSignal, once: boolean): Pro
 }
 
 /** What a working agent does next, or false while it waits for a person, for other agents or for its turn. */
-function nextMove(tree: Tree, agent: AgentState, mayAsk: (agent: AgentState) => boolean): Move | false {
+function nextMove(tree: Runtime, agent: AgentState, mayAsk: (agent: AgentState) => boolean): Move | false {
   const [call] = agent.pending;
   if (call) return canRun(tree, call) && ((signal) => runCall(tree, agent, call, signal));
 
@@ -77,18 +79,18 @@ function nextMove(tree: Tree, agent: AgentState, mayAsk: (agent: AgentState) => 
     );
   }
 
-  const { maxTurns } = tree.equipment.settings;
+  const { maxTurns } = tree.settings;
   if (agent.tasks.at(-1)!.turns >= maxTurns) {
     return () => giveUp(tree, agent, "turn-limit", `${agent.id} has had its ${maxTurns} turns (see maxTurns).`);
   }
   return mayAsk(agent) && ((signal) => takeTurn(tree, agent, signal));
 }
 
-async function takeTurn(tree: Tree, agent: AgentState, signal: AbortSignal): Promise<void> {
+async function takeTurn(tree: Runtime, agent: AgentState, signal: AbortSignal): Promise<void> {
   const ask = async (): Promise<void> => {
-    await tree.record(agent, { kind: "turn", frame: frameOf(tree, agent) });
+    await tree.log.record(agent, { kind: "turn", frame: frameOf(tree, agent) });
     const label = `${agent.id}.${agent.turns + 1}`;
-    await tree.record(agent, {
+    await tree.log.record(agent, {
       kind: "reply",
       ...(await askModel(tree, agent, requestFor(tree, agent), label, signal)),
     });
@@ -108,15 +110,16 @@ async function takeTurn(tree: Tree, agent: AgentState, signal: AbortSignal): Pro
 }
 
 /** Hands the task to the stronger model, if there is one that has not had it. A provider's refusal stands. */
-async function recover(tree: Tree, agent: AgentState, status: Ending, text: string): Promise<void> {
-  const { fallback } = tree.equipment.models;
-  if (!fallback || tree.modelOf(agent) === fallback || status === "refused") return giveUp(tree, agent, status, text);
+async function recover(tree: Runtime, agent: AgentState, status: Ending, text: string): Promise<void> {
+  const { fallback } = tree.permissions.grants.models;
+  if (!fallback || tree.permissions.modelOf(agent) === fallback || status === "refused")
+    return giveUp(tree, agent, status, text);
   const note = `You are taking over from another model, which could not go on: ${text}`;
-  await tree.record(agent, { kind: "switch", model: fallback.name, text: note });
+  await tree.log.record(agent, { kind: "switch", model: fallback.name, text: note });
 }
 
 /** A child's parent decides what to do about its ending. What a person can put right only pauses the main agent. */
-async function giveUp(tree: Tree, agent: AgentState, status: Ending, text: string): Promise<void> {
+async function giveUp(tree: Runtime, agent: AgentState, status: Ending, text: string): Promise<void> {
   if (!agent.parent && (status === "failed" || status === "turn-limit")) throw new Halt(status, text);
   await end(tree, agent, status, text);
 }

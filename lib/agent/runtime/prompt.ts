@@ -3,7 +3,9 @@ import type { ModelRequest } from "../../models/model.js";
 import type { AgentState } from "../history/state.js";
 import { paragraphs } from "../../base/text.js";
 import { specOf } from "../tools/tool.js";
-import type { Tree } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
+
+type Parts = Pick<Runtime, "state" | "permissions">;
 
 const WAY_OF_WORKING =
   "You work on a task in a folder, the workspace, through tools. Paths are relative to it. Look before you change " +
@@ -27,10 +29,10 @@ const HABITS: Record<string, string> = {
 };
 
 /** What an agent's model is sent. Between compactions it only grows, as caches and thinking blocks require. */
-export function requestFor(tree: Tree, agent: AgentState): ModelRequest {
-  const tools = tree.toolsOf(agent);
+export function requestFor(tree: Parts, agent: AgentState): ModelRequest {
+  const tools = tree.permissions.toolsOf(agent);
   const { instruction, memory } = agent.definition;
-  const { write, network, mounts } = tree.rightsOf(agent);
+  const { write, network, mounts } = tree.permissions.rightsOf(agent);
   const own = tree.state.childrenOf(agent).filter(({ call }) => call === undefined);
   const system = paragraphs(
     `You are the agent "${agent.id}"${agent.parent ? `, working for "${agent.parent.id}"` : ""}. ${WAY_OF_WORKING}`,
@@ -48,7 +50,7 @@ export function requestFor(tree: Tree, agent: AgentState): ModelRequest {
 }
 
 /** A hash of what precedes an agent's messages, which a reopening or an added tool can change. */
-export function frameOf(tree: Tree, agent: AgentState): string {
+export function frameOf(tree: Parts, agent: AgentState): string {
   const { system, tools } = requestFor(tree, agent);
   return sha256(JSON.stringify([system, tools])).slice(0, 16);
 }

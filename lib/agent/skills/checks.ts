@@ -3,7 +3,7 @@ import { runCommand } from "../../sandbox/process/command.js";
 import type { Access } from "../permissions/access.js";
 import { withDeadline } from "./deadline.js";
 import type { Runnable } from "./execute.js";
-import { pythonFor } from "./python.js";
+import { pythonFor } from "../permissions/python.js";
 import { PYTHON_CHECK } from "./runners.js";
 import { parseAs, type SkillTool } from "./skill.js";
 import { compile } from "./typescript.js";

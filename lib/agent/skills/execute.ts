@@ -7,11 +7,11 @@ import { pinned } from "../../sandbox/profile.js";
 import { findNode, type Runtime } from "../../sandbox/native/runtimes.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { Sandbox } from "../../sandbox/typescript/sandbox.js";
-import { type Access, diskLimits, mountsFor, privacyOf } from "../permissions/access.js";
+import { type Access, diskLimits, mountsFor, privacyOf, type ToolProfile } from "../permissions/access.js";
 import { brief, MAX_JSON_MB, toJson } from "./json.js";
-import { pythonFor } from "./python.js";
+import { pythonFor } from "../permissions/python.js";
 import { ANSWER_ON_3, NODE_RUNNER, PYTHON_RUNNER } from "./runners.js";
-import type { SkillTool, ToolProfile } from "./skill.js";
+import type { SkillTool } from "./skill.js";
 import { readTree, type Tree, writeTree } from "./file-set.js";
 import { compile } from "./typescript.js";
 

@@ -5,7 +5,7 @@ import { parseOptions } from "../../base/options.js";
 import type { Access } from "../permissions/access.js";
 import { draftOf } from "./folder.js";
 import { type AddOptions, Library } from "./library.js";
-import { protectPython } from "./python.js";
+import { protectPython } from "../permissions/python.js";
 import type { ToolUse } from "./records.js";
 import { search } from "./search.js";
 import type { Skill, ToolDraft, ToolFailure } from "./skill.js";

@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { isPlainPath, LITTER } from "./file-set.js";
+import type { ToolProfile } from "../permissions/access.js";
 
 export type ToolLanguage = "typescript" | "python" | "shell";
 
@@ -16,22 +17,6 @@ export interface ToolExample {
   readonly files?: Readonly<Record<string, string>>;
   /** Inputs to call first, to build up the tool's state, which starts empty. */
   readonly before?: readonly unknown[];
-}
-
-/** What a tool needs of the sandbox. A caller that lacks any of it cannot use the tool. */
-export interface ToolProfile {
-  /** The caller's workspace, as the working folder. Default `none`. */
-  readonly workspace: "none" | "read" | "write";
-  /** Other folders, by absolute path. Default none. */
-  readonly mounts: readonly { readonly path: string; readonly write?: boolean }[];
-  /** Default false. */
-  readonly network: boolean;
-  /** Whether it has a folder, `$STATE_DIR`, that lasts from call to call. Default false. */
-  readonly state: boolean;
-  /** Of one call, up to 600. Default 10. */
-  readonly seconds: number;
-  /** Up to 4,096. Default 512. */
-  readonly memoryMB: number;
 }
 
 /** A tool as it is submitted. */

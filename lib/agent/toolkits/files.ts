@@ -6,8 +6,9 @@ import { clip } from "../skills/json.js";
 import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
 import { Confined } from "./confined.js";
 import { describeMiss, numbered } from "./miss.js";
-import type { AccessOf } from "./profile.js";
-import { decode, TextFiles } from "./text-files.js";
+import type { AccessOf } from "../permissions/profile.js";
+import { TextFiles } from "./text-files.js";
+import { decodeLoosely } from "../../base/text-file.js";
 
 const [VIEW_LINES, MAX_ENTRIES, MAX_MATCHES] = [500, 500, 200];
 const LINE_END = /\r\n?|\n/g;
@@ -16,7 +17,7 @@ const path = z.string().min(1).describe("Relative to the workspace, or absolute 
 
 /** The lines of a text file, or undefined for a binary one. */
 export function linesOf(bytes: Buffer): string[] | undefined {
-  return splitLines(decode(bytes));
+  return splitLines(decodeLoosely(bytes));
 }
 
 function splitLines(text: string): string[] | undefined {

@@ -1,15 +1,15 @@
 // Tools that lead from a shortened result or a summary back to the original.
 import { z } from "zod";
-import type { AgentEvent } from "../history/events.js";
+import { type AgentEvent, textOf } from "../history/events.js";
 import { defineTool, type Tool } from "../tools/tool.js";
-import type { Tree } from "../runtime/runtime.js";
+import type { State } from "../history/state.js";
 
 const MAX_HITS = 20;
 const AROUND = 120;
 
-export function historyTools({ state, equipment }: Tree): Tool[] {
+export function historyTools(state: State, maxResult: number): Tool[] {
   // A page leaves room for its own heading, so that it is not shortened in turn.
-  const page = equipment.settings.maxResult - 200;
+  const page = maxResult - 200;
   const reach = (id: string): Set<string> => new Set(state.family(state.agents.get(id)!).map(({ id }) => id));
   return [
     defineTool({
@@ -52,17 +52,6 @@ export function historyTools({ state, equipment }: Tree): Tool[] {
       },
     }),
   ];
-}
-
-/** An event's words. */
-export function textOf(event: AgentEvent): string {
-  if (event.kind === "created") return event.definition.instruction;
-  if (event.kind === "call") return event.name;
-  if (event.kind === "tools") return event.names.join(", ");
-  if (event.kind !== "reply") return ("text" in event && event.text) || "";
-  const { text, toolCalls = [] } = event.reply.message;
-  const calls = toolCalls.filter(({ name }) => name !== "search_history");
-  return [text, ...calls.map(({ name, input }) => `${name} ${JSON.stringify(input)}`)].join("\n").trim();
 }
 
 function excerpts(text: string, find: string, from: number): string[] {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { clip } from "../skills/json.js";
 import { defineTool, type Tool, type ToolContext, type Toolset } from "../tools/tool.js";
 import { Job } from "./jobs.js";
-import { type AccessOf, profileOf } from "./profile.js";
+import { type AccessOf, profileOf } from "../permissions/profile.js";
 
 const MAX_RUNNING = 8;
 /** Linux takes no longer argument than 128 KB. */

@@ -11,7 +11,7 @@ import { Secrets } from "../permissions/secrets.js";
 import { mountOf, toRun } from "../permissions/access.js";
 import { Library } from "../skills/library.js";
 import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
-import { protectPython } from "../skills/python.js";
+import { protectPython } from "../permissions/python.js";
 import { usingTools } from "../skills/using-tools.js";
 import type { Mount, ToolContext, Toolset } from "../tools/tool.js";
 import { staticAnalysis } from "./analysis/static-analysis.js";
@@ -19,7 +19,7 @@ import { coverage } from "./coverage.js";
 import { gdb, pdb } from "./debuggers.js";
 import { fileTools } from "./files.js";
 import { fuzzing } from "./fuzzing.js";
-import type { AccessOf } from "./profile.js";
+import type { AccessOf } from "../permissions/profile.js";
 import { shellTools } from "./shell.js";
 import { toBuiltIn, type Toolkit } from "./toolkit.js";
 

@@ -6,12 +6,7 @@ import { sha256 } from "../../base/hash.js";
 import type { Secrets } from "../permissions/secrets.js";
 import type { ToolContext } from "../tools/tool.js";
 import type { Confined } from "./confined.js";
-
-const MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
-
-/** Bytes that are not text become U+FFFD, which the agent is told of with the result. */
-export const decode = (bytes: Buffer): string =>
-  new TextDecoder(MARKS[bytes.toString("hex", 0, 2)] ?? "utf-8").decode(bytes);
+import { decodeLoosely } from "../../base/text-file.js";
 
 /** Files as one agent knows them: with masks for their secrets, and as they were when it last saw them. */
 export class TextFiles {
@@ -23,14 +18,14 @@ export class TextFiles {
   ) {}
 
   read(path: string): string {
-    return this.#masked(path, decode(this.files.read(path)));
+    return this.#masked(path, decodeLoosely(this.files.read(path)));
   }
 
   /** Reads a file, which the agent may then change. */
   view(path: string): { text: string; size: number } {
     const bytes = this.files.read(path);
     this.#note(path, bytes);
-    return { text: this.#masked(path, decode(bytes)), size: bytes.length };
+    return { text: this.#masked(path, decodeLoosely(bytes)), size: bytes.length };
   }
 
   /** Writes what `edit` makes of a file's text, unless that would undo a change which the agent has not seen. */

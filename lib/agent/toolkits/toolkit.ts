@@ -13,7 +13,7 @@ import { parsePage } from "../skills/folder.js";
 import type { BuiltIn } from "../skills/using-tools.js";
 import type { ToolContext } from "../tools/tool.js";
 import { Confined } from "./confined.js";
-import { type AccessOf, profileOf } from "./profile.js";
+import { type AccessOf, profileOf } from "../permissions/profile.js";
 
 /** What a toolkit is given for one call. */
 export interface Bench {

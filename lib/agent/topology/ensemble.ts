@@ -1,14 +1,15 @@
 // Several agents try one task side by side, each in its own copy of the workspace, and the best one's files are kept.
 import { z } from "zod";
-import { keep, SHELL, Waiting } from "../runtime/calls.js";
+import { keep, Waiting } from "../runtime/calls.js";
+import { SHELL } from "../permissions/permissions.js";
 import { choose, type Entry } from "./merge.js";
-import { agentName } from "../options.js";
+import { agentName } from "./definition.js";
 import { changesBetween, type Snapshot, type Snapshots } from "../workspace/snapshots.js";
 import { type AgentState, isWorking } from "../history/state.js";
 import { clip, paragraphs } from "../../base/text.js";
 import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
 import { callerOf, checkChildren, deliver, modelNames } from "./topology.js";
-import type { Tree } from "../runtime/runtime.js";
+import type { Runtime } from "../runtime/runtime.js";
 
 const MAX_MEMBERS = 8;
 
@@ -29,9 +30,9 @@ const parameters = z.object({
   tools: z.array(z.string()).optional().describe("The members' tools. Default: all of yours."),
 });
 
-export type EnsembleCall = z.output<typeof parameters>;
+type EnsembleCall = z.output<typeof parameters>;
 
-export function ensembleTools(tree: Tree, snapshots: Snapshots): Tool[] {
+export function ensembleTools(tree: Runtime, snapshots: Snapshots): Tool[] {
   return [
     defineTool({
       name: "run_ensemble",
@@ -78,7 +79,7 @@ export function ensembleTools(tree: Tree, snapshots: Snapshots): Tool[] {
 
 /** Makes and starts whichever members do not exist yet. */
 async function launch(
-  tree: Tree,
+  tree: Runtime,
   snapshots: Snapshots,
   { name: ensemble, task, members: plans, merge, command, tools }: EnsembleCall,
   context: ToolContext,
@@ -109,18 +110,18 @@ async function launch(
   checkChildren(tree, parent, missing());
   await Promise.all(
     missing().map((definition) =>
-      tree.record(definition.name, { kind: "created", definition, parent: parent.id, call, ensemble }),
+      tree.log.record(definition.name, { kind: "created", definition, parent: parent.id, call, ensemble }),
     ),
   );
   const members = definitions.map(({ name }) => tree.state.agents.get(name)!);
   const idle = members.filter(({ tasks }) => tasks.length === 0);
-  for (const member of idle) await snapshots.checkOut(base, tree.workspaceOf(member), signal);
-  await Promise.all(idle.map((member) => tree.record(member, { kind: "task", text: task, from: parent.id, call })));
+  for (const member of idle) await snapshots.checkOut(base, tree.permissions.workspaceOf(member), signal);
+  await Promise.all(idle.map((member) => tree.log.record(member, { kind: "task", text: task, from: parent.id, call })));
   return { base, members };
 }
 
 async function entryOf(
-  tree: Tree,
+  tree: Runtime,
   snapshots: Snapshots,
   member: AgentState,
   base: Snapshot,
@@ -129,9 +130,13 @@ async function entryOf(
 ): Promise<Entry> {
   const { status, text: answer } = member.tasks[0].ending!;
   if (status !== "done") return { name: member.id, status, answer, files: base, changes: [] };
-  const files = await snapshots.once(`${context.callId}+${member.id}`, tree.workspaceOf(member), context.signal);
+  const files = await snapshots.once(
+    `${context.callId}+${member.id}`,
+    tree.permissions.workspaceOf(member),
+    context.signal,
+  );
   // In a copy, what the caller may only read is as writable as the rest.
-  const spared = [...protect, ...tree.equipment.toolset.readOnlyFor(context)];
+  const spared = [...protect, ...tree.toolset.readOnlyFor(context)];
   return { name: member.id, status, answer, files, changes: changesBetween(base, files, spared) };
 }
 

@@ -2,13 +2,14 @@
 import { rm } from "node:fs/promises";
 import { runCommand } from "../../sandbox/process/command.js";
 import { keep } from "../runtime/calls.js";
-import type { EnsembleCall } from "./ensemble.js";
 import type { Ending } from "../history/events.js";
 import type { Snapshot, Snapshots } from "../workspace/snapshots.js";
 import { clip, paragraphs } from "../../base/text.js";
 import type { ToolContext } from "../tools/tool.js";
-import { profileOf } from "../toolkits/profile.js";
-import type { Tree } from "../runtime/runtime.js";
+import { profileOf } from "../permissions/profile.js";
+import type { Runtime } from "../runtime/runtime.js";
+
+type Parts = Pick<Runtime, "state" | "log" | "permissions" | "settings">;
 
 const TEST_SECONDS = 600;
 const MAX_DIFFED_BYTES = 200_000;
@@ -28,10 +29,10 @@ export interface Entry {
 }
 
 interface Contest {
-  readonly tree: Tree;
+  readonly tree: Parts;
   readonly snapshots: Snapshots;
   readonly base: Snapshot;
-  readonly call: EnsembleCall;
+  readonly call: { readonly task: string; readonly merge: "test" | "judge" | "vote"; readonly command?: string };
   readonly context: ToolContext;
 }
 
@@ -75,14 +76,14 @@ async function test(entries: readonly Entry[], contest: Contest): Promise<Verdic
   const { rights, isolation, signal } = context;
   const access = {
     ...{ write: true, network: rights.network, mounts: rights.mounts.map(({ path }) => ({ path })) },
-    diskMB: tree.equipment.settings.diskMB,
-    ...{ python: tree.equipment.settings.python, isolation: isolation === "none" ? isolation : undefined },
+    diskMB: tree.settings.diskMB,
+    ...{ python: tree.settings.python, isolation: isolation === "none" ? isolation : undefined },
   };
   const notes: string[] = [];
   const passed: { name: string; size: number }[] = [];
   for (const entry of entries) {
     const fault = await keep(tree, context, `test ${entry.name}`, async () => {
-      const cwd = tree.copyFor(`${entry.name}+test`);
+      const cwd = tree.permissions.copyFor(`${entry.name}+test`);
       try {
         await snapshots.checkOut(base, cwd, signal);
         await snapshots.write(cwd, entry.files, entry.changes);

@@ -4,22 +4,24 @@ import { z } from "zod";
 import { Waiting } from "../runtime/calls.js";
 import { end } from "../runtime/ending.js";
 import type { AgentDefinition } from "../history/events.js";
-import { definition } from "../options.js";
+import { definition } from "./definition.js";
 import { checkWithin } from "../permissions/rights.js";
 import { type AgentState, isWorking } from "../history/state.js";
 import { clip } from "../../base/text.js";
 import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
-import type { Tree } from "../runtime/runtime.js";
+import type { Runtime } from "../runtime/runtime.js";
 
-export const callerOf = ({ state }: Tree, { agentId }: ToolContext): AgentState => state.agents.get(agentId)!;
+type Parts = Pick<Runtime, "state" | "log" | "permissions" | "scheduler" | "budget" | "settings">;
 
-export function modelNames({ equipment }: Tree): string[] {
-  return equipment.models.allowed.map(({ name }) => name);
+export const callerOf = ({ state }: Parts, { agentId }: ToolContext): AgentState => state.agents.get(agentId)!;
+
+export function modelNames({ permissions }: Parts): string[] {
+  return permissions.grants.models.allowed.map(({ name }) => name);
 }
 
 /** Throws unless a parent may have all of these as new children. */
-export function checkChildren(tree: Tree, parent: AgentState, children: readonly AgentDefinition[]): void {
-  const { maxDepth, maxAgents } = tree.equipment.settings;
+export function checkChildren(tree: Parts, parent: AgentState, children: readonly AgentDefinition[]): void {
+  const { maxDepth, maxAgents } = tree.settings;
   if (children.length === 0) return;
   if (parent.depth >= maxDepth) throw new Error(`The depth limit of ${maxDepth} allows ${parent.id} no sub-agent.`);
   if (tree.state.agents.size + children.length > maxAgents) {
@@ -31,30 +33,30 @@ export function checkChildren(tree: Tree, parent: AgentState, children: readonly
   }
 }
 
-export function checkDefinition(tree: Tree, parent: AgentState, child: AgentDefinition): void {
+export function checkDefinition(tree: Parts, parent: AgentState, child: AgentDefinition): void {
   if (child.model !== undefined && !modelNames(tree).includes(child.model)) {
     throw new Error(`The model ${child.model} is not allowed. Choose from: ${modelNames(tree).join(", ")}.`);
   }
-  checkWithin(tree.rightsOf(parent), child);
+  checkWithin(tree.permissions.rightsOf(parent), child);
 }
 
 /** Sends a message to each of these agents that has not had it from this call. */
 export async function deliver(
-  tree: Tree,
+  tree: Parts,
   { callId: call }: ToolContext,
   recipients: readonly AgentState[],
   message: { from: string; text: string; quiet?: boolean },
 ): Promise<string> {
   const sent = tree.state.events.filter((event) => event.kind === "message" && event.call === call);
   const left = recipients.filter(({ id }) => !sent.some(({ agent }) => agent === id));
-  await Promise.all(left.map((agent) => tree.record(agent, { kind: "message", call, ...message })));
+  await Promise.all(left.map((agent) => tree.log.record(agent, { kind: "message", call, ...message })));
   return `Sent to ${recipients.map(({ id }) => id).join(", ") || "nobody"}.`;
 }
 
 const statusOf = ({ tasks }: AgentState): string =>
   tasks.length ? (tasks.at(-1)!.ending?.status ?? "working") : "idle";
 
-export function createTool(tree: Tree): Tool {
+export function createTool(tree: Parts): Tool {
   return defineTool({
     name: "create_agent",
     description: `Defines a sub-agent, with its own context and at most your rights, in your workspace. Give it work with call_agent. Models: ${modelNames(tree).join(", ")}.`,
@@ -64,14 +66,19 @@ export function createTool(tree: Tree): Tool {
       const parent = callerOf(tree, context);
       if (tree.state.agents.get(child.name)?.call !== context.callId) {
         checkChildren(tree, parent, [child]);
-        await tree.record(child.name, { kind: "created", definition: child, parent: parent.id, call: context.callId });
+        await tree.log.record(child.name, {
+          kind: "created",
+          definition: child,
+          parent: parent.id,
+          call: context.callId,
+        });
       }
       return `Created ${child.name}.`;
     },
   });
 }
 
-export function topologyTools(tree: Tree): Tool[] {
+export function topologyTools(tree: Parts): Tool[] {
   const { state } = tree;
   const childOf = (context: ToolContext, name: string): AgentState => {
     const children = state.childrenOf(callerOf(tree, context));
@@ -89,12 +96,12 @@ export function topologyTools(tree: Tree): Tool[] {
         agents: state.childrenOf(callerOf(tree, context)).map((child) => ({
           name: child.id,
           description: child.definition.description ?? clip(child.definition.instruction, 300),
-          model: tree.modelOf(child).name,
+          model: tree.permissions.modelOf(child).name,
           status: statusOf(child),
           tools: child.definition.tools ?? "all of yours",
         })),
-        budget: tree.equipment.budget.limits,
-        spent: tree.equipment.budget.spent,
+        budget: tree.budget.limits,
+        spent: tree.budget.spent,
       }),
     }),
     defineTool({
@@ -109,7 +116,7 @@ export function topologyTools(tree: Tree): Tool[] {
         const { callId: call, agentId: from } = context;
         if (child.tasks.at(-1)?.call !== call) {
           if (isWorking(child)) throw new Error(`${name} is still working. Use send_message or wait_agents.`);
-          await tree.record(child, { kind: "task", text, from, call, notify: !wait });
+          await tree.log.record(child, { kind: "task", text, from, call, notify: !wait });
         }
         if (!wait) return `${name} has started.`;
         const { ending } = child.tasks.at(-1)!;
@@ -164,7 +171,7 @@ export function topologyTools(tree: Tree): Tool[] {
         const caller = callerOf(tree, context);
         // A read-only agent reports to its parent, and cannot get a sibling to make its changes.
         const isPeer = (other: AgentState): boolean =>
-          other.parent === caller.parent && (context.rights.write || !tree.rightsOf(other).write);
+          other.parent === caller.parent && (context.rights.write || !tree.permissions.rightsOf(other).write);
         const near = [...state.agents.values()].filter(
           (other) => other !== caller && (other === caller.parent || other.parent === caller || isPeer(other)),
         );
@@ -178,7 +185,7 @@ export function topologyTools(tree: Tree): Tool[] {
   ];
 }
 
-export function switchTool(tree: Tree): Tool {
+export function switchTool(tree: Parts): Tool {
   return defineTool({
     name: "switch_model",
     description: "Hands your own task, with its record, to another model: a stronger one, if you cannot get further.",
@@ -186,8 +193,12 @@ export function switchTool(tree: Tree): Tool {
     repeatable: true,
     async run({ model, reason }, context) {
       const caller = callerOf(tree, context);
-      if (tree.modelOf(caller).name !== model) {
-        await tree.record(caller, { kind: "switch", model, text: `You are taking over from another model: ${reason}` });
+      if (tree.permissions.modelOf(caller).name !== model) {
+        await tree.log.record(caller, {
+          kind: "switch",
+          model,
+          text: `You are taking over from another model: ${reason}`,
+        });
       }
       return `The model is ${model}.`;
     },

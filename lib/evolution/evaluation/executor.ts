@@ -4,14 +4,21 @@ import { ModelError } from "../../models/model.js";
 import { type Files, type Isolation, type Program, ProgramError } from "../../sandbox/program.js";
 import { ForeignSandbox } from "../../sandbox/native/sandbox.js";
 import { Sandbox } from "../../sandbox/typescript/sandbox.js";
-import { failure, type Verdict } from "../program/candidate.js";
+import { failure, type Purpose, type Verdict } from "../program/candidate.js";
 import { interruptible } from "../../base/interrupt.js";
 import { redact } from "../../base/secrets.js";
 import type { Reading } from "../program/noise.js";
 import type { Evaluation, Evaluator, Task } from "../task/task.js";
 
-/** Which of a task's evaluators to run. */
-export type Purpose = "train" | "heldOut" | "finalTest" | `stage${number}`;
+/** Where programs are evaluated. None of these is stored, or changes a history. */
+export interface MachineOptions {
+  /** Sandbox processes. Default: one per core, up to 8. */
+  readonly workers?: number;
+  /** Default: the best that works here for the task's language, and never `none`. */
+  readonly isolation?: Isolation;
+  /** A Redis URL: each `evosage worker` that has joined that server then evaluates, and `workers` has no effect. */
+  readonly redis?: string;
+}
 
 /** Scores programs. A program's failure is an outcome; a rejection means that the work was stopped or lost. */
 export interface Executor {
@@ -31,7 +38,7 @@ const MAX_TEXT = 20_000;
 const MAX_ARTIFACT = 500_000;
 
 /** Scores programs on this machine: the program in the sandbox, the evaluator on this thread. */
-export function localExecutor(options: { workers?: number; isolation?: Isolation } = {}): Executor {
+export function localExecutor(options: Omit<MachineOptions, "redis"> = {}): Executor {
   const sandbox = new Sandbox(options);
   const foreign = new ForeignSandbox(options);
   const isolationOf = ({ language }: Task): Isolation => (language === "typescript" ? sandbox : foreign).isolation;

@@ -1,7 +1,7 @@
 import type { Files } from "../../sandbox/program.js";
 import { unflushed } from "../../store/database.js";
-import type { Outcome } from "../program/candidate.js";
-import type { Executor, Purpose } from "./executor.js";
+import type { Outcome, Purpose } from "../program/candidate.js";
+import type { Executor } from "./executor.js";
 import type { History } from "../history/history.js";
 import type { Scored } from "../history/pending.js";
 import type { Result } from "../history/results.js";

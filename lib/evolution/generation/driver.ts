@@ -1,11 +1,11 @@
 import { BudgetExhausted } from "../../models/budget/budget.js";
 import { startClock } from "../../models/budget/clock.js";
-import type { Files } from "../../sandbox/program.js";
 import { Activity } from "./activity.js";
 import { type Goal, isReached } from "./goal.js";
-import { confirmBest, isNoisy, measureAfresh, recheck, recheckIfDue } from "./recheck.js";
+import { makeGeneration } from "./generation.js";
+import { confirmBest, recheckIfDue } from "./recheck.js";
 import { Watchdog } from "./watchdog.js";
-import type { Workshop } from "./context.js";
+import type { RunContext } from "./context.js";
 
 /** Why evolution ended without an error. */
 export type Ending = "goal" | "pause" | BudgetExhausted;
@@ -32,21 +32,21 @@ export class Driver {
   }
 
   /** The goal `step` is one generation, whatever else has been made meanwhile. */
-  async drive(workshop: Workshop, goal: Goal | "step", { background = false } = {}): Promise<Ending> {
-    if (goal !== "step" && isReached(goal, workshop.engine, 0)) return "goal";
+  async drive(context: RunContext, goal: Goal | "step", { background = false } = {}): Promise<Ending> {
+    if (goal !== "step" && isReached(goal, context, 0)) return "goal";
     try {
       return await this.#activity.run(async (signal) => {
         try {
-          this.#enter(workshop);
-          await recheckIfDue(workshop, signal);
+          this.#enter(context);
+          await recheckIfDue(context, signal);
           // Other cells run meanwhile, and may change what the evaluator reads.
-          if (background && workshop.task.recheck !== "reopen") workshop.scorer.holding = true;
-          const ending = await this.#loop(workshop, goal, signal);
+          if (background && context.task.recheck !== "reopen") context.scorer.holding = true;
+          const ending = await this.#loop(context, goal, signal);
           // Where each call begins with a check, steps check each other.
-          if (goal !== "step" || workshop.task.recheck === "reopen") await confirmBest(workshop, signal);
+          if (goal !== "step" || context.task.recheck === "reopen") await confirmBest(context, signal);
           return ending;
         } finally {
-          this.#leave(workshop);
+          this.#leave(context);
         }
       });
     } catch (error) {
@@ -56,28 +56,16 @@ export class Driver {
     }
   }
 
-  async #loop(workshop: Workshop, goal: Goal | "step", signal: AbortSignal): Promise<Ending> {
-    const { engine, options, scorer } = workshop;
+  async #loop(context: RunContext, goal: Goal | "step", signal: AbortSignal): Promise<Ending> {
+    const { engine, options } = context;
     const started = performance.now();
-    const reached = (): boolean => goal !== "step" && isReached(goal, engine, (performance.now() - started) / 1000);
-    const verify = async (record: Files | undefined): Promise<void> => {
-      if (scorer.holding) {
-        await recheck(workshop, signal).catch((error) => {
-          if (!signal.aborted) {
-            engine.halt(error);
-            scorer.discard();
-          }
-          throw error;
-        });
-      }
-      if (record && isNoisy(workshop)) await measureAfresh(workshop, record, signal);
-    };
+    const reached = (): boolean => goal !== "step" && isReached(goal, context, (performance.now() - started) / 1000);
     const watchdog = new Watchdog(options.patience);
     let last = goal === "step" ? 0 : (goal.generation ?? Infinity);
     let spent: BudgetExhausted | undefined;
     for (;;) {
       // Another loop may have reached the goal while this one waited for its turn.
-      const made = await this.inTurn(async () => (reached() ? undefined : engine.advance(last, signal, verify)));
+      const made = await this.inTurn(async () => (reached() ? undefined : makeGeneration(context, last, signal)));
       if (!made) return "goal";
       const { entries, exhausted } = made;
       this.onChange();
@@ -89,12 +77,12 @@ export class Driver {
     }
   }
 
-  #enter({ account }: Workshop): void {
-    if (this.#loops++ === 0) this.#stopClock = startClock(account.budget, (error) => void this.#activity.stop(error));
+  #enter({ budget }: RunContext): void {
+    if (this.#loops++ === 0) this.#stopClock = startClock(budget, (error) => void this.#activity.stop(error));
     this.onChange();
   }
 
-  #leave({ engine, scorer }: Workshop): void {
+  #leave({ engine, scorer, history }: RunContext): void {
     try {
       if (--this.#loops === 0) {
         engine.halt();
@@ -103,7 +91,7 @@ export class Driver {
         this.#stopClock = undefined;
         stopClock?.();
       }
-      engine.nursery.history.checkpoint();
+      history.checkpoint();
     } finally {
       this.onChange();
     }

@@ -1,36 +1,44 @@
 import { setMaxListeners } from "node:events";
 import type { BudgetExhausted } from "../../models/budget/budget.js";
 import type { Files } from "../../sandbox/program.js";
-import { breed, type Brood, type Nursery } from "./generation.js";
+import type { Scorer } from "../evaluation/scorer.js";
 import { type Draft, toEntries } from "../history/entries.js";
 import { type Shape, shapeMeter } from "../program/features.js";
-import type { Happening, RunEvent } from "../history/events.js";
-import type { Entry } from "../history/history.js";
+import type { Happening, PaidReflection, RunEvent } from "../history/events.js";
+import type { Entry, History } from "../history/history.js";
 import { unlessAborted } from "../../base/interrupt.js";
 import { type Plan, planGeneration } from "./plan.js";
 import { Population } from "../population/population.js";
 import type { Selection } from "../population/selection.js";
 
+/** What came of a plan. */
+export interface Children {
+  /** In slot order. A slot that the budget could not pay for has none. */
+  readonly drafts: readonly Draft[];
+  readonly reflection?: PaidReflection;
+  readonly exhausted?: BudgetExhausted;
+}
+
 /** Events that are only for the record. Any other changes the search, from the next generation on. */
 const NOTES: readonly Happening["kind"][] = ["created", "forked", "environment", "baselines", "budget", "look"];
 
 /**
- * Advances a history by generations. Generation g is planned when generation g − lag completes, and planned again
+ * Keeps a history's population and plans up to date. Generation g is planned when generation g − lag completes, and planned again
  * when a person acts. A replay makes the same plans, so timing and interruptions leave no trace in the history.
  */
 export class Engine {
   population!: Population;
   readonly #plans = new Map<number, Plan>();
   /** The generations whose work has started. */
-  readonly #flights = new Map<number, Promise<Brood>>();
+  readonly #flights = new Map<number, Promise<Children>>();
   #controller = newController();
   readonly #shapeOf: (files: Files) => Shape;
 
   constructor(
-    readonly nursery: Nursery,
+    private readonly history: History,
+    private readonly scorer: Scorer,
     private readonly selection: Selection,
   ) {
-    const { history } = nursery;
     this.#shapeOf = shapeMeter(history.task, history.candidate(history.entries(0, 1)[0]).files);
     this.#replay();
   }
@@ -48,35 +56,23 @@ export class Engine {
     return this.#plans.get(this.generation + 1)!;
   }
 
-  /**
-   * Completes the next generation, and returns its candidates. Work may start on later ones, up to `limit`. If the
-   * budget runs out, the generation has only the slots that were paid for; with none, this throws. So does `verify`, to
-   * keep the generation from being recorded.
-   */
-  async advance(
-    limit: number,
+  /** The children of the next generation. `make` is started on each plan that is fixed, up to the generation `last`. */
+  children(
+    last: number,
     signal: AbortSignal,
-    verify?: (record: Files | undefined) => Promise<void>,
-  ): Promise<{ entries: Entry[]; exhausted?: BudgetExhausted }> {
+    make: (plan: Plan, signal: AbortSignal) => Promise<Children>,
+  ): Promise<Children> {
     signal.throwIfAborted();
-    const began = performance.now();
     const next = this.generation + 1;
     const work = this.#controller;
     for (const [generation, plan] of this.#plans) {
-      if (generation > Math.max(next, limit) || this.#flights.has(generation)) continue;
-      const flight = breed(this.nursery, plan, work.signal);
+      if (generation > Math.max(next, last) || this.#flights.has(generation)) continue;
+      const flight = make(plan, work.signal);
       // An error in any generation, such as a wrong key, stops them all at once.
       flight.catch((error) => work.abort(error));
       this.#flights.set(generation, flight);
     }
-    const { drafts, reflection, exhausted } = await unlessAborted(this.#flights.get(next)!, signal);
-    if (drafts.length === 0) throw exhausted;
-    const record = this.#recordAmong(drafts);
-    if (record) await this.nursery.scorer.holdOut(record, signal);
-    await verify?.(record);
-    signal.throwIfAborted();
-    const seconds = Math.round(performance.now() - began) / 1000;
-    return { entries: this.record({ kind: "generation", seconds, reflection }, drafts), exhausted };
+    return unlessAborted(this.#flights.get(next)!, signal);
   }
 
   /** Stops the work under way. What it has finished is in the history, and is not done again. */
@@ -88,7 +84,7 @@ export class Engine {
 
   /** Adds an event to the history with its candidates, and brings the population and the plans up to date. */
   record(happening: Happening, drafts: readonly Draft[] = []): Entry[] {
-    const { history, scorer } = this.nursery;
+    const { history, scorer } = this;
     scorer.store();
     const generation = this.generation + (happening.kind === "generation" ? 1 : 0);
     const entries = toEntries(history, generation, drafts, this.#shapeOf);
@@ -109,7 +105,7 @@ export class Engine {
   }
 
   #replay(): void {
-    const { history } = this.nursery;
+    const { history } = this;
     const oldest = history.head().generation - history.last("settings")!.settings.lag;
     this.population = Population.replay(history, undefined, (population) => {
       if (population.head.generation > oldest && population.best) this.#plan(population);
@@ -131,7 +127,7 @@ export class Engine {
   }
 
   /** The generation's best program, if it sets the record or equals it and is shorter. */
-  #recordAmong(drafts: readonly Draft[]): Files | undefined {
+  newBest(drafts: readonly Draft[]): Files | undefined {
     let { score, size } = this.population.best!;
     let record: Files | undefined;
     for (const { files, outcome } of drafts) {

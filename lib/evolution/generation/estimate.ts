@@ -1,7 +1,7 @@
 import { costOf, NOTHING, type Spend } from "../../models/budget/spend.js";
 import type { Goal } from "./goal.js";
-import { preview } from "../steering/preview.js";
-import type { Workshop } from "./context.js";
+import { preview } from "./preview.js";
+import type { RunContext } from "./context.js";
 
 /** What reaching a goal is likely to take. */
 export interface Estimate extends Omit<Spend, "usd" | "seconds"> {
@@ -21,9 +21,8 @@ const CHARACTERS_PER_TOKEN = 3.5;
 const REPLY_TOKENS = 1500;
 
 /** Null if the goal does not say how many candidates it needs. */
-export function estimate(workshop: Workshop, goal: Goal): Estimate | null {
-  const { engine, team } = workshop;
-  const { history } = engine.nursery;
+export function estimate(context: RunContext, goal: Goal): Estimate | null {
+  const { engine, ensemble, history } = context;
   const { head, evaluations, settings } = engine.population;
   const wanted = Math.min(
     ((goal.generation ?? Infinity) - head.generation) * settings.batch,
@@ -35,12 +34,12 @@ export function estimate(workshop: Workshop, goal: Goal): Estimate | null {
 
   const since = Math.max(history.last("settings")!.generation, head.generation - WINDOW);
   const basis = since < head.generation ? "history" : "prompt";
-  const each = basis === "history" ? average(workshop, since) : guess(workshop);
+  const each = basis === "history" ? average(context, since) : guess(context);
   return {
     candidates,
     calls: Math.round(each.calls * candidates),
     tokens: Math.round(each.tokens * candidates),
-    usd: team.models.every(({ price }) => price) ? each.usd * candidates : null,
+    usd: ensemble.models.every(({ price }) => price) ? each.usd * candidates : null,
     seconds: basis === "history" ? each.seconds * candidates : null,
     basis,
   };
@@ -56,8 +55,7 @@ export function describeEstimate({ candidates, calls, tokens, usd, seconds, basi
 }
 
 /** Per candidate, over the generations after `since`. */
-function average({ engine }: Workshop, since: number): Spend {
-  const { history } = engine.nursery;
+function average({ history }: RunContext, since: number): Spend {
   const events = history
     .events()
     .flatMap((event) => (event.kind === "generation" && event.generation > since ? [event] : []));
@@ -75,14 +73,14 @@ function average({ engine }: Workshop, since: number): Spend {
 }
 
 /** Per candidate, from the slots of the next generation. */
-function guess(workshop: Workshop): Spend {
-  const { engine, team } = workshop;
+function guess(context: RunContext): Spend {
+  const { engine, ensemble } = context;
   const { slots } = engine.nextPlan;
   const models = slots.flatMap(({ proposer }) =>
-    [team.proposers.find(({ name }) => name === proposer)?.model ?? [], team.judge?.model ?? []].flat(),
+    [ensemble.proposers.find(({ name }) => name === proposer)?.model ?? [], ensemble.judge?.model ?? []].flat(),
   );
   if (models.length === 0) return NOTHING;
-  const { system, user } = preview(workshop, 0);
+  const { system, user } = preview(context, 0);
   const input = (system.length + user.length) / CHARACTERS_PER_TOKEN;
   const costs = models.map((model) =>
     costOf(model, { input, output: Math.min(REPLY_TOKENS, model.maxTokens ?? Infinity) }),

@@ -1,71 +1,39 @@
-import { setImmediate } from "node:timers/promises";
-import { BudgetExhausted } from "../../models/budget/budget.js";
-import type { Model } from "../../models/model.js";
-import type { Spend } from "../../models/budget/spend.js";
-import type { Candidate } from "../program/candidate.js";
-import { makeChild } from "./child.js";
-import { Conversation, type Switchboard } from "../proposers/conversation.js";
-import type { Draft } from "../history/entries.js";
-import type { Plan } from "./plan.js";
-import type { Questions } from "../proposers/prompting/judge.js";
-import { readReflection, type Reflection, reflectionRequest } from "../proposers/prompting/reflect.js";
-import type { Proposer } from "../proposers/proposer.js";
-import { suppliesFor } from "./request.js";
-import type { Scorer } from "../evaluation/scorer.js";
-import type { Task } from "../task/task.js";
+import type { BudgetExhausted } from "../../models/budget/budget.js";
+import type { Entry } from "../history/history.js";
+import type { RunContext } from "./context.js";
+import { isNoisy, measureAfresh, recheckHeld } from "./recheck.js";
+import { fillSlots } from "./slots.js";
 
-/** What it takes to make and score children. */
-export interface Nursery extends Switchboard {
-  readonly task: Task;
-  readonly scorer: Scorer;
-  readonly proposers: readonly Proposer[];
-  /** The model that writes lessons and meta-prompts. */
-  readonly adviser?: Model;
-  readonly judge?: { readonly model: Model; readonly metrics: Questions };
-}
-
-/** What came of a plan. */
-export interface Brood {
-  /** In slot order. A slot that the budget could not pay for has none. */
-  readonly drafts: readonly Draft[];
-  readonly reflection?: Reflection & Pick<Spend, "usd" | "tokens">;
+export interface Generation {
+  readonly entries: readonly Entry[];
+  /** If the budget ran out, the generation has only the children that were paid for. */
   readonly exhausted?: BudgetExhausted;
 }
 
-/** The slot under which a reflection's exchanges are recorded. */
-const REFLECTION_SLOT = -1;
+/** Makes and records the next generation. With a `lag`, work also starts on later ones, up to the generation `last`. */
+export async function makeGeneration(context: RunContext, last: number, signal: AbortSignal): Promise<Generation> {
+  const { engine, scorer } = context;
+  const began = performance.now();
 
-/** Carries out a plan: all its slots at once, as far as the limits on calls and workers allow. */
-export async function breed(nursery: Nursery, plan: Plan, signal: AbortSignal): Promise<Brood> {
-  const supplies = suppliesFor(nursery.history, plan);
-  let exhausted: BudgetExhausted | undefined;
-  const unfunded = (error: unknown): undefined => {
-    if (!(error instanceof BudgetExhausted)) throw error;
-    exhausted = error;
-  };
-  // Slots start one per turn of the event loop, so that the workers are fed while later children are being proposed.
-  let turn: Promise<unknown> = Promise.resolve();
-  const children = plan.slots.map(async (_, slot) => {
-    await (turn = turn.then(() => setImmediate()));
-    signal.throwIfAborted();
-    return makeChild(nursery, plan, slot, supplies, signal).catch(unfunded);
-  });
-  const [reflection, ...drafts] = await Promise.all([
-    reflect(nursery, plan, supplies.load, signal).catch(unfunded),
-    ...children,
-  ]);
-  return { drafts: drafts.filter((draft) => draft !== undefined), reflection, exhausted };
-}
+  // Each child's parent, inspirations and proposer are in the plan, which planGeneration fixed before any work.
+  const { drafts, reflection, exhausted } = await engine.children(last, signal, (plan, planSignal) =>
+    fillSlots(context, plan, planSignal, async (child) => {
+      const proposal = await child.propose();
+      const { files, failure } = child.check(proposal);
+      const outcome = failure ?? (await child.evaluate(files));
+      return child.draft(proposal, files, outcome);
+    }),
+  );
+  if (drafts.length === 0) throw exhausted;
 
-async function reflect(
-  nursery: Nursery,
-  { review, best, generation, goal, lessons }: Plan,
-  load: (id: string) => Candidate,
-  signal: AbortSignal,
-): Promise<Brood["reflection"]> {
-  if (!review || !nursery.adviser) return undefined;
-  const changes = review.changes.map(load).map((child) => ({ child, parent: load(child.parents[0]) }));
-  const request = reflectionRequest({ goal, best: load(best), changes, lessons, advice: review.advice });
-  const conversation = new Conversation(nursery, { generation, slot: REFLECTION_SLOT }, signal);
-  return { ...readReflection(await conversation.consult(nursery.adviser, request)), ...conversation.cost };
+  // A new best is measured further before it is recorded.
+  const best = engine.newBest(drafts);
+  if (best) await scorer.holdOut(best, signal);
+  if (scorer.holding) await recheckHeld(context, signal);
+  if (best && isNoisy(context)) await measureAfresh(context, best, signal);
+  signal.throwIfAborted();
+
+  // Recording puts the children on their islands, and plans a later generation.
+  const seconds = Math.round(performance.now() - began) / 1000;
+  return { entries: engine.record({ kind: "generation", seconds, reflection }, drafts), exhausted };
 }

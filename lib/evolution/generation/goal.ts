@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { bestOf } from "../population/best.js";
-import type { Engine } from "./engine.js";
+import type { RunContext } from "./context.js";
 
 /** When to stop. The run stops after the first generation at which any of these holds. */
 export interface Goal {
@@ -34,9 +34,9 @@ export function checkGoal(goal: Goal, what: string): Goal {
   return checked;
 }
 
-export function isReached(goal: Goal, { population, nursery }: Engine, seconds: number): boolean {
+export function isReached(goal: Goal, { engine: { population }, history }: RunContext, seconds: number): boolean {
   const { head, evaluations } = population;
-  const score = goal.score === undefined ? -Infinity : bestOf(nursery.history, population).score!;
+  const score = goal.score === undefined ? -Infinity : bestOf(history, population).score!;
   const now = { generation: head.generation, candidates: head.upto, evaluations, score, seconds };
   return (Object.keys(now) as (keyof Goal)[]).some((key) => now[key] >= (goal[key] ?? Infinity));
 }

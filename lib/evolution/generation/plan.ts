@@ -1,7 +1,7 @@
 import type { Member } from "../population/archive.js";
-import { pickArm, pickByYield, type Yield } from "../population/ensemble.js";
+import { pickArm, pickByYield, type Yield } from "../population/bandit.js";
 import type { Population } from "../population/population.js";
-import type { Tally } from "../proposers/proposer.js";
+import type { Tally } from "../population/experience.js";
 import { Random } from "../../base/random.js";
 import { pickInspirations, type Pool, type Selection } from "../population/selection.js";
 

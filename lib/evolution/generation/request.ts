@@ -1,6 +1,6 @@
 import type { Files } from "../../sandbox/program.js";
 import type { Candidate } from "../program/candidate.js";
-import { carrier, withoutCarried } from "../program/carry.js";
+import { NOTHING_CARRIED, withoutCarried } from "../program/carry.js";
 import { fingerprint } from "../program/fingerprint.js";
 import type { History } from "../history/history.js";
 import type { Plan } from "./plan.js";
@@ -60,4 +60,12 @@ export function assignmentOf(
         : history.knows(hashFiles(files), upto);
     },
   };
+}
+
+/** Makes a proposed program into one to evaluate, by adding the artifact of the candidate `from`. */
+function carrier(history: History, from: string): (files: Files) => Files {
+  const { carry } = history.task;
+  if (carry === undefined) return (files) => files;
+  const artifact = history.results.artifact(history.entry(from).hash!) ?? NOTHING_CARRIED;
+  return (files) => ({ ...files, [carry]: artifact });
 }

@@ -1,8 +1,7 @@
 import type { BudgetLimits } from "../../models/budget/budget.js";
 import type { Commands, Isolation } from "../../sandbox/program.js";
-import type { Brood } from "../generation/generation.js";
 import type { Outcome } from "../program/candidate.js";
-import type { Settings } from "../options.js";
+import type { Settings } from "./settings.js";
 
 /** What a history keeps of its task. */
 export interface TaskRecord {
@@ -34,6 +33,16 @@ export interface AccountHome {
   readonly run: string;
 }
 
+/** What a model made of the search so far. */
+export interface Reflection {
+  /** Replaces the lessons in later prompts. */
+  readonly lessons?: string;
+  /** A new meta-prompt, which stays in use for as long as its children gain. */
+  readonly advice?: string;
+}
+
+export type PaidReflection = Reflection & { readonly usd: number; readonly tokens: number };
+
 /** Something that happened to a run. */
 export type Happening =
   | { readonly kind: "created"; readonly run: string }
@@ -43,7 +52,7 @@ export type Happening =
   | { readonly kind: "environment"; readonly environment: Environment }
   | { readonly kind: "baselines"; readonly hashes: Readonly<Record<string, string>> }
   | { readonly kind: "budget"; readonly limits: BudgetLimits; readonly home: AccountHome | null }
-  | { readonly kind: "generation"; readonly seconds: number; readonly reflection?: Brood["reflection"] }
+  | { readonly kind: "generation"; readonly seconds: number; readonly reflection?: PaidReflection }
   | { readonly kind: "hints"; readonly hints: readonly string[] }
   /** Lessons of earlier runs, in full, so that the run never needs the memory again. They replace those before. */
   | { readonly kind: "recalled"; readonly lessons: readonly string[]; readonly sources: readonly string[] }

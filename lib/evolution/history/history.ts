@@ -6,7 +6,8 @@ import { type Database, openDatabase, statements } from "../../store/database.js
 import { openExisting } from "../../store/read-only.js";
 import { guarded, troubleOf } from "../../store/trouble.js";
 import type { Candidate } from "../program/candidate.js";
-import { describeCandidate, printsAs } from "../printing.js";
+import { printsAs } from "../../base/printing.js";
+import { describeCandidate } from "../program/describe.js";
 import type { EventOf, Happening, RunEvent, TaskRecord } from "./events.js";
 import { Exchanges } from "./exchanges.js";
 import { HISTORY_FILE, HISTORY_FORMAT } from "./format.js";

@@ -1,6 +1,6 @@
 import type { Files } from "../../sandbox/program.js";
 import type { statements } from "../../store/database.js";
-import type { Purpose } from "../evaluation/executor.js";
+import type { Purpose } from "../program/candidate.js";
 import type { Result } from "./results.js";
 
 export interface Scored {

@@ -1,7 +1,6 @@
 import type { Files } from "../../sandbox/program.js";
 import type { statements } from "../../store/database.js";
-import type { Outcome, Verdict } from "../program/candidate.js";
-import type { Purpose } from "../evaluation/executor.js";
+import type { Outcome, Purpose, Verdict } from "../program/candidate.js";
 import type { Reading } from "../program/noise.js";
 
 /** An outcome and the wall-clock time that it took. */

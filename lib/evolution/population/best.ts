@@ -3,7 +3,8 @@ import type { History } from "../history/history.js";
 import { meanInterval } from "../program/intervals.js";
 import { MEASUREMENTS, scoresOf } from "../program/noise.js";
 import type { Population } from "./population.js";
-import { describeCandidate, printsAs } from "../printing.js";
+import { printsAs } from "../../base/printing.js";
+import { describeCandidate } from "../program/describe.js";
 
 /** What a program's fresh measurements say, if at least two of them gave a score. */
 export function measuredOf(history: History, id: string): Measured | undefined {

@@ -1,6 +1,11 @@
-import { NO_YIELD, type Yield } from "./ensemble.js";
+import { NO_YIELD, type Yield } from "./bandit.js";
 import { type Brief, wasEvaluated } from "../history/history.js";
-import type { Tally } from "../proposers/proposer.js";
+
+/** How often a kind of change was tried, and what its children gained, in units of a typical gain. Older tries count less. */
+export interface Tally {
+  readonly tries: number;
+  readonly gains: number;
+}
 
 /** A try counts half as much after this many later candidates. */
 const HALF_LIFE = 300;

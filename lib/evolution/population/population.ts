@@ -5,7 +5,7 @@ import { marked, type RunEvent } from "../history/events.js";
 import { type Brief, type History, TURNED_AWAY, wasEvaluated } from "../history/history.js";
 import { Front } from "./pareto.js";
 import { Random } from "../../base/random.js";
-import type { Settings } from "../options.js";
+import type { Settings } from "../history/settings.js";
 
 /** The most programs of the Pareto front that are kept for breeding. */
 const FRONT_SIZE = 100;

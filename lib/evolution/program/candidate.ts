@@ -63,3 +63,6 @@ export interface Measured {
 export function failure(status: string, reason: string): Outcome {
   return { status, reason, score: null, metrics: {}, feedback: null };
 }
+
+/** Which of a task's evaluators to run. */
+export type Purpose = "train" | "heldOut" | "finalTest" | `stage${number}`;

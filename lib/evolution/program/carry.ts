@@ -1,7 +1,6 @@
 // A task that names a `carry` file hands the best construction so far to each child, as that file's text. A score then
 // still follows from a program's files alone, so caches, replays and workers need know nothing of it.
 import type { Files } from "../../sandbox/program.js";
-import type { History } from "../history/history.js";
 
 /** A task, or its record. */
 export interface Carrying {
@@ -14,12 +13,4 @@ export const NOTHING_CARRIED = "null";
 /** A program as its proposer sees it. */
 export function withoutCarried({ carry }: Carrying, files: Files): Files {
   return carry === undefined ? files : Object.fromEntries(Object.entries(files).filter(([path]) => path !== carry));
-}
-
-/** Makes a proposed program into one to evaluate, by adding the artifact of the candidate `from`. */
-export function carrier(history: History, from: string): (files: Files) => Files {
-  const { carry } = history.task;
-  if (carry === undefined) return (files) => files;
-  const artifact = history.results.artifact(history.entry(from).hash!) ?? NOTHING_CARRIED;
-  return (files) => ({ ...files, [carry]: artifact });
 }

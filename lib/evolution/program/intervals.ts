@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+
 /** A mean over seeds, with a 95% confidence interval. One seed gives no interval. */
 export interface Interval {
   readonly mean: number;
@@ -48,24 +50,7 @@ function momentsOf(values: readonly number[]): { mean: number; variance: number 
   return { mean, variance: squares / (values.length - 1) / values.length };
 }
 
-/** The size that Student's t passes with this chance, on either side. It bisects on the angle of `within`. */
+/** The size that Student's t passes with this chance, on either side. */
 function criticalT(chance: number, freedom: number): number {
-  let [low, high] = [0, Math.PI / 2];
-  for (let step = 0; step < 50; step++) {
-    const middle = (low + high) / 2;
-    if (within(middle, freedom) < 1 - chance) low = middle;
-    else high = middle;
-  }
-  return Math.sqrt(freedom) * Math.tan(high);
-}
-
-/** The chance that |t| is below √freedom · tan(angle): Abramowitz and Stegun, 26.7.3 and 26.7.4. */
-function within(angle: number, freedom: number): number {
-  const [cos, odd] = [Math.cos(angle), freedom % 2];
-  let [sum, term] = [0, odd ? cos : 1];
-  for (let power = odd; power <= freedom - 2; power += 2) {
-    sum += term;
-    term *= (cos * cos * (power + 1)) / (power + 2);
-  }
-  return odd ? (2 / Math.PI) * (angle + Math.sin(angle) * sum) : Math.sin(angle) * sum;
+  return -createRequire(import.meta.url)("jstat").studentt.inv(chance / 2, freedom);
 }

@@ -6,14 +6,6 @@ import { costOf } from "../../models/budget/spend.js";
 import type { History } from "../history/history.js";
 import { digest } from "../program/source.js";
 
-/** What all of a run's model calls share. */
-export interface Switchboard {
-  readonly history: History;
-  readonly budget: Budget;
-  /** Bounds the calls in flight. */
-  readonly limit: LimitFunction;
-}
-
 /**
  * Whether an error costs only this request. A wrong key, request or address, or a rate limit that never lifts, would
  * fail every other too, so it stops the run.
@@ -31,13 +23,13 @@ export class Conversation {
   readonly #asked = new Map<string, number>();
 
   constructor(
-    private readonly switchboard: Switchboard,
+    private readonly run: { readonly history: History; readonly budget: Budget; readonly limit: LimitFunction },
     private readonly place: { readonly generation: number; readonly slot: number },
     private readonly signal: AbortSignal,
   ) {}
 
   async ask(model: Model, request: ModelRequest, turn?: string): Promise<ModelReply> {
-    const { history, limit } = this.switchboard;
+    const { history, limit } = this.run;
     const key = this.#keyOf(model, turn ?? request);
     const earlier = history.exchanges.attempts(this.place.generation, this.place.slot, key);
     this.exchanges.push(...earlier.map(({ seq }) => seq));
@@ -64,7 +56,7 @@ export class Conversation {
 
   /** Records why the last reply could not be used. */
   reject(reason: string): void {
-    if (this.exchanges.length > 0) this.switchboard.history.exchanges.reject(this.exchanges.at(-1)!, reason);
+    if (this.exchanges.length > 0) this.run.history.exchanges.reject(this.exchanges.at(-1)!, reason);
   }
 
   /** Asking the same thing twice in one slot is two requests, with two replies. */
@@ -76,7 +68,7 @@ export class Conversation {
   }
 
   #request(key: string, model: Model, request: ModelRequest): Promise<ModelReply> {
-    const { history, budget } = this.switchboard;
+    const { history, budget } = this.run;
     const record = (outcome: string, reply: ModelReply | null, error: string | null): void => {
       const exchange = { ...this.place, model: model.name, request, outcome, reply, error };
       this.exchanges.push(history.exchanges.add(key, exchange));

@@ -1,14 +1,9 @@
 import type { Budget } from "../../models/budget/budget.js";
 import type { Model, ModelReply, ModelRequest } from "../../models/model.js";
 import type { Files } from "../../sandbox/program.js";
+import type { Tally } from "../population/experience.js";
 import type { Candidate, Outcome } from "../program/candidate.js";
 import type { Random } from "../../base/random.js";
-
-/** How often a kind of change was tried, and what its children gained, in units of a typical gain. Older tries count less. */
-export interface Tally {
-  readonly tries: number;
-  readonly gains: number;
-}
 
 /** What steers a model, beside the programs. */
 export interface Guidance {
@@ -59,24 +54,21 @@ export interface ProposalRequest {
 }
 
 export type Proposal = {
-  /** The kind of change, which `operators` is keyed by. */
-  readonly operator: string;
+  /** The kind of change, which `operators` is keyed by. Default `change`. */
+  readonly operator?: string;
   /** The ids of inspirations that gave material to the child. */
   readonly donors?: readonly string[];
   readonly note?: string;
 } & ({ readonly files: Files } | { readonly status: string; readonly reason: string });
 
-/** A model that proposes in a way of its own, not by answering the run's prompts. */
-export interface ProposingModel extends Model {
-  readonly proposer: Proposer;
-}
-
-/** Makes a child from a parent. A proposal that fails has a status and a reason; an exception stops the run. */
+/** Makes a child from a parent. Give one as a run's `model`, or as a member of its `ensemble`. */
 export interface Proposer {
+  /** The `proposer` of its candidates. */
   readonly name: string;
-  /** The `origin` of its candidates. */
-  readonly origin: string;
-  /** The model that it asks, if any. */
+  /** The `origin` of its candidates. Default `custom`. */
+  readonly origin?: string;
+  /** The model that it asks through `request.ask`, so that the budget knows of it before any call. */
   readonly model?: Model;
-  propose(request: ProposalRequest): Promise<Proposal>;
+  /** A string is the new text of the entry file. A proposal that fails has a status and a reason; an exception stops the run. */
+  propose(request: ProposalRequest): Proposal | string | Promise<Proposal | string>;
 }

@@ -2,16 +2,16 @@ import type { Files } from "../../sandbox/program.js";
 import { byRank } from "../population/archive.js";
 import type { Candidate } from "../program/candidate.js";
 import type { Draft } from "../history/entries.js";
-import type { History } from "../history/history.js";
-import { confirm, isNoisy, measureAfresh } from "../generation/recheck.js";
+import { confirm, isNoisy, measureAfresh, recheckIfDue } from "../generation/recheck.js";
 import { type Code, hashFiles, toFiles } from "../program/source.js";
-import type { Workshop } from "../generation/context.js";
+import type { RunContext } from "../generation/context.js";
 
 /** The new text of the entry file, a function from the old text to the new, or new texts by path. */
 export type Change = Code | ((code: string) => string);
 
-/** A program that a person adds: an edit of `parent`, or else an injection. */
+/** A program that is added between generations: an edit of `parent`, or else an injection. */
 export interface Contribution {
+  readonly by: "human" | "agent";
   readonly files: Files;
   readonly parent?: string;
   readonly island: number;
@@ -38,36 +38,41 @@ export function applyChange(parent: Candidate, change: Change, entry: string): F
   return files;
 }
 
-/** The id of the candidate that the same contribution made before. */
-export function findContribution(history: History, { files, parent }: Contribution): string | undefined {
-  return history.madeBy("human", hashFiles(files)).find(({ parents }) => parents[0] === parent)?.id;
-}
-
-export async function evaluateContribution(
-  workshop: Workshop,
-  { files, parent, island, note }: Contribution,
+/** Evaluates and records a contribution, unless the same one was made before. Returns its candidate's id. */
+export async function contribute(
+  context: RunContext,
+  { by, files, parent, island, note }: Contribution,
+  inTurn: (change: () => string) => Promise<string>,
   signal: AbortSignal,
-): Promise<Draft> {
-  const { engine, scorer } = workshop;
+): Promise<string> {
+  const { engine, history, scorer } = context;
+  const kind = parent === undefined ? "inject" : "edit";
+  const earlier = (): string | undefined =>
+    history.madeBy(by, hashFiles(files)).find(({ parents, operator }) => operator === kind && parents[0] === parent)
+      ?.id;
+  if (earlier()) return earlier()!;
+  await recheckIfDue(context, signal);
   const outcome = await scorer.score(files, "train", signal);
-  if (outcome.score !== null) await scorer.holdOut(files, signal);
-  if (outcome.score !== null && outcome.score >= engine.population.best!.score && isNoisy(workshop)) {
-    await measureAfresh(workshop, files, signal);
+  if (outcome.score !== null) {
+    await scorer.holdOut(files, signal);
+    if (outcome.score >= engine.population.best!.score && isNoisy(context)) await measureAfresh(context, files, signal);
   }
-  const [parents, operator] = parent === undefined ? [[], "inject"] : [[parent], "edit"];
-  return { island, parents, origin: "human", proposer: "human", operator, note, files, outcome };
+  const parents = parent === undefined ? [] : [parent];
+  const draft: Draft = { island, parents, origin: by, proposer: by, operator: kind, note, files, outcome };
+  const id = await inTurn(() => earlier() ?? engine.record({ kind, note }, [draft])[0].id);
+  history.checkpoint();
+  return id;
 }
 
 /** Pins, bans or undoes either. What is so already is not recorded again. */
 export async function mark(
-  workshop: Workshop,
+  context: RunContext,
   kind: "pin" | "unpin" | "ban" | "unban",
   id: string,
   { note = null, descendants = false }: { readonly note?: string | null; readonly descendants?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const { engine } = workshop;
-  const { history } = engine.nursery;
+  const { engine, history } = context;
   const { pinned, banned, head } = engine.population;
   const { score, status, duplicateOf } = history.entry(id);
   if (kind === "pin" && score === null) throw new Error(`Candidate ${id} failed (${status}), so it cannot be pinned.`);
@@ -87,7 +92,7 @@ export async function mark(
       .filter((brief) => (family.has(brief.id) ? kind === "unban" : !banned.has(brief.id)))
       .sort(byRank);
     if (!best) throw new Error(`Banning ${id} would leave no working program to breed from.`);
-    if (best.id !== engine.population.best!.id) await confirm(workshop, best.id, signal);
+    if (best.id !== engine.population.best!.id) await confirm(context, best.id, signal);
     ids = [...family];
   }
   const marks = kind.endsWith("pin") ? pinned : banned;
@@ -99,7 +104,7 @@ export async function mark(
 const MAX_HINT = 4000;
 
 /** Adds a hint or withdraws one; withdrawing with no text withdraws all. What is so already is not recorded again. */
-export function changeHints({ engine }: Workshop, text: string | undefined, add: boolean): void {
+export function changeHints({ engine }: RunContext, text: string | undefined, add: boolean): void {
   if ((add || text !== undefined) && (typeof text !== "string" || !text.trim() || text.length > MAX_HINT)) {
     throw new Error(`A hint must be text of 1 to ${MAX_HINT} characters.`);
   }

@@ -3,6 +3,7 @@ import { folded, fromJson, plain, type Time } from "../storage/input.js";
 import { everything, type Store, type StoredNode, targets } from "../storage/store.js";
 import { words } from "../text/terms.js";
 import { endOf, type Entry, holds, type Moment, Series, successorsOf } from "./timeline.js";
+import { push } from "../../base/lists.js";
 
 /** Which facts count. With neither date: those that have not ended or been superseded. */
 export interface When {
@@ -17,10 +18,6 @@ export interface When {
 export function toMoment({ asOf, at = asOf, history }: { asOf?: string; at?: string; history?: boolean }): Moment {
   const [known, begun] = [asOf, at].map((time) => (time === undefined ? Infinity : Date.parse(time)));
   return { known, begun, ended: history ? -Infinity : at === undefined ? Date.now() : begun };
-}
-
-export function push<K, V>(map: Map<K, V[]>, key: K, value: V): void {
-  if (!map.get(key)?.push(value)) map.set(key, [value]);
 }
 
 export const ENTITY_LINKS = ["subject", "object", "about"];

@@ -3,7 +3,16 @@ import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { count, fromJson, id, label, linkType, newId, toJson, wellFormed } from "../storage/input.js";
 import { best, Postings } from "../text/postings.js";
-import { everything, type Link, linksTo, mustGet, pages, type Store, type StoredNode, targets } from "../storage/store.js";
+import {
+  everything,
+  type Link,
+  linksTo,
+  mustGet,
+  pages,
+  type Store,
+  type StoredNode,
+  targets,
+} from "../storage/store.js";
 import { keywords, words } from "../text/terms.js";
 
 export interface NewRun {

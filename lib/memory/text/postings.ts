@@ -1,4 +1,4 @@
-import { push } from "../graph/knowledge.js";
+import { push } from "../../base/lists.js";
 import { stem, words } from "./terms.js";
 
 /** BM25's usual saturation. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import type { Asker } from "./ask.js";
 import { id, label } from "../storage/input.js";
-import type { Memory } from "../memory.js";
+import type { Tended } from "./tended.js";
 import { tokensIn, within } from "../graph/queries.js";
 import { linksTo, mustGet } from "../storage/store.js";
 import { keywords, words } from "../text/terms.js";
@@ -45,7 +45,7 @@ export const compressInput = z
 /** The most that a model is given to read, in tokens. Longer material is first cut down without one. */
 const MAX_INPUT = 30_000;
 
-export async function compress(memory: Memory, input: Compression, ask?: Asker): Promise<Summary> {
+export async function compress(memory: Tended, input: Compression, ask?: Asker): Promise<Summary> {
   const { facts: ids, thread, run, keep = 0, tokens = 200 } = parseOptions(compressInput, input, "compress");
   if (run) {
     const events = older(await memory.traces.events(run), keep);

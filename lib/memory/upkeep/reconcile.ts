@@ -3,7 +3,7 @@ import { type CheckedFact, type Fact, keyOf, partsOf } from "../graph/facts.js";
 import { folded, plain } from "../storage/input.js";
 import type { Knowledge } from "../graph/knowledge.js";
 import { type Entry, successorsOf } from "../graph/timeline.js";
-import type { Memory } from "../memory.js";
+import type { Tended } from "./tended.js";
 import { mustGet, type Node, targets } from "../storage/store.js";
 
 export interface Change {
@@ -16,7 +16,7 @@ export interface Change {
 }
 
 /** Decides by rule how a fact fits in, and writes it. `note` is the text that it was extracted from. */
-export function reconcile(memory: Memory, fact: CheckedFact, merges: string[] = [], note?: string): Promise<Change> {
+export function reconcile(memory: Tended, fact: CheckedFact, merges: string[] = [], note?: string): Promise<Change> {
   return memory.updating(async () => {
     for (;;) {
       const change = await attempt(memory, fact, merges, note);
@@ -26,7 +26,7 @@ export function reconcile(memory: Memory, fact: CheckedFact, merges: string[] = 
 }
 
 /** Gives nothing if another writer stored a fact meanwhile that could change the decision. */
-async function attempt(memory: Memory, given: CheckedFact, merges: string[], note?: string): Promise<Change | void> {
+async function attempt(memory: Tended, given: CheckedFact, merges: string[], note?: string): Promise<Change | void> {
   const { twins, rivals, seq, bearsOn } = await memory.read((knowledge) => findAlike(knowledge, given));
   const placed = Boolean(given.relation?.single) || rivals.length > 0;
   // The clock is read last, so that nothing which was just found lies in the future.

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { DAY } from "../text/dates.js";
 import { folded } from "../storage/input.js";
-import { type Knowledge, push } from "../graph/knowledge.js";
+import type { Knowledge } from "../graph/knowledge.js";
+import { push } from "../../base/lists.js";
 import { endOf, type Entry, holds, standIn } from "../graph/timeline.js";
-import type { Memory } from "../memory.js";
+import type { Tended } from "./tended.js";
 import { targets } from "../storage/store.js";
 import { stem, words } from "../text/terms.js";
 
@@ -24,7 +25,7 @@ export const validateInput = z.strictObject({
   staleAfterDays: z.number().min(0).optional().describe("Also report facts learnt more than this many days ago."),
 });
 
-export async function validate(memory: Memory, input: Validation): Promise<Finding[]> {
+export async function validate(memory: Tended, input: Validation): Promise<Finding[]> {
   const { staleAfterDays = Infinity } = parseOptions(validateInput, input, "validate");
   return memory.read(async (knowledge) => {
     const now = Date.now();

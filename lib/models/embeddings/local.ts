@@ -6,7 +6,12 @@ import { download } from "../../base/download.js";
 import { cacheFolder, writeWhole } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { packagePath } from "../../base/package.js";
-import type { Embedder } from "./embedding.js";
+
+interface LocalEmbedder {
+  readonly name: string;
+  embed(texts: string[]): Promise<Float32Array[]>;
+  close(): Promise<void>;
+}
 
 const NAME = "all-MiniLM-L6-v2";
 
@@ -17,7 +22,7 @@ const FILES = {
 };
 
 /** The model on a thread of its own, from `folder` or else from the user's cache, which is filled if need be. */
-export async function localEmbedder(folder?: string): Promise<Embedder> {
+export async function localEmbedder(folder?: string): Promise<LocalEmbedder> {
   const root = resolve(folder ?? cacheFolder(NAME));
   for (const [file, hash] of Object.entries(FILES)) {
     if (existsSync(join(root, file))) continue;

@@ -59,7 +59,7 @@ export function statusOf(run: Run): Status {
     candidates: head.upto,
     failures,
     best: { id, score, ...(measured && { measured }) },
-    models: run.workshop.team.models.map(({ name }) => name),
+    models: run.context.ensemble.models.map(({ name }) => name),
     spent: run.spent,
     limits: run.budget.limits,
     hints,

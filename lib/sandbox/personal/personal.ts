@@ -54,7 +54,7 @@ export function guard(profile: Profile): Guarded {
   const all = [...pinned([...mounts, ...outermost.map((path) => ({ path })), ...fixed]), ...hidden, { path: scratch }];
   writeFileSync(join(scratch, "gitconfig"), gitSettings(scratch));
   const script = join(scratch, "disarm.cjs");
-  const call = `${(disarmer ??= link("personal/disarm.ts"))}.disarm(${JSON.stringify(baseline)})`;
+  const call = `${(disarmer ??= link("disarm"))}.disarm(${JSON.stringify(baseline)})`;
   writeFileSync(script, `process.env.PATH = ${JSON.stringify(process.env.PATH)};\n${call}`);
 
   // An editor runs git every few seconds, so a long job is not left until its end.

@@ -4,14 +4,14 @@ import { performance } from "node:perf_hooks";
 import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { link } from "../bundle.js";
-import { onlyPipes } from "./descriptors.js";
+import { killTree, spawnGuarded } from "./guard.js";
 import { disksOf } from "./disk.js";
 import { describeEnding, type Ending } from "./ending.js";
 import { planLaunch } from "../backends/levels.js";
 import { guard } from "../personal/personal.js";
 import { checkProfile, type CommandLimits, fileBlocks, type Launch, type Profile } from "../profile.js";
 import { measureTree } from "./tree.js";
-import { CELL, killTree, POLL_MS, VERDICTS, type Watched } from "./watcher.js";
+import { CELL, POLL_MS, VERDICTS, type Watched } from "./watcher.js";
 
 export type { Ending };
 
@@ -36,16 +36,7 @@ export interface RunningCommand {
   activeSeconds(): number;
 }
 
-const [OPTIONS_FD, GUARD_FD] = [8, 9];
-
-/**
- * Leaves a shell waiting on a descriptor that closes however the parent dies. It then cleans up and kills the process
- * group.
- */
-const GUARD = `ulimit -c 0; ulimit -f "$1" 2>/dev/null; cleanup=$2; shift 2
-( (trap '' HUP INT TERM; read -r _ <&9; kill -s KILL $$; eval "$cleanup"; kill -s KILL 0
-  ) >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 8>&- & )
-exec "$@" 9<&-`;
+const OPTIONS_FD = 8;
 
 let watcher: Worker | undefined;
 
@@ -66,10 +57,10 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   }
   const writable = profile.mounts.filter(({ write }) => write).map(({ path }) => path);
   const disks = disksOf(launch.temporary ? [...writable, launch.temporary] : writable);
-  if (!watcher) (watcher = new Worker(`${link("process/watcher.ts")}.serve()`, { eval: true, execArgv: [] })).unref();
+  if (!watcher) (watcher = new Worker(`${link("watcher")}.serve()`, { eval: true, execArgv: [] })).unref();
   const started = performance.now();
   const local = launch.isRemote ? { ...limits, memoryMB: Infinity, processes: Infinity, fileMB: Infinity } : limits;
-  const child = spawnGuarded(launch, local, profile.pipes ?? 0, guarded.orphaned);
+  const child = spawnLaunch(launch, local, profile.pipes ?? 0, guarded.orphaned);
   const cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(CELL).length));
   const { pid } = child;
   if (pid)
@@ -145,23 +136,14 @@ function reportIdleTime(child: ChildProcess, cells: Int32Array): void {
   child.on("exit", () => clearInterval(timer));
 }
 
-function spawnGuarded(
-  launch: Launch,
-  limits: CommandLimits,
-  pipes: number,
-  orphaned: readonly string[] = [],
-): ChildProcess {
-  const descriptors = [...Array(3 + pipes).keys(), GUARD_FD, ...(launch.options ? [OPTIONS_FD] : [])];
-  const quoted = (words: readonly string[] = []) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
-  const cleanup = `${quoted(launch.cleanup)}\n${quoted(orphaned)}`;
-  const child = spawn("/bin/sh", ["-c", GUARD, "evosage-sandbox", fileBlocks(limits), cleanup, ...launch.argv], {
+function spawnLaunch(launch: Launch, limits: CommandLimits, pipes: number, orphaned?: readonly string[]): ChildProcess {
+  const child = spawnGuarded(launch.argv, {
     env: launch.env,
     cwd: launch.cwd,
-    detached: true,
-    stdio: onlyPipes(descriptors),
+    pipes: [...Array(3 + pipes).keys(), ...(launch.options ? [OPTIONS_FD] : [])],
+    ulimit: `-f ${fileBlocks(limits)}`,
+    cleanUps: [launch.cleanup, orphaned],
   });
-  // A command need not read what it is sent.
-  for (const stream of child.stdio) stream?.on("error", () => {});
   (child.stdio.at(OPTIONS_FD) as Duplex | null)?.end(launch.options).resume();
   return child;
 }

@@ -3,6 +3,7 @@ import { parentPort } from "node:worker_threads";
 import { type Disks, watchDisks } from "./disk.js";
 import { type CommandLimits, THREADS_PER_PROCESS } from "../profile.js";
 import { HAS_PROC, measureTree, unsharedMB } from "./tree.js";
+import { killTree } from "./guard.js";
 
 /** A tree to watch, with memory that both threads share. */
 export interface Watched {
@@ -57,15 +58,4 @@ function watch({ pid, limits, ownProcesses, disks, cells }: Watched): void {
     killTree(pid, usage.pids);
   };
   setTimeout(look, POLL_MS);
-}
-
-/** The group holds a sandbox's process 1, whose end is the end of all. Without one, some may have left the group. */
-export function killTree(group: number, pids: readonly number[] = []): void {
-  for (const pid of [-group, ...pids]) {
-    try {
-      process.kill(pid, "SIGKILL");
-    } catch {
-      // It has already ended.
-    }
-  }
 }

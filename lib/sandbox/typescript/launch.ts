@@ -1,8 +1,7 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { type ChildProcess, spawn } from "node:child_process";
 import { BOOTSTRAP } from "../bundle.js";
 import { bubblewrapCommand } from "./isolation.js";
-import { onlyPipes } from "../process/descriptors.js";
+import { killTree, spawnGuarded } from "../process/guard.js";
 import type { Isolation } from "../program.js";
 
 /** The descriptor on which bubblewrap reports the id of the process inside it. */
@@ -10,14 +9,6 @@ export const INFO_FD = 4;
 
 /** The worker's own share of the heap, in megabytes. */
 const OWN_HEAP_MB = 32;
-
-/**
- * Leaves a shell waiting on descriptor 3, which closes however the parent dies, to kill the process group. The data
- * limit, in kilobytes, holds on Linux while the parent is too busy to watch the worker's memory.
- */
-const GUARD = `ulimit -c 0; ulimit -d "$1" 2>/dev/null; shift
-(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 4>&- &
-exec "$@" 3<&-`;
 
 /** Starts a worker's process as the leader of a new process group. */
 export function launch(isolation: Isolation, memoryMB: number): ChildProcess {
@@ -37,53 +28,13 @@ export function launch(isolation: Isolation, memoryMB: number): ChildProcess {
   // Windows has no such shell, and itself ends a child that is not detached along with its parent.
   if (process.platform === "win32") return spawn(process.execPath, flags, { env, windowsHide: true });
   const wrapper = isolation === "bubblewrap" ? [...bubblewrapCommand(), "--info-fd", String(INFO_FD)] : [];
-  // Thread stacks and V8's code space count as data, though hardly any of them is ever used.
-  const dataKB = Math.ceil(2 * memoryMB + 1024) * 1024;
-  return spawn("/bin/sh", ["-c", GUARD, "evosage-sandbox", String(dataKB), ...wrapper, process.execPath, ...flags], {
-    env,
-    cwd: "/",
-    detached: true,
-    stdio: onlyPipes([0, 1, 2, 3, ...(wrapper.length ? [INFO_FD] : [])]),
-  });
+  // This holds on Linux while the parent is too busy to watch. Thread stacks and V8's code space count as data too.
+  const ulimit = `-d ${Math.ceil(2 * memoryMB + 1024) * 1024}`;
+  const pipes = [0, 1, 2, ...(wrapper.length ? [INFO_FD] : [])];
+  return spawnGuarded([...wrapper, process.execPath, ...flags], { env, cwd: "/", pipes, ulimit });
 }
 
 export function killGroup(child: ChildProcess): void {
-  try {
-    if (process.platform === "win32") child.kill("SIGKILL");
-    else if (child.pid) process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // It has already ended.
-  }
-}
-
-export interface Usage {
-  readonly cpuSeconds: number;
-  readonly residentMB: number;
-}
-
-/** How often to measure a busy worker, in milliseconds. Outside Linux each look starts a process. */
-export const POLL_MS = process.platform === "linux" ? 50 : 200;
-
-/** What a process has used, seen from outside; undefined if it is gone or the system does not say. */
-export async function measure(pid: number): Promise<Usage | undefined> {
-  if (process.platform !== "linux") return measureWithPs(pid);
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const [user, system] = stat.slice(stat.lastIndexOf(")")).split(" ").slice(12, 14).map(Number);
-    const resident = /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"));
-    return { cpuSeconds: (user + system) / 100, residentMB: Number(resident?.[1] ?? 0) / 1024 };
-  } catch {
-    return undefined;
-  }
-}
-
-export function measureWithPs(pid: number): Promise<Usage | undefined> {
-  return new Promise((resolve) => {
-    execFile("/bin/ps", ["-o", "time=", "-o", "rss=", "-p", String(pid)], { env: {} }, (error, output) => {
-      if (error) return resolve(undefined);
-      const [time, resident] = output.trim().split(/\s+/);
-      const cpuSeconds = time.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
-      resolve({ cpuSeconds, residentMB: Number(resident) / 1024 });
-    });
-  });
+  if (process.platform === "win32") child.kill("SIGKILL");
+  else if (child.pid) killTree(child.pid);
 }

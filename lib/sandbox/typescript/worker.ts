@@ -2,9 +2,10 @@ import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { workerProgram } from "../bundle.js";
-import { INFO_FD, killGroup, launch, measure, POLL_MS } from "./launch.js";
+import { INFO_FD, killGroup, launch } from "./launch.js";
 import { DEFAULT_LIMITS, type Isolation, type Limits, ProgramError, type Source } from "../program.js";
 import { type Call, EXIT_CODES, receive, type Reply, type Request, type Result, send } from "../protocol.js";
+import { HAS_PROC, measureTree } from "../process/tree.js";
 
 /** A worker ended for a reason that is not its program's fault. */
 export class WorkerLost extends Error {}
@@ -13,7 +14,10 @@ export class WorkerLost extends Error {}
 export class WorkerStalled extends WorkerLost {}
 
 /** Resident memory allowed beyond the limit, for Node itself and for garbage not yet collected, in megabytes. */
-const OVERHEAD_MB = 192;
+const OVERHEAD_MB = 160;
+
+/** How often to measure a busy worker, in milliseconds. Outside Linux each look starts a process. */
+const POLL_MS = HAS_PROC ? 50 : 500;
 
 /** Signals that no program can bring on itself. */
 const OUTSIDE_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;
@@ -113,7 +117,7 @@ export class Worker {
   private async nextReply(): Promise<readonly Result[]> {
     // Ticks are counted, not read off a clock: none pass while the machine sleeps or this thread is busy.
     let ticks = 0;
-    const timer = setInterval(() => void this.watch((++ticks * POLL_MS) / 1000), POLL_MS);
+    const timer = setInterval(() => this.watch((++ticks * POLL_MS) / 1000), POLL_MS);
     try {
       return await new Promise((resolve, reject) => (this.pending = { resolve, reject }));
     } finally {
@@ -129,12 +133,11 @@ export class Worker {
     else this.pending?.resolve(results);
   }
 
-  private async watch(waitedSeconds: number): Promise<void> {
-    const { pending, limits } = this;
-    const usage = this.pid ? await measure(this.pid) : undefined;
-    if (pending !== this.pending) return;
+  private watch(waitedSeconds: number): void {
+    const { limits } = this;
+    const usage = this.pid && process.platform !== "win32" ? measureTree(this.pid) : undefined;
     const cpuSeconds = usage?.cpuSeconds ?? this.cpuSeconds + (process.platform === "win32" ? waitedSeconds : 0);
-    if (this.jobs && usage && usage.residentMB > this.memoryMB + OVERHEAD_MB) this.kill(limitError("memory", limits));
+    if (this.jobs && usage && usage.memoryMB > this.memoryMB + OVERHEAD_MB) this.kill(limitError("memory", limits));
     else if (cpuSeconds > this.deadline) this.kill(limitError("timeout", limits));
     else if (waitedSeconds > 30 + 20 * limits.seconds) this.kill(new WorkerStalled("it stopped answering"));
   }

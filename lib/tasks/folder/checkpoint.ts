@@ -4,12 +4,13 @@ import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { failure, type Outcome } from "../../evolution/program/candidate.js";
 import { type ImportedProgram, importRun } from "../../evolution/import.js";
-import type { RunReader } from "../../evolution/reader.js";
+import type { RunReader } from "../../evolution/run.js";
 import { readTextFile } from "../../base/text-file.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { isRecord, parsePythonJson } from "./json.js";
 import { withPlainMarkers } from "./markers.js";
 import { toEvaluation } from "./openevolve-score.js";
+import { openRun } from "../../cluster/evolve.js";
 
 const MAX_PROGRAMS = 20_000;
 const MAX_ITERATION = 100_000;
@@ -52,13 +53,14 @@ export async function importCheckpoint(
   const stored = readPrograms(checkpoint);
   const features = Object.keys(metadata.feature_stats ?? {}).filter((name) => name !== "score");
   const best = readdirSync(checkpoint).find((name) => /^best_program\.\w+$/i.test(name));
-  return importRun(dir, {
+  importRun(dir, {
     tool: "openevolve",
     entry: `main${best ? extname(best).toLowerCase() : ".py"}`,
     islands: Math.max(1, metadata.islands.length),
     generations: metadata.last_iteration,
     programs: lineageOf(stored, features),
   });
+  return openRun(dir);
 }
 
 /** The numbered checkpoints in a folder, the latest first. */

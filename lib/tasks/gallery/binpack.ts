@@ -2,7 +2,8 @@ import { z } from "zod";
 import { sha256 } from "../../base/hash.js";
 import { parseOptions } from "../../base/options.js";
 import { packageFile } from "../../base/package.js";
-import { defineTask, type Evaluator, type Task } from "../../evolution/task/task.js";
+import type { Evaluator, Task } from "../../evolution/task/task.js";
+import { defineTask } from "../../evolution/define-task.js";
 import { type InitialOption, initialOption, judge, programText } from "./sources.js";
 import { type BinInstance, binpack as problem, excess } from "./verify/binpack.js";
 

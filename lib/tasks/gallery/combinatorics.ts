@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import { defineTask, type Task } from "../../evolution/task/task.js";
+import type { Task } from "../../evolution/task/task.js";
+import { defineTask } from "../../evolution/define-task.js";
 import { describeScore, judgeConstruction, type SearchOptions, searchOptions, searchTask } from "./search.js";
 import { type InitialOption, initialOption, programText } from "./sources.js";
 import { CAP_SETS, SORTING } from "./verify/records.js";

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
 import { Random } from "../../base/random.js";
-import { defineTask, type Evaluator, type Task } from "../../evolution/task/task.js";
+import type { Evaluator, Task } from "../../evolution/task/task.js";
+import { defineTask } from "../../evolution/define-task.js";
 import { type InitialOption, initialOption, judge, programText } from "./sources.js";
 import { scheduling as problem, type Workload } from "./verify/scheduling.js";
 

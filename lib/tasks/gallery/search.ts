@@ -1,7 +1,8 @@
 // What the tasks share whose program is a search: a budget, a start from the best so far, and a verifier as judge.
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { defineTask, type Evaluation, type Task } from "../../evolution/task/task.js";
+import type { Evaluation, Task } from "../../evolution/task/task.js";
+import { defineTask } from "../../evolution/define-task.js";
 import { ProgramError } from "../../sandbox/program.js";
 import type { Allowance } from "./programs/budget.js";
 import { type InitialOption, initialOption, judge, programText } from "./sources.js";

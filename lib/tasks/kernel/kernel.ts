@@ -4,7 +4,8 @@ import { packageFile } from "../../base/package.js";
 import { findBlocks } from "../../evolution/program/blocks.js";
 import { Random } from "../../base/random.js";
 import { hashFiles } from "../../evolution/program/source.js";
-import { defineTask, type Evaluator, type Task } from "../../evolution/task/task.js";
+import type { Evaluator, Task } from "../../evolution/task/task.js";
+import { defineTask } from "../../evolution/define-task.js";
 import { type Program, ProgramError } from "../../sandbox/program.js";
 import { randomFactors, wrongRow } from "./product.js";
 

@@ -1,7 +1,7 @@
 import type { AgentEvent } from "../../agent/history/events.js";
 import { CHARACTER_WIDTH, Chart, type ChartOptions, PALETTE } from "../shared/chart.js";
 import { loadPlot } from "../shared/lazy.js";
-import { emptyChart } from "../run/marks.js";
+import { emptyChart } from "../shared/marks.js";
 import { count, joined, shorten } from "../shared/text.js";
 import { type AgentSource, checkAgent } from "./source.js";
 import { MAX_ROWS } from "./tree.js";

@@ -1,7 +1,7 @@
 import type { ClusterSample } from "../../cluster/watch.js";
 import { Chart, type ChartOptions, PALETTE } from "../shared/chart.js";
 import { loadPlot } from "../shared/lazy.js";
-import { countAxis, emptyChart } from "../run/marks.js";
+import { countAxis, emptyChart } from "../shared/marks.js";
 import { count } from "../shared/text.js";
 
 const TITLE = "Queue depth and workers";

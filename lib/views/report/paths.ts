@@ -2,7 +2,7 @@
 import { homedir, tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { Candidate } from "../../evolution/program/candidate.js";
-import type { RunReader } from "../../evolution/reader.js";
+import type { RunReader } from "../../evolution/run.js";
 
 const START = String.raw`(?<![\w.:/\\)\]…])(?:file://)?`;
 const FOLDER = String.raw`[^\s/\\'"\x60<>|:*?]+`;

@@ -1,6 +1,6 @@
 import type { Measured } from "../../evolution/program/candidate.js";
 import type { RunEvent } from "../../evolution/history/events.js";
-import type { RunReader } from "../../evolution/reader.js";
+import type { RunReader } from "../../evolution/run.js";
 import { changes } from "../run/changes.js";
 import { code } from "../shared/code.js";
 import { convergence } from "../run/convergence.js";

@@ -3,7 +3,8 @@ import type { Point, RunRecord } from "../../evolution/history/records.js";
 import { Chart, type ChartOptions, type Key, PALETTE } from "../shared/chart.js";
 import { marginLabels, scoreRange, thin } from "../shared/layout.js";
 import { loadPlot } from "../shared/lazy.js";
-import { countAxis, dots, marginFor, MAX_DOTS, valueAxis, verticalAxis } from "./marks.js";
+import { countAxis, marginFor, valueAxis, verticalAxis } from "../shared/marks.js";
+import { dots, MAX_DOTS } from "./dots.js";
 import {
   checkRun,
   isRun,

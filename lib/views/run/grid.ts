@@ -3,7 +3,7 @@ import type { Feature } from "../../evolution/program/features.js";
 import type { RunRecord } from "../../evolution/history/records.js";
 import { Chart, type ChartOptions } from "../shared/chart.js";
 import { loadPlot } from "../shared/lazy.js";
-import { identified } from "./marks.js";
+import { identified } from "../shared/marks.js";
 import { checkRun, momentOf, type RunChartOptions, scoresOf, topOf } from "./points.js";
 import { count, formatNumber, joined, shorten } from "../shared/text.js";
 

@@ -2,7 +2,7 @@ import type { RunRecord } from "../../evolution/history/records.js";
 import { Chart, type ChartOptions, type Key, PALETTE } from "../shared/chart.js";
 import { marginLabels, scoreRange, thin } from "../shared/layout.js";
 import { loadPlot } from "../shared/lazy.js";
-import { emptyChart, identified, marginFor, valueAxis, verticalAxis } from "./marks.js";
+import { emptyChart, identified, marginFor, valueAxis, verticalAxis } from "../shared/marks.js";
 import {
   checkRun,
   describePoint,

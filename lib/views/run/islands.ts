@@ -2,7 +2,8 @@ import type { Point, RunRecord } from "../../evolution/history/records.js";
 import { Chart, type ChartOptions, type Key, PALETTE } from "../shared/chart.js";
 import { marginLabels, scoreRange, thin } from "../shared/layout.js";
 import { loadPlot } from "../shared/lazy.js";
-import { countAxis, dots, marginFor, verticalAxis } from "./marks.js";
+import { countAxis, marginFor, verticalAxis } from "../shared/marks.js";
+import { dots } from "./dots.js";
 import { checkRun, momentOf, recordsOf, type RunChartOptions, scoresOf, topOf } from "./points.js";
 import { count, formatNumber, joined, shorten } from "../shared/text.js";
 

@@ -2,7 +2,8 @@ import type { Point, RunRecord } from "../../evolution/history/records.js";
 import { Chart, type ChartOptions, PALETTE } from "../shared/chart.js";
 import { scoreRange, thin } from "../shared/layout.js";
 import { loadPlot } from "../shared/lazy.js";
-import { dots, identified, MAX_DOTS, valueAxis, verticalAxis } from "./marks.js";
+import { identified, valueAxis, verticalAxis } from "../shared/marks.js";
+import { dots, MAX_DOTS } from "./dots.js";
 import { checkRun, describePoint, isScored, momentOf, type RunChartOptions } from "./points.js";
 import { count, formatNumber, joined, shorten } from "../shared/text.js";
 

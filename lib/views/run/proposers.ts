@@ -1,7 +1,7 @@
 import type { Point, RunRecord } from "../../evolution/history/records.js";
 import { type Bar, barChart, groupBy } from "../shared/bars.js";
 import type { Chart } from "../shared/chart.js";
-import { emptyChart } from "./marks.js";
+import { emptyChart } from "../shared/marks.js";
 import { checkRun, describePoint, makerOf, momentOf, recordsOf, type RunChartOptions } from "./points.js";
 import { count, formatGain, joined, shorten } from "../shared/text.js";
 

@@ -1,6 +1,6 @@
 import { Chart, type ChartOptions, PALETTE } from "./chart.js";
 import { loadPlot } from "./lazy.js";
-import { identified } from "../run/marks.js";
+import { identified } from "./marks.js";
 import { shorten } from "./text.js";
 
 export interface Bar {

@@ -6,7 +6,7 @@ import { createAgent } from "../../../lib/agent/create.js";
 import { scriptedModel } from "../../../lib/agent/scripted.js";
 import { defineTool } from "../../../lib/agent/tools/tool.js";
 import { evolve } from "../../../lib/evolution/evolve.js";
-import { defineTask } from "../../../lib/evolution/task/task.js";
+import { defineTask } from "../../../lib/evolution/define-task.js";
 import { openMemory } from "../../../lib/memory/memory.js";
 import { call, folderWith, opener, read, resultOf, said, script, together } from "../../support/agents.js";
 import { scratch } from "../../support/scratch.js";

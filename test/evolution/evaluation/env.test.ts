@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
-import { defineTask } from "../../../lib/evolution/task/task.js";
+import { defineTask } from "../../../lib/evolution/define-task.js";
 import { objectView } from "../../../lib/views/objects.js";
 import { report } from "../../../lib/views/report/report.js";
 import { scripted } from "../../support/scripted.js";

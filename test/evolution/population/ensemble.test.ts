@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pickByYield } from "../../../lib/evolution/population/ensemble.js";
+import { pickByYield } from "../../../lib/evolution/population/bandit.js";
 import { Random } from "../../../lib/base/random.js";
 import { adding, scripted } from "../../support/scripted.js";
 import { closeRuns, curveTask, start } from "../../support/tasks.js";

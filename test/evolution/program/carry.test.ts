@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { evolve } from "../../../lib/evolution/evolve.js";
-import { defineTask } from "../../../lib/evolution/task/task.js";
+import { defineTask } from "../../../lib/evolution/define-task.js";
 import { replay } from "../../../lib/tasks/restore.js";
 import { scratch } from "../../support/scratch.js";
 

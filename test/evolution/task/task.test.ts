@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { defineTask } from "../../../lib/evolution/task/task.js";
+import { defineTask } from "../../../lib/evolution/define-task.js";
 import { curveTask, fitAt, programOf } from "../../support/tasks.js";
 
 describe("defineTask", () => {

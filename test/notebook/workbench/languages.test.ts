@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { evolve } from "../../../lib/evolution/evolve.js";
-import { defineTask } from "../../../lib/evolution/task/task.js";
+import { defineTask } from "../../../lib/evolution/define-task.js";
 import { which } from "../../../lib/sandbox/which.js";
 import { needs } from "../../sandbox/needs.js";
 import { eventually } from "../../support/eventually.js";

@@ -6,7 +6,7 @@ import { fingerprint } from "../../../lib/evolution/program/fingerprint.js";
 import { applyReply } from "../../../lib/evolution/proposers/prompting/edits.js";
 import { applyRewrite } from "../../../lib/evolution/proposers/prompting/rewrite.js";
 import { checkSyntax } from "../../../lib/evolution/proposers/prompting/syntax.js";
-import { defineTask } from "../../../lib/evolution/task/task.js";
+import { defineTask } from "../../../lib/evolution/define-task.js";
 import { osIsolation } from "../../../lib/sandbox/backends/levels.js";
 import { ProgramError } from "../../../lib/sandbox/program.js";
 import { replay } from "../../../lib/tasks/restore.js";

@@ -4,8 +4,7 @@ import type { Proposal, ProposalRequest } from "../proposer.js";
 import { Draft } from "./draft.js";
 import { dialectOf, languageOf, readerOf } from "./languages.js";
 import { applyLevel, chooseLevel, strengthOf } from "./levels.js";
-import type { Level } from "./mutator.js";
-import type { Outline } from "./outline.js";
+import type { Level, Outline } from "./outline.js";
 
 /** The longest file that is read, in characters. */
 export const MAX_FILE_SIZE = 100_000;

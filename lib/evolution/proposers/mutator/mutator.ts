@@ -2,8 +2,7 @@ import { z } from "zod";
 import { parseOptions } from "../../../base/options.js";
 import type { Proposer } from "../proposer.js";
 import type { Breeder } from "./breeder.js";
-
-export type Level = "constants" | "operators" | "structure" | "crossover";
+import type { Level } from "./outline.js";
 
 const LEVELS: readonly Level[] = ["constants", "operators", "structure", "crossover"];
 

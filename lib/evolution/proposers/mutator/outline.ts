@@ -1,8 +1,9 @@
 import type { Block } from "../../program/blocks.js";
 import type { Expression } from "./expression.js";
-import type { Level } from "./mutator.js";
 
 // All that the moves know of a file. A language provides `Language`; nothing else in this folder reads its syntax.
+
+export type Level = "constants" | "operators" | "structure" | "crossover";
 
 export interface Span {
   readonly start: number;

@@ -1,17 +1,10 @@
 import { createRequire } from "node:module";
 import type { ModelRequest } from "../../../models/model.js";
 import { withoutReasoning } from "../../../models/reply-text.js";
+import type { Reflection } from "../../history/events.js";
 import type { Candidate } from "../../program/candidate.js";
-import type { Yield } from "../../population/ensemble.js";
+import type { Yield } from "../../population/bandit.js";
 import { clip, describe, fenced } from "./listing.js";
-
-/** What a model made of the search so far. */
-export interface Reflection {
-  /** Replaces the lessons in later prompts. */
-  readonly lessons?: string;
-  /** A new meta-prompt, which stays in use for as long as its children gain. */
-  readonly advice?: string;
-}
 
 export interface ReflectionInput {
   readonly goal: string;

@@ -5,15 +5,7 @@ import { apply, type Expression, number } from "../../proposers/mutator/expressi
 import { dialectOf, readerOf } from "../../proposers/mutator/languages.js";
 import type { Language, Outline, Site, Span } from "../../proposers/mutator/outline.js";
 import { typescript } from "../../proposers/mutator/typescript/language.js";
-import { statementCuts } from "./statements.js";
-
-/** A way to take one part out of a file: the span's text gives way to `replacement`. */
-export interface Cut extends Span {
-  readonly kind: string;
-  /** The text of the part that goes. */
-  readonly text: string;
-  readonly replacement: string;
-}
+import { type Cut, statementCuts } from "./statements.js";
 
 export interface FileCut extends Cut {
   readonly path: string;

@@ -4,7 +4,7 @@ import type { Draft } from "../../history/entries.js";
 import { parseOptions } from "../../../base/options.js";
 import { hashFiles } from "../../program/source.js";
 import { recheckIfDue } from "../../generation/recheck.js";
-import type { Workshop } from "../../generation/context.js";
+import type { RunContext } from "../../generation/context.js";
 import type { Part, Trial } from "./prune.js";
 
 export interface SimplifyOptions {
@@ -35,15 +35,14 @@ const schema = z.strictObject({ tolerance: z.number().min(0).default(0), evaluat
 
 /** Simplifies a candidate and records the result, between two generations. Each score is stored, so a repeat is free. */
 export async function simplify(
-  workshop: Workshop,
+  context: RunContext,
   id: string,
   options: SimplifyOptions,
   inTurn: <T>(change: () => T) => Promise<T>,
   signal: AbortSignal,
 ): Promise<Simplification> {
   const { tolerance, evaluations } = parseOptions(schema, options, "simplify");
-  const { scorer, engine } = workshop;
-  const { history } = engine.nursery;
+  const { scorer, engine, history } = context;
   const original = history.candidate(history.entry(id));
   if (original.score === null)
     throw new Error(`Candidate ${id} failed (${original.status}), so it cannot be simplified.`);
@@ -54,7 +53,7 @@ export async function simplify(
   } catch (error) {
     throw new Error(`Candidate ${id} cannot be simplified: ${(error as Error).message}.`, { cause: error });
   }
-  await recheckIfDue(workshop, signal);
+  await recheckIfDue(context, signal);
 
   const tried = new Map<string, Promise<Outcome>>();
   const trial: Trial = async (files) => {

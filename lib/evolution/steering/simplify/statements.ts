@@ -1,9 +1,16 @@
 import { parse } from "@babel/parser";
 import type { IfStatement, Node } from "@babel/types";
 import type { Block } from "../../program/blocks.js";
-import type { Site } from "../../proposers/mutator/outline.js";
+import type { Site, Span } from "../../proposers/mutator/outline.js";
 import { contains, isFunction, Tree } from "../../proposers/mutator/typescript/tree.js";
-import type { Cut } from "./cuts.js";
+
+/** A way to take one part out of a file: the span's text gives way to `replacement`. */
+export interface Cut extends Span {
+  readonly kind: string;
+  /** The text of the part that goes. */
+  readonly text: string;
+  readonly replacement: string;
+}
 
 /** Statements that no score can speak for: types, and what other files rely on. */
 const KEPT = /^(TS|Import|Export)/;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { evolve } from "../../../../lib/evolution/evolve.js";
 import type { Run } from "../../../../lib/evolution/run.js";
 import type { RunOptions } from "../../../../lib/evolution/options.js";
-import { defineTask } from "../../../../lib/evolution/task/task.js";
+import { defineTask } from "../../../../lib/evolution/define-task.js";
 import {
   block,
   type ModelServer,

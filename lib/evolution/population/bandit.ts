@@ -1,14 +1,6 @@
+import type { Arm } from "../history/settings.js";
 import type { Member } from "./archive.js";
 import type { Random } from "../../base/random.js";
-
-/** A proposer's place in the search, as stored. */
-export interface Arm {
-  readonly name: string;
-  /** Its fixed weight. Null when the bandit decides. */
-  readonly weight: number | null;
-  /** It only gets parents among this many best programs. */
-  readonly top: number | null;
-}
 
 /** A record of recent proposals. `reward` counts 1 for a new best on an island, and less for beating the parent. */
 export interface Yield {

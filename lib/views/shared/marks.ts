@@ -1,12 +1,6 @@
 // Marks and axes that several charts share.
-import type { DotOptions, Markish, RenderFunction, ScaleOptions } from "@observablehq/plot";
-import type { Point } from "../../evolution/history/records.js";
-import { CHARACTER_WIDTH, Chart, type ChartOptions } from "../shared/chart.js";
-import { loadPlot } from "../shared/lazy.js";
-import { describePoint } from "./points.js";
-
-/** The most candidates that a chart draws as a cloud of dots. */
-export const MAX_DOTS = 2000;
+import type { RenderFunction, ScaleOptions } from "@observablehq/plot";
+import { CHARACTER_WIDTH, Chart, type ChartOptions } from "./chart.js";
 
 /** Options that give each shape of a mark its item's id as `data-id`, and a title. */
 export function identified<T extends { readonly id?: string }>(
@@ -24,11 +18,6 @@ export function identified<T extends { readonly id?: string }>(
       return group;
     },
   };
-}
-
-/** A dot for each candidate. */
-export function dots<T extends Point>(points: readonly T[], options: DotOptions): Markish {
-  return loadPlot().dot(points, { ...options, ...identified(points, describePoint) });
 }
 
 /** An axis of counts from 0, with whole ticks. */

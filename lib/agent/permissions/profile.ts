@@ -1,7 +1,7 @@
 import { pinned, type Profile } from "../../sandbox/profile.js";
 import { findNode } from "../../sandbox/native/runtimes.js";
-import { type Access, diskLimits, granted, mountOf, privacyOf } from "../permissions/access.js";
-import { pythonIfAny } from "../skills/python.js";
+import { type Access, diskLimits, granted, mountOf, privacyOf } from "./access.js";
+import { pythonIfAny } from "./python.js";
 import type { ToolContext } from "../tools/tool.js";
 
 /** The rights of the agent that makes a call. */
