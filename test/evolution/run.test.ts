@@ -63,7 +63,7 @@ describe("a run", () => {
     });
   }
 
-  it("evaluates no program twice, also across an interrupt", async () => {
+  it("evaluates no program twice but the first and the best, also across an interrupt", async () => {
     const seen = [];
     const evaluate = async (program) => {
       if (seen.length === 9) {
@@ -86,7 +86,8 @@ describe("a run", () => {
     await run.until({ generation: 5 });
     const copy = await run.inject(run.best().code);
     assert.deepEqual([copy.duplicateOf, copy.score], [run.best().id, run.best().score]);
-    assert.equal(new Set(seen).size, seen.length);
+    const again = seen.filter((code, i) => seen.indexOf(code) < i);
+    assert.deepEqual(again, [run.candidates()[0].code, run.best().code]);
     assert.deepEqual(run.candidates({ generation: 5 }), (await (await start()).until({ generation: 5 })).candidates());
   });
 

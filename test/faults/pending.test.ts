@@ -32,7 +32,7 @@ describe("a kill loses no finished evaluation", () => {
 
   it("under start (scripted model)", async () => {
     const model = scripted((_, index) => `\`\`\`ts\n${constant(index + 2)}\`\`\``);
-    const options = { model, batch: 3, lag: 0, workers: 2, prompt: { operators: ["rewrite"] } };
+    const options = { model, batch: 3, workers: 2, prompt: { operators: ["rewrite"] } };
     const [first, second] = [watched(4), watched(null)];
     const run = await start(first.task, options);
     run.start();

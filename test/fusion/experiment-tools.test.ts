@@ -94,7 +94,7 @@ describe("experimentTools (scripted replies)", function () {
 
   it("close a run that opens only after the agent has been closed", async () => {
     let [release, isOpened]: any[] = [];
-    const slow = curveTask({ evaluate: () => new Promise((resolve) => (release = () => resolve(1))) });
+    const slow = curveTask({ evaluate: () => (release ? 1 : new Promise((resolve) => (release = () => resolve(1)))) });
     const [dir, { budget }] = [scratch(), await start()];
     const tools = experimentTools({ tasks: { curve: slow }, dir, workers: 1 }).map((tool) => ({
       ...tool,

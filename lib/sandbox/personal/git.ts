@@ -25,7 +25,7 @@ const COMMAND_KEY =
   /^(alias|pager)\.|\.(clean|smudge|process|textconv|\w*command|driver|cmd|external|fsmonitor|editor|pager|helper|program|askpass|difffilter)$/;
 /** A word in the place of a command or of an interpreter's script, also after `$(git rev-parse --show-toplevel)/`. */
 const SCRIPT =
-  /(?:^|[;&|!(]|(?:^|\s)(?:\.|sh|bash|node|python3?|ruby|perl|exec|source|if|then|do) ) *"?(?:\$(?:\([^()\n]*\)|\{?\w+\}?)"?\/)?([\w./-]+)(?![\w./=-])/gm;
+  /(?<=^|[;&|!(]|(?:^|[\s;&|(])(?:\.|sh|bash|node|python3?|ruby|perl|exec|source|if|then|do) ) *"?(?:\$(?:\([^()\n]*\)|\{?\w+\}?)"?\/)?([\w./-]+)(?![\w./=-])/gm;
 
 /** What can make git run a command for the repositories in and around these real folders. */
 export function gitControls(folders: readonly string[]): GitControls {

@@ -96,7 +96,7 @@ describe("a command in the user's folder", () => {
     assert.equal(await shell(`${work}; git clone -q . x; git worktree add -q y`), "[exited with status 0]");
     const more = "set -e; git -C x config user.name n; git -C y commit -q --allow-empty -m three; rm -rf x";
     assert.equal(await shell(more), "[exited with status 0]");
-    assert.equal(user("git log --format=%s y; git fsck 2>&1 --no-dangling"), "three\ntwo\none\n");
+    assert.equal(user("git log --format=%s y --; git fsck 2>&1 --no-dangling"), "three\ntwo\none\n");
   });
 
   it("is told what was set aside, and its repository keeps the harmless settings", async () => {
@@ -115,7 +115,8 @@ describe("a command in the user's folder", () => {
     const profile = { cwd: kit.workspace, personal: [kit.workspace], mounts: [{ path: kit.workspace, write: true }] };
     const script = `const { startCommand } = await import("./dist/sandbox/process/command.js");
       startCommand(["sh", "-c", ${JSON.stringify(plant)}], ${JSON.stringify(profile)});
-      while (!(await import("node:fs")).existsSync(${JSON.stringify(at("commondir"))}));
+      const { existsSync } = await import("node:fs");
+      for (let i = 0; i < 2000 && !existsSync(${JSON.stringify(at("commondir"))}); i++) await new Promise((go) => setTimeout(go, 10));
       process.kill(process.pid, "SIGKILL");`;
     spawn(process.execPath, ["--input-type=module", "-e", script], { stdio: "inherit" });
     await eventually(() => existsSync(at("commondir.disabled~")), "the look after a kill");

@@ -21,7 +21,8 @@ describe("staged and repeated evaluation", () => {
       ["screened", "screened", "ok", "ok", "screened", "invalid"],
     );
     assert.equal(children[0].reason, "stage 1 scored -3, and -1.5 was needed");
-    assert.deepEqual(full.toSorted(), [-1, 0, 1]);
+    // The initial program is scored twice, to see whether the task is noisy, and so is the best.
+    assert.deepEqual(full.toSorted(), [-1, 0, 0, 1, 1]);
     assert.equal((await run.inject(children[4].code)).id, run.best().id);
   });
 

@@ -33,13 +33,13 @@ describe("near-duplicates", () => {
   it("cost no evaluation unless asked, and a person may still add one", async () => {
     const model = scripted((_, i) => block("1.5;", `1.50; // take ${i}`));
     let evaluations = 0;
-    const task = curveTask({ evaluate: () => ++evaluations, recheck: "reopen" });
+    const task = curveTask({ evaluate: ({ code }) => (evaluations++, code.length), recheck: "reopen" });
     const run = await start(task, { model });
     await warningsOf(() => run.step());
     const [initial, twin] = run.candidates();
-    assert.deepEqual([evaluations, twin.status, twin.reason.includes(initial.id)], [1, "near-duplicate", true]);
+    assert.deepEqual([evaluations, twin.status, twin.reason.includes(initial.id)], [2, "near-duplicate", true]);
     assert.equal((await run.inject(twin.code)).id, run.best().id);
     await (await start(task, { model, rejectSimilar: false })).step();
-    assert.equal(evaluations, 2 + 7);
+    assert.equal(evaluations, 2 + 1 + 2 + 6 + 1);
   });
 });

@@ -88,8 +88,8 @@ describe("a task that does not say that it is noisy", () => {
     const seen = new Set<string>();
     const evaluate = ({ code }) => (seen.has(code) ? 0 : (seen.add(code), 100 + seen.size));
     const task = numberTask(() => 0, { evaluate });
-    const options = { dir: newDir(), seeds: 1, candidates: 4, batch: 2, workers: 1 };
-    const { variants } = await compare(task, { one: { islands: 1 }, two: { islands: 2 } }, options);
+    const options = { dir: newDir(), seeds: 1, until: { candidates: 4 }, batch: 2, workers: 1 };
+    const { variants } = await compare(task, { ...options, variants: { one: { islands: 1 }, two: { islands: 2 } } });
     assert.deepEqual(
       variants.map(({ score }) => score.mean),
       [0, 0],

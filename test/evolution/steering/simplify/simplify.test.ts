@@ -62,10 +62,10 @@ describe("run.simplify", function () {
     assert.deepEqual([seen.length, run.candidates().length], [6, 1]);
 
     const result = await run.simplify(id);
-    // Beside those tried: the initial program, and the one that was interrupted.
-    assert.equal(seen.length, result.evaluations + 2);
+    // Beside those tried: the initial program twice, and the one that was interrupted.
+    assert.equal(seen.length, result.evaluations + 3);
     assert.deepEqual(await run.simplify(id), result);
-    assert.deepEqual([seen.length, run.candidates().length], [result.evaluations + 2, 2]);
+    assert.deepEqual([seen.length, run.candidates().length], [result.evaluations + 3, 2]);
     assert.deepEqual(await (await begin(BLOATED, {}, { workers: 3 })).run.simplify(id), result);
   });
 
@@ -90,7 +90,7 @@ describe("run.simplify", function () {
     const evaluate = (program) => (calls++, missAt(3)(program));
     const { run, id } = await begin(BLOATED, { evaluate, recheck: "reopen" });
     const result = await run.simplify(id, { evaluations: 4 });
-    assert.deepEqual([calls, result.evaluations, result.complete, result.candidate.score], [5, 4, false, 0]);
+    assert.deepEqual([calls, result.evaluations, result.complete, result.candidate.score], [6, 4, false, 0]);
     assert.match(String(simplification(result)), /more might go[^]*unmeasured/);
   });
 
