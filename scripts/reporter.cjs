@@ -7,6 +7,10 @@ module.exports = class extends (mocha.default ?? mocha).reporters.Spec {
     super(runner, options);
     // A run that is cut short never reaches the list of failures.
     runner.on("fail", (_test, error) => console.log(String(error?.message).slice(0, 2000)));
-    runner.once("end", () => writeFileSync(process.env.EVOSAGE_TEST_COUNTS, JSON.stringify(runner.stats)));
+    const skipped = [];
+    runner.on("pending", (test) => skipped.push(test.fullTitle()));
+    runner.once("end", () =>
+      writeFileSync(process.env.EVOSAGE_TEST_COUNTS, JSON.stringify({ ...runner.stats, skipped })),
+    );
   }
 };

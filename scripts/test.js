@@ -1,4 +1,4 @@
-// npm test: set up, type-check, lint, then mocha with any arguments. The last line counts what passed and failed.
+// npm test: set up, type-check, lint, then mocha with any arguments. It ends with what was skipped, and the counts.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -37,11 +37,21 @@ const succeeded = run(process.execPath, [...mocha, ...(namesFiles ? [] : everyth
   stdio: "inherit",
   env: { ...process.env, EVOSAGE_TEST_COUNTS: countsFile },
 });
-const { passes = 0, failures = 0 } = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, "utf8")) : {};
+const {
+  passes = 0,
+  failures = 0,
+  skipped = [],
+} = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, "utf8")) : {};
 rmSync(folder, { recursive: true });
 if (failures === 0) checks.Mocha = succeeded;
 
+const REASON = / \[skipped: ([^]*)\]/;
+const reasonOf = (title) => REASON.exec(title)?.[1] ?? "no reason was given";
+for (const reason of new Set(skipped.map(reasonOf))) {
+  const titles = skipped.filter((title) => reasonOf(title) === reason).map((title) => `  ${title.replace(REASON, "")}`);
+  console.log([`Skipped (${reason}):`, ...titles].join("\n"));
+}
 const broken = Object.keys(checks).filter((name) => !checks[name]);
 for (const name of broken) console.log(`${name} failed; the cause is above.`);
-console.log(`${passes} passed, ${failures + broken.length} failed`);
+console.log(`${passes} passed, ${failures + broken.length} failed, ${skipped.length} skipped`);
 process.exitCode = failures + broken.length === 0 ? 0 : 1;

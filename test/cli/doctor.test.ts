@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { setUpJupyter } from "../../lib/notebook/jupyter.js";
 import { scratch } from "../support/scratch.js";
+import { onlyOnLinux } from "../support/skip.js";
 
 function doctor(env: object) {
   const args = [join(PACKAGE_ROOT, "dist/cli/main.js"), "doctor", "--json"];
@@ -44,7 +45,7 @@ describe("evosage doctor", () => {
   });
 
   it("is only partly ready with no sandbox, and not ready with one that is blocked", function () {
-    if (process.platform !== "linux") this.skip();
+    onlyOnLinux(this);
     const folder = scratch();
     // So that nothing is missing for notebooks.
     writeFileSync(join(folder, "micromamba"), "#!/bin/sh\n", { mode: 0o755 });

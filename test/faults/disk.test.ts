@@ -3,6 +3,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { scratch } from "../support/scratch.js";
+import { skip } from "../support/skip.js";
 
 const script = fileURLToPath(new URL("on-a-small-disk.js", import.meta.url));
 const unshare = ["--map-root-user", "--mount"];
@@ -16,7 +17,8 @@ async function play(scenario) {
 describe("a run on a small disk in a private mount namespace", function () {
   this.timeout(300_000);
   before(function () {
-    if (!process.env.CI && spawnSync("unshare", [...unshare, "true"]).status !== 0) this.skip();
+    if (!process.env.CI && spawnSync("unshare", [...unshare, "true"]).status !== 0)
+      skip(this, "unshare cannot mount a small disk here");
   });
 
   it("says that the disk is full, loses nothing, and goes on once there is room", () => play("full"));

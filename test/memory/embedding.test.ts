@@ -10,6 +10,7 @@ import { openMemory } from "../../lib/memory/memory.js";
 import { dot, embedAll, resolveEmbedder } from "../../lib/models/embeddings/embedding.js";
 import { scratch } from "../support/scratch.js";
 import { byTopic, texts } from "./back-ends.js";
+import { skip } from "../support/skip.js";
 
 async function withVariables<T>(variables: Record<string, string>, work: () => Promise<T>): Promise<T> {
   const before = { ...process.env };
@@ -32,8 +33,7 @@ describe("the local embedding model", function () {
       embedder = await withVariables({ XDG_CACHE_HOME: cache }, () => resolveEmbedder("local"));
     } catch (error) {
       if (process.env.CI === "true") throw error;
-      console.log(`    Skipped: ${error.message}`);
-      this.skip();
+      skip(this, error.message);
     }
   });
   after(() => embedder?.close());

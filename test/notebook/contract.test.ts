@@ -7,6 +7,7 @@ import { descendants, type Kernel, processStatus, startKernel } from "../support
 
 const CONTRACT = String.raw`
 import { evolve, openRun, defineTask, tasks, rules, plot, show, openMemory } from "evosage";
+import { onlyOnLinux } from "../support/skip.js";
 
 const run = await evolve(tasks.cfr(), { dir: "runs/cfr", seed: 1, batch: 20 });
 await run.until({ generation: 5 });
@@ -80,7 +81,7 @@ describe("the library in cells, under Jupyter", function () {
     }), { dir: "runs/slow", batch: 4, workers: 1 });`;
 
   it("stops the work when a cell is interrupted, and goes on afterwards", async function () {
-    if (process.platform !== "linux") this.skip();
+    onlyOnLinux(this);
     await kernel.run(SLOW);
     await kernel.run("await slow.step();");
     const cell = kernel.attempt("mode.spin = true; await slow.until({ generation: 1000 });");

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../support/eventually.js";
 import { type Kernel, processStatus, startKernel } from "../support/jupyter.js";
+import { onlyOnLinux } from "../support/skip.js";
 
 describe("the kernel, under Jupyter", function () {
   this.timeout(300_000);
@@ -75,7 +76,7 @@ describe("the kernel, under Jupyter", function () {
   });
 
   it("ends with its server, even while a cell spins", async function () {
-    if (process.platform !== "linux") this.skip();
+    onlyOnLinux(this);
     kernel.attempt(`await 0; writeFileSync("spin", ""); for (;;);`).catch(() => {});
     await eventually(() => existsSync(join(kernel.folder, "spin")), "the cell began");
     assert.ok(processStatus(kernel.pid));

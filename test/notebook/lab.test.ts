@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { type Lab, openLab } from "../support/lab.js";
 import { which } from "../../lib/sandbox/which.js";
+import { skip } from "../support/skip.js";
 
 describe("JupyterLab, in Chromium", function () {
   this.timeout(600_000);
   let lab: Lab;
   before(async function () {
-    if (!which("chromium") && process.env.CI !== "true") this.skip();
+    if (!which("chromium") && process.env.CI !== "true") skip(this, "it needs Chromium");
     lab = await openLab();
   });
   after(() => lab?.close());

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { packageFile, packagePath } from "../../lib/base/package.js";
 import { seatbeltOptions } from "../../lib/sandbox/backends/seatbelt.js";
 import { scratch } from "../support/scratch.js";
+import { onlyOnLinux } from "../support/skip.js";
 
 function printed(code, options) {
   const script = `try { ${code} } catch (error) { console.log(error.message); }`;
@@ -42,7 +43,7 @@ describe("on npm 12, which runs no install script unasked,", () => {
 
 describe("on Ubuntu 24.04, with a stand-in for a bubblewrap that AppArmor stops,", () => {
   it("createAgent names the cause and its cure, unless the agent needs no sandbox", function () {
-    if (process.platform !== "linux") this.skip();
+    onlyOnLinux(this);
     const cwd = scratch();
     const script = "#!/bin/sh\necho 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' >&2; exit 1";
     writeFileSync(join(cwd, "bwrap"), script, { mode: 0o755 });

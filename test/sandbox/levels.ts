@@ -4,6 +4,7 @@ import { checkIsolation } from "../../lib/sandbox/typescript/isolation.js";
 import { type Isolation, type Limits, ProgramError, type Source } from "../../lib/sandbox/program.js";
 import { Sandbox } from "../../lib/sandbox/typescript/sandbox.js";
 import { eventually } from "../support/eventually.js";
+import { skip } from "../support/skip.js";
 
 export const source = (code: string | Record<string, string>): Source => ({
   entry: "main.ts",
@@ -49,7 +50,7 @@ export function atEachLevel(title: string, suite: (level: Level) => void): void 
           checkIsolation(isolation);
         } catch (error) {
           if (process.env.CI === "true") throw error;
-          this.skip();
+          skip(this, error.message);
         }
         level.sandbox = new Sandbox({ workers: 1, isolation });
       });

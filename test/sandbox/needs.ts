@@ -1,5 +1,6 @@
 import { osIsolation } from "../../lib/sandbox/backends/levels.js";
 import { which } from "../../lib/sandbox/which.js";
+import { skip } from "../support/skip.js";
 
 /** Skips a suite where there is no sandbox or one of these programs is missing, except in CI. */
 export function needs(...programs: string[]): void {
@@ -9,7 +10,7 @@ export function needs(...programs: string[]): void {
       for (const name of programs) if (!which(name)) throw new Error(`${name} is not installed.`);
     } catch (error) {
       if (process.env.CI === "true") throw error;
-      this.skip();
+      skip(this, error.message);
     }
   });
 }

@@ -39,13 +39,26 @@ describe("datasets/cfr-comparison.json", () => {
   });
 
   for (const [game, row] of Object.entries(independent)) {
-    it(`agrees with a separate implementation on ${game}`, () => {
+    it(`agrees with a separate implementation on ${game}, as stored`, () => {
       columns.forEach((rule, k) => {
-        // This cell is 18 times off. Rounding alone moves it by more than that; see docs/rules.md.
+        // This cell is 18 times off. Rounding alone moves it by more than that; see docs/figures.md.
         const chaotic = game === "Leduc 3p" && rule === "aod";
         if (row[k] === null || chaotic) return;
         assertWithinFactor(at(game, rule, 1000), row[k], rule === "aod" ? 10 : 2, rule);
       });
+    });
+  }
+
+  // The three largest games would take minutes, so their cells are computed up to an early checkpoint.
+  const LARGE = ["Leduc 3p", "Liar's Dice 6", "Goofspiel 5"];
+  for (const [game, row] of Object.entries(independent)) {
+    it(`is computed again for every rule on ${game}`, async () => {
+      const until = LARGE.includes(game) ? stored.checkpoints.find((iteration) => iteration >= 10) : 1000;
+      for (const [k, rule] of columns.entries()) {
+        const { exploitability } = await (await createSolver(stored.games[game], { rule })).step(until);
+        assertWithinFactor(exploitability, at(game, rule, until), 1.1, `${rule}, against the file`);
+        if (until === 1000) assertWithinFactor(exploitability, row[k], rule === "aod" ? 10 : 2, rule);
+      }
     });
   }
 

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { scratch } from "./scratch.js";
+import { skip } from "./skip.js";
 
 const script = fileURLToPath(new URL("../../scripts/neo4j.js", import.meta.url));
 
@@ -14,8 +15,7 @@ let started: Promise<{ url: string; home: string }> | undefined;
 /** The server's address and folder. Without Java or Maven the test is skipped, except in CI. */
 export async function neo4j(context: Mocha.Context): Promise<{ url: string; home: string }> {
   if (process.env.CI !== "true" && ["java", "mvn"].some((program) => spawnSync(program, ["-version"]).error)) {
-    console.log("    Skipped: Neo4j needs Java 17 and Maven.");
-    context.skip();
+    skip(context, "Neo4j needs Java 17 and Maven");
   }
   context.timeout(900_000);
   return (started ??= start());

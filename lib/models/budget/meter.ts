@@ -44,7 +44,11 @@ export async function ask(model: Model, request: ModelRequest, options: AskOptio
     return reply;
   };
   // Whoever made such a model meters and retries behind it.
-  if (model.unmetered) return complete(request);
+  if (model.unmetered) {
+    const reply = await complete(request);
+    onReply?.(reply, false);
+    return reply;
+  }
 
   const gauge = gaugeOf(budget.ledger, model);
   const { tokens, learn } = gauge.measure(request);

@@ -20,7 +20,11 @@ export function combine(a: Spend, b: Spend, how: (a: number, b: number) => numbe
 }
 
 /** What a budget needs to know of a model, for text or for embeddings. */
-export type Priced = Pick<Model, "name" | "price" | "maxTokens" | "server" | "unmetered" | "replayed">;
+export interface Priced extends Pick<Model, "name" | "price" | "maxTokens"> {
+  readonly server?: string;
+  readonly unmetered?: boolean;
+  readonly replayed?: boolean;
+}
 
 /** The cost of one call. A model of unknown price costs no dollars here, which is why a money budget refuses it. */
 export function costOf({ price }: Priced, { input, output, cacheRead = 0, cacheWrite = 0 }: Usage): Spend {

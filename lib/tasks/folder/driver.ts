@@ -127,7 +127,9 @@ export class Driver {
       }, POLL_MS);
     });
     try {
-      return await Promise.race([evaluator.exchange(request), late, program?.ending() ?? late]);
+      // The program's process also ends, with no fault, when the evaluator's does.
+      const failed = program?.command.done.then(({ status }) => (status === "ok" ? late : program.ending()));
+      return await Promise.race([evaluator.exchange(request), late, failed ?? late]);
     } finally {
       clearInterval(timer);
     }

@@ -5,6 +5,7 @@ import { openMemory } from "../../../lib/memory/memory.js";
 import { which } from "../../../lib/sandbox/which.js";
 import { setVariables } from "../../support/model-server.js";
 import { equip, folder } from "./support.js";
+import { skip } from "../../support/skip.js";
 
 describe("toolkits, with the real programs in the sandbox", function () {
   this.timeout(300_000);
@@ -12,7 +13,8 @@ describe("toolkits, with the real programs in the sandbox", function () {
   beforeEach(() => (kit = equip({ fixtures: true })));
   afterEach(() => kit.toolset.close());
 
-  const needs = (test, ...programs) => process.env.CI || programs.every((name) => which(name)) || test.skip();
+  const needs = (test, ...programs) =>
+    process.env.CI || programs.every((name) => which(name)) || skip(test, `it needs ${programs.join(", ")}`);
   const mend = () =>
     kit.use("replace_in_file", { path: "record.c", old: "length > size - 2", new: "length > size - 2 || length > 8" });
 

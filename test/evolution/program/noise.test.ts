@@ -85,8 +85,12 @@ describe("a task that does not say that it is noisy", () => {
   });
 
   it("is compared by fresh measurements", async () => {
-    const seen = new Set<string>();
-    const evaluate = ({ code }) => (seen.has(code) ? 0 : (seen.add(code), 100 + seen.size));
+    const counts = new Map<string, number>();
+    const evaluate = ({ code }) => {
+      const count = counts.get(code) ?? 0;
+      counts.set(code, count + 1);
+      return DRAWS[count === 0 ? 0 : 1 + (count % 5)];
+    };
     const task = numberTask(() => 0, { evaluate });
     const options = { dir: newDir(), seeds: 1, until: { candidates: 4 }, batch: 2, workers: 1 };
     const { variants } = await compare(task, { ...options, variants: { one: { islands: 1 }, two: { islands: 2 } } });

@@ -1,9 +1,10 @@
 import { request } from "node:http";
 import { which } from "../../../lib/sandbox/which.js";
 import { workbench } from "../../../lib/notebook/workbench/workbench.js";
+import { skip } from "../../support/skip.js";
 
 export function skipWithoutChromium(test: Mocha.Context) {
-  if (!which("chromium") && process.env.CI !== "true") test.skip();
+  if (!which("chromium") && process.env.CI !== "true") skip(test, "it needs Chromium");
 }
 
 /** A run's workbench, without the link that it prints. */

@@ -16,6 +16,7 @@ import { eventually } from "../../support/eventually.js";
 import { testPython } from "../../support/python.js";
 import { scratch } from "../../support/scratch.js";
 import { needs } from "../needs.js";
+import { onlyOnLinux } from "../../support/skip.js";
 
 /** A Node program of its own, which has `runCommand`, `startCommand` and `osIsolation`. */
 function script(code: string, options: Parameters<typeof spawn>[2] = {}) {
@@ -153,7 +154,7 @@ describe("the operating system's sandbox", () => {
   needs("python3");
 
   it("lets a command serve itself on localhost, and names no other host", async function () {
-    if (process.platform !== "linux") this.skip();
+    onlyOnLinux(this);
     const code = `import socket
 server = socket.create_server(("localhost", 0))
 socket.create_connection(("localhost", server.getsockname()[1])).sendall(b"hello")
@@ -208,7 +209,7 @@ print(server.accept()[0].recv(5).decode(), *open("/etc/hosts").read().split())`;
   });
 
   it("refuses with the way to get one where there is none, unless told to go without", async function () {
-    if (process.platform !== "linux") this.skip();
+    onlyOnLinux(this);
     const code = `try { osIsolation(); } catch (error) { console.log(error.message); }
       console.log((await runCommand(["true"], { mounts: [], isolation: "none" })).status);`;
     const output = await text(script(code, { env: { PATH: scratch() } }).stdout!);
@@ -235,7 +236,7 @@ describe("native tools in the sandbox", () => {
   needs("clang", "gdb");
 
   it("runs a sanitizer under a small memory limit, and a debugger", async function () {
-    if (process.platform !== "linux") this.skip();
+    onlyOnLinux(this);
     const cwd = scratch();
     writeFileSync(join(cwd, "a.c"), "#include <stdlib.h>\nint main(void) { char *p = malloc(1); return p[1]; }");
     const run = (...argv: string[]) => runCommand(argv, { mounts: [{ path: cwd, write: true }], cwd, limits });

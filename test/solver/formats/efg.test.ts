@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { compileGame } from "../../../lib/solver/tree/compile.js";
@@ -57,13 +57,31 @@ describe("the .efg reader", () => {
     assert.throws(() => read(`EFG 2 R "" { "" }${'\nc "" 1 { "" 1 } 0'.repeat(2000)}`), /line 1003: a play is longer/);
   });
 
-  it("matches OpenSpiel on the files in ../shared (skipped without that folder)", async function () {
-    const folder = "../shared/data/efg";
-    if (!existsSync(folder)) this.skip();
-    for (const [file, want] of Object.entries<any>(JSON.parse(readFileSync(`${folder}/expected.json`, "utf8")).files)) {
-      const game = await loadGame(`${folder}/${file}`);
-      assert.deepEqual([game.nodes, game.infosets], [want.nodes, want.infosets], file);
-      assertClose((await solved(game, 1)).nashConv, want.uniformNashConv, 1e-7, file);
-    }
+  it("gives OpenSpiel's figures for Kuhn poker, written as it writes games, with thirds of ten digits", async () => {
+    let [leaves, deals] = [0, 0];
+    const play = (cards: number[], bets: string): string[] => {
+      const winner = bets === "bp" ? 0 : bets === "pbp" ? 1 : Number(cards[1] > cards[0]);
+      const gain = (bets.endsWith("bb") ? 2 : 1) * (winner === 0 ? 1 : -1);
+      if (/pp|b./.test(bets)) return [`t "" ${++leaves} "" { ${gain} ${-gain} }`];
+      const player = bets.length % 2;
+      const set = 1 + 2 * cards[player] + Number(bets.endsWith("b"));
+      return [
+        `p "" ${player + 1} ${set} "" { "Pass" "Bet" } 0`,
+        ...play(cards, `${bets}p`),
+        ...play(cards, `${bets}b`),
+      ];
+    };
+    const deal = (cards: number[]): string[] => {
+      if (cards.length === 2) return play(cards, "");
+      const left = [0, 1, 2].filter((card) => !cards.includes(card));
+      const chances = left.map((card) => `"Deal:${card}" ${(1 / left.length).toFixed(10)}`).join(" ");
+      return [`c "" ${++deals} "" { ${chances} } 0`, ...left.flatMap((card) => deal([...cards, card]))];
+    };
+    const path = join(scratch(), "kuhn.efg");
+    writeFileSync(path, ['EFG 2 R "kuhn_poker()" { "Pl0" "Pl1" }', ...deal([])].join("\n"));
+    const game = await loadGame(path);
+    assert.deepEqual([game.nodes, game.infosets], [58, [6, 6]]);
+    assertClose((await solved(game, 1)).nashConv, 0.916666666575, 1e-7);
+    assertClose((await solved(game, 1000)).values[0], -1 / 18, 1e-3);
   });
 });
