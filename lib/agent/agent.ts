@@ -147,9 +147,13 @@ export class Agent {
   /** What an agent's model would be sent now, waiting messages included. */
   context(id: string = MAIN): ModelRequest {
     const agent = this.#agent(id);
-    const request = requestFor(this.#tree, agent);
     const waiting = agent.inbox.map(({ text }) => ({ role: "user", text }) as const);
-    return structuredClone({ ...request, messages: [...request.messages, ...waiting] });
+    return structuredClone(requestFor(this.#tree, agent, waiting));
+  }
+
+  /** The names of all the tools that an agent may call. `context` has only those that a request spells out. */
+  tools(id: string = MAIN): string[] {
+    return this.#tree.permissions.toolsOf(this.#agent(id)).map(({ name }) => name);
   }
 
   agents(): AgentRecord[] {

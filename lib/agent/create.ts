@@ -86,7 +86,8 @@ async function openTree(
   const scheduler = new Scheduler(() => toolset.backups.mendRepositories());
   log.listeners.add(() => scheduler.wake());
   const known = settings.memory === false ? undefined : memory;
-  const tree = { state: log.state, log, permissions, scheduler, toolset, budget, memory: known, settings };
+  const briefing = { skills: toolset.describeSkills() };
+  const tree = { state: log.state, log, permissions, scheduler, toolset, briefing, budget, memory: known, settings };
   equip(tree, settings);
   toolset.secrets.scan(permissions.folders());
   await define(tree, settings);

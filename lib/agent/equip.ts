@@ -5,6 +5,7 @@ import { historyTools } from "./toolkits/history.js";
 import { memoryTools } from "./toolkits/memory.js";
 import { snapshotTools } from "./toolkits/snapshots.js";
 import { Snapshots } from "./workspace/snapshots.js";
+import { DEFERRED } from "./tools/deferred.js";
 import { defineTool, specOf, type Tool } from "./tools/tool.js";
 import { createTool, switchTool, topologyTools } from "./topology/topology.js";
 import type { Runtime } from "./runtime/runtime.js";
@@ -24,6 +25,11 @@ export function equip(tree: Runtime, settings: Settings): void {
   if (!kept.includes("confirm")) checkNames("confirm", Array.isArray(confirm) ? confirm : [], all);
   const chosen = builtIns.filter(({ name }) => !wanted || wanted.includes(name) || ALWAYS.includes(name));
   for (const tool of [...chosen, ...own]) tree.permissions.tools.set(specOf(tool).name, tool);
+  // Sub-agents that the user has defined are meant to be called.
+  const isNeeded = (name: string): boolean =>
+    name === "call_agent" && (settings.agents.length > 0 || settings.memoryAgent);
+  for (const { name } of wanted ? [] : builtIns)
+    if (DEFERRED.includes(name) && !isNeeded(name)) tree.permissions.deferred.add(name);
   if (tree.permissions.tools.has("shell")) checkAgentSandbox(settings.isolation);
 }
 

@@ -240,7 +240,7 @@ export class Memory {
   }
 
   #asker({ model, signal }: ModelUse): Asker | undefined {
-    const chosen = model === undefined ? this.#parts.model : resolveModel(model);
+    const chosen = model === undefined ? this.#parts.model : model === null ? undefined : resolveModel(model);
     return chosen && askerFor(chosen, this.#parts.budget, signal);
   }
 

@@ -7,8 +7,8 @@ import { type Update, updateInput } from "./upkeep/update.js";
 import { validateInput, type Validation } from "./upkeep/validate.js";
 
 export interface ModelUse {
-  /** Default: the model given to `openMemory`, if any. */
-  readonly model?: ModelOption;
+  /** Default: the model given to `openMemory`, if any. `null` uses none. */
+  readonly model?: ModelOption | null;
   readonly signal?: AbortSignal;
 }
 

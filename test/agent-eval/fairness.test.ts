@@ -54,15 +54,15 @@ describe("An evaluation of agents, with scripted replies,", () => {
   }
 
   it("starts an attempt afresh if the outage cut a call of the memory short", async () => {
-    const fact = { text: "Ants are small." };
+    const notes = ["Ants are small.", "Bees fly."].map((text) => call("update_memory", { text, thread: "t" }));
     const model = script({
-      main: [call("update_memory", fact, [JSON.stringify({ facts: [fact] })]), ...answering("a")],
+      main: [...notes, call("compress_memory", { thread: "t" }, ["On insects."]), ...answering("a")],
     });
     const options = base();
     const down = await evaluateAgent({ ...options, model: failing(model, /ask/, DOWN) });
     assert.deepEqual([down.status, down.attempts[0].passed], ["failed", null]);
     const [{ passed, memoryCalls }] = (await evaluateAgent({ ...options, model })).attempts;
-    assert.deepEqual([passed, memoryCalls, model.asked.filter((asked) => asked === "main.1").length], [true, 1, 2]);
+    assert.deepEqual([passed, memoryCalls, model.asked.filter((asked) => asked === "main.1").length], [true, 3, 2]);
   });
 
   it("blames the agent for a task that is too long for its sub-agent", async () => {
@@ -98,7 +98,7 @@ describe("An evaluation of agents, with scripted replies,", () => {
     const agent = { instruction: "Hurry.", agents: [{ name: "kid", instruction: "" }], maxDepth: 1 };
     await evaluateAgent({ ...options, model: failing(model, /./, DOWN), agent });
     await evaluateAgent({ ...options, model });
-    assert.ok(toolNames(model.asked[0]).includes("create_agent"));
+    assert.match(model.asked[0].system!, /create_agent/);
     assert.doesNotMatch(model.asked[0].system!, /Hurry|kid/);
   });
 

@@ -9,7 +9,7 @@ import { evosage } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 
 const write = (path = "a") => call("write_file", { path, text: "new" });
-const offered = (agent, id?) => agent.context(id).tools.map(({ name }) => name);
+const offered = (agent, id?) => agent.tools(id);
 
 describe("an agent's restrictions (scripted model)", () => {
   const open = opener();

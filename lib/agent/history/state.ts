@@ -1,6 +1,7 @@
 import type { Message, ModelReply, ToolCall } from "../../models/model.js";
 import { withoutReasoning } from "../../models/reply-text.js";
 import { type AgentDefinition, type AgentEvent, type Cost, type Ending, MAIN, type Pause, USER } from "./events.js";
+import { unwrap } from "../tools/deferred.js";
 import { clip } from "../../base/text.js";
 
 /** The most characters of another agent's message that enter a context. */
@@ -159,7 +160,7 @@ export class State {
     agent.messages.push(message);
     agent.pending = (message.toolCalls ?? []).map((request, index) => {
       const id = `${agent.id}.${agent.turns}.${index + 1}`;
-      return this.calls.set(id, { id, agent: agent.id, request, kept: new Map() }).get(id)!;
+      return this.calls.set(id, { id, agent: agent.id, request: unwrap(request), kept: new Map() }).get(id)!;
     });
   }
 

@@ -43,6 +43,8 @@ export function describeCall({ id, agent, request: { name, input } }: Call): Pen
 export class Permissions {
   /** The main agent's tools, before any is added. */
   readonly tools = new Map<string, Tool>();
+  /** Those of them that a request only names. */
+  readonly deferred = new Set<string>();
   /** The tools that calls have added, by agent. An agent is missing until they have been made again after a resume. */
   readonly added = new Map<AgentState, Map<string, Tool>>();
 
@@ -119,5 +121,13 @@ export class Permissions {
       .filter((name) => name !== "post_to_board" || agent.ensemble)
       .map((name) => find(agent, name))
       .filter((tool) => write || !tool.writes);
+  }
+
+  /** An agent's tools, by whether a request spells them out. It does for all if they were chosen by name. */
+  offerTo(agent: AgentState): { shown: Tool[]; deferred: Tool[] } {
+    const tools = this.toolsOf(agent);
+    const isChosen = (one?: AgentState): boolean => Boolean(one && (one.definition.tools || isChosen(one.parent)));
+    const deferred = isChosen(agent) ? [] : tools.filter(({ name }) => this.deferred.has(name));
+    return { shown: tools.filter((tool) => !deferred.includes(tool)), deferred };
   }
 }

@@ -20,6 +20,11 @@ const GRACE = 3000;
 /** Before any other tool, the user's folders are saved. */
 const ONLY_READ = ["view_file", "list_files", "search_files", "read_result", "search_history"];
 
+/** Their results must be exact, for an edit to match. Any other loses its colours and other codes for a terminal. */
+const QUOTE_FILES = ["view_file", "search_files", "replace_in_file", "read_tool", "read_result"];
+// eslint-disable-next-line no-control-regex
+const TERMINAL_CODES = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-B])/g;
+
 const NOT_TEXT = "[Each \uFFFD may stand for bytes that are not UTF-8. Convert such text before you rely on it.]";
 
 /** Thrown by a repeatable tool that needs other agents to move first. It is run again when `isOver` holds. */
@@ -36,8 +41,9 @@ export function canRun(tree: Runtime, call: Call): boolean {
 /** Runs a call and records its result. If it is cut short or has to wait, it stays pending. */
 export async function runCall(tree: Runtime, agent: AgentState, call: Call, signal: AbortSignal): Promise<void> {
   const finish = (whole: string, isError?: true): Promise<void> => {
+    const plain = QUOTE_FILES.includes(call.request.name) ? whole : whole.replace(TERMINAL_CODES, "");
     // Masked first, since half of a secret would not be known again.
-    const text = clip(tree.log.masked(whole), MAX_STORED) || "(no output)";
+    const text = clip(tree.log.masked(plain), MAX_STORED) || "(no output)";
     const short = clip(text, tree.settings.maxResult, `: read_result has them under the id ${call.id}`);
     const advice = adviceFor([...agent.recent, { ...call, result: { text, isError, at: Date.now() } }]);
     const shown = paragraphs(short, short.includes("\uFFFD") && NOT_TEXT, advice);
@@ -105,6 +111,7 @@ function contextFor(tree: Runtime, agent: AgentState, call: Call, signal: AbortS
     },
     ...{ isolation: settings.isolation, signal, memory, stateDir, budget: tree.budget },
     since: agent.tasks[0].at,
+    tools: tree.permissions.toolsOf(agent),
     async ask(text, { system } = {}) {
       const key = `ask${++asked}`;
       if (!call.kept.has(key)) {

@@ -10,7 +10,7 @@ import { type AgentState, isUsable } from "../history/state.js";
 import { clip, paragraphs } from "../../base/text.js";
 import type { Runtime } from "./runtime.js";
 
-type Parts = Pick<Runtime, "state" | "log" | "permissions" | "scheduler" | "budget" | "settings">;
+type Parts = Pick<Runtime, "state" | "log" | "permissions" | "scheduler" | "budget" | "settings" | "briefing">;
 
 const SUMMARISE =
   "Below is the record of an agent's work, which is about to be replaced by your summary. Give what was done and " +

@@ -13,6 +13,8 @@ export interface Runtime {
   readonly permissions: Permissions;
   readonly scheduler: Scheduler;
   readonly toolset: StandardToolset;
+  /** What the prompt says of the surroundings. It is fixed at an opening, for the sake of the caches. */
+  readonly briefing: { readonly skills?: string };
   readonly budget: Budget;
   readonly memory: Memory | undefined;
   /** `AgentOptions` says what each one means. */

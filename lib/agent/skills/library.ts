@@ -67,6 +67,11 @@ export class Library {
     }
   }
 
+  /** The names of its folders, admitted yet or not. */
+  names(): string[] {
+    return folderNames(this.dir);
+  }
+
   get(name: string, version?: number): Skill {
     const skill = this.records.version(name, version);
     if (skill) return skill;

@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { defineTool, runTool, specOf, type Tool } from "../tools/tool.js";
+import { defineTool, runTool, specOf, type Tool, type ToolContext } from "../tools/tool.js";
+import { manualOf } from "../tools/deferred.js";
+import { pageOf } from "../tools/page.js";
 import { unquoteLike } from "../tools/unquote.js";
 import { toRun } from "../permissions/access.js";
-import { brief, clip } from "./json.js";
+import { brief } from "./json.js";
 import type { Library } from "./library.js";
 import { authorOf, type Reach } from "./making-tools.js";
 import { search } from "./search.js";
@@ -15,17 +17,39 @@ export interface BuiltIn extends Tool {
 }
 
 const name = z.string().min(1);
+const reading = z.strictObject({
+  name,
+  file: z.string().optional(),
+  version: z.int().min(1).optional(),
+  from: z.int().min(1).default(1).describe("The first line"),
+});
 
 /** The tools by which an agent finds and calls skills. Their number stays the same however the library grows. */
-export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
+export function usingTools(reach: Reach, builtIns: readonly BuiltIn[], maxResult: number): Tool[] {
   /** A skill of the user's hides a toolkit of the same name. */
   const builtIn = (library: Library, wanted: string): BuiltIn | undefined =>
     library.records.version(wanted) ? undefined : builtIns.find((toolkit) => toolkit.name === wanted);
-  const toolkits = builtIns.length ? ` The toolkits are ${builtIns.map((toolkit) => toolkit.name).join(", ")}.` : "";
+
+  async function textOf({ name, file, version }: z.output<typeof reading>, context: ToolContext): Promise<string> {
+    const own = name.includes("_") && context.tools?.find((tool) => tool.name === name);
+    if (own) return manualOf(own);
+    const { library } = await reach(context);
+    const toolkit = builtIn(library, name);
+    if (toolkit) return `${toolkit.instructions}\n\nInput: ${JSON.stringify(specOf(toolkit).parameters)}`;
+    const refusal = library.records.lastRefusal(name, authorOf(context));
+    const draft = refusal && `A draft was refused:\n${refusal.problems.join("\n")}\n\nIts code:\n${refusal.draft.code}`;
+    if (draft && !library.records.version(name)) return draft;
+    const skill = library.get(name, version);
+    if (file === undefined) return [...describe(library, skill), draft].filter(Boolean).join("\n\n");
+    const content = library.records.tree(skill).get(file);
+    if (!content) throw new Error(`${name} has no ${file}. It has ${skill.paths.join(", ")}.`);
+    return content.toString();
+  }
+
   return [
     defineTool({
       name: "search_tools",
-      description: `Searches the library of tools and instructions, which earlier tasks have added to. An empty query lists it.${toolkits}`,
+      description: "Searches the library of tools and instructions that earlier tasks left. An empty query lists it.",
       parameters: z.strictObject({ query: z.string().default(""), limit: z.int().min(1).max(100).default(10) }),
       repeatable: true,
       async run({ query, limit }, context) {
@@ -43,27 +67,14 @@ export function usingTools(reach: Reach, builtIns: readonly BuiltIn[]): Tool[] {
     }),
     defineTool({
       name: "read_tool",
-      description: "Shows a library entry: its instructions, input, examples, code and failures. Or one of its files.",
-      parameters: z.strictObject({ name, file: z.string().optional(), version: z.int().min(1).optional() }),
+      description: "Shows a tool, toolkit or skill: its instructions, input, examples and code. Or one of its files.",
+      parameters: reading,
       repeatable: true,
-      async run({ name, file, version }, context) {
-        const { library } = await reach(context);
-        const toolkit = builtIn(library, name);
-        if (toolkit) return `${toolkit.instructions}\n\nInput: ${JSON.stringify(specOf(toolkit).parameters)}`;
-        const refusal = library.records.lastRefusal(name, authorOf(context));
-        const draft =
-          refusal && `A draft was refused:\n${refusal.problems.join("\n")}\n\nIts code:\n${refusal.draft.code}`;
-        if (draft && !library.records.version(name)) return draft;
-        const skill = library.get(name, version);
-        if (file === undefined) return [...describe(library, skill), draft].filter(Boolean).join("\n\n");
-        const content = library.records.tree(skill).get(file);
-        if (!content) throw new Error(`${name} has no ${file}. It has ${skill.paths.join(", ")}.`);
-        return content.toString();
-      },
+      run: async (args, context) => pageOf(await textOf(args, context), args.from, maxResult),
     }),
     defineTool({
       name: "call_tool",
-      description: "Calls a tool or toolkit of the library, in the sandbox. read_tool shows its input.",
+      description: "Calls any further tool or toolkit by its name, with its arguments as `input`.",
       parameters: z.strictObject({ name, input: z.unknown().optional() }),
       verbatim: true,
       async run({ name, input = {} }, context) {
@@ -148,6 +159,6 @@ function describe(library: Library, skill: Skill): (string | false)[] {
       .map((example) => brief(example))
       .join("\n")}`,
     failures.length > 0 && `Failures:\n${failures.map(describeFailure).join("\n")}`,
-    `${tool.entry}:\n${clip(tool.code, 6000)}`,
+    `${tool.entry}:\n${tool.code}`,
   ];
 }

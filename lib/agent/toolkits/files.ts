@@ -4,6 +4,7 @@ import type { Secrets } from "../permissions/secrets.js";
 import { withDeadline } from "../skills/deadline.js";
 import { clip } from "../skills/json.js";
 import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
+import { fitting } from "../tools/page.js";
 import { Confined } from "./confined.js";
 import { describeMiss, numbered } from "./miss.js";
 import type { AccessOf } from "../permissions/profile.js";
@@ -24,16 +25,16 @@ function splitLines(text: string): string[] | undefined {
   return text.includes("\0") ? undefined : text.replace(/\r?\n$/, "").split(LINE_END);
 }
 
-export function fileTools(accessOf: AccessOf, secrets: Secrets, dir: string): Tool[] {
+export function fileTools(accessOf: AccessOf, secrets: Secrets, dir: string, maxResult: number): Tool[] {
   const filesOf = (context: ToolContext): Confined => new Confined(accessOf(context));
   const textsOf = (context: ToolContext): TextFiles => new TextFiles(filesOf(context), secrets, dir, context);
   return [
     defineTool({
       name: "view_file",
-      description: `Shows a text file with line numbers, ${VIEW_LINES} lines unless you ask for others.`,
+      description: `Shows a text file with line numbers, up to ${VIEW_LINES} lines unless you ask for others.`,
       parameters: z.strictObject({ path, from: z.int().min(1).default(1), to: z.int().min(1).optional() }),
       repeatable: true,
-      run: ({ path, from, to }, context) => view(textsOf(context), path, from, to ?? from + VIEW_LINES - 1),
+      run: ({ path, from, to }, context) => view(textsOf(context), path, from, to ?? from + VIEW_LINES - 1, maxResult),
     }),
     defineTool({
       name: "write_file",
@@ -82,18 +83,17 @@ export function fileTools(accessOf: AccessOf, secrets: Secrets, dir: string): To
   ];
 }
 
-function view(texts: TextFiles, path: string, from: number, to: number): string {
+function view(texts: TextFiles, path: string, from: number, to: number, maxResult: number): string {
   const { text, size } = texts.view(path);
   if (size === 0) return `${path} is empty.`;
   const lines = splitLines(text);
   if (!lines) throw new Error(`${path} is not text. It has ${size} bytes.`);
   if (from > Math.min(to, lines.length))
     throw new Error(`${path} has lines 1 to ${lines.length}, not ${from} to ${to}.`);
-  const shown = numbered(
-    lines.slice(from - 1, to).map((line) => clip(line, 2000)),
-    from,
-  );
-  return to < lines.length ? `${shown}\n(The file has ${lines.length} lines.)` : shown;
+  const shown = fitting(numbered(lines.slice(from - 1, to), from).split("\n"), maxResult);
+  const next = from + shown.length;
+  const rest = next <= lines.length ? `\n(The file has ${lines.length} lines. Go on with from: ${next}.)` : "";
+  return shown.join("\n") + rest;
 }
 
 /** A view shows neither a byte order mark nor CRLF, so a text that replaces a file with them gets them too. */

@@ -26,7 +26,9 @@ export function memoryTools(memory: Memory): Tool[] {
       ...{ name, description, repeatable: READING.includes(name), writes: !READING.includes(name) },
       // An operation checks its own input.
       parameters: z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) as Record<string, unknown>,
-      run: (input, context) => run(input, { model: modelOf(context), signal: context.signal }),
+      run: (input, context) =>
+        // An agent words its own facts, so no model is paid to extract them again.
+        run(input, { model: name === "update_memory" ? null : modelOf(context), signal: context.signal }),
     }),
   );
   const events = defineTool({

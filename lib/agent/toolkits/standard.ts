@@ -13,6 +13,7 @@ import { Library } from "../skills/library.js";
 import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
 import { protectPython } from "../permissions/python.js";
 import { usingTools } from "../skills/using-tools.js";
+import { fitting } from "../tools/page.js";
 import type { Mount, ToolContext, Toolset } from "../tools/tool.js";
 import { staticAnalysis } from "./analysis/static-analysis.js";
 import { coverage } from "./coverage.js";
@@ -25,6 +26,8 @@ import { toBuiltIn, type Toolkit } from "./toolkit.js";
 
 const TOOLKITS: readonly Toolkit[] = [staticAnalysis, coverage, fuzzing, gdb, pdb];
 const NAMES = TOOLKITS.map(({ name }) => name);
+/** In characters of the prompt. */
+const MAX_SKILL_NAMES = 900;
 
 export interface StandardOptions {
   /** The skill library: a folder, which agents and `openSkills` may share. Default: `skills` in `dir`. */
@@ -62,6 +65,8 @@ export const standardOptions = z.object({
 export interface StandardToolset extends Toolset {
   readonly secrets: Secrets;
   readonly backups: Backups;
+  /** The toolkits and the library's entries, by name. */
+  describeSkills(): string | undefined;
   /** The paths in the caller's workspace that it may only read: mounts, the library, a Python, what git runs. */
   readOnlyFor(context: ToolContext): string[];
 }
@@ -71,6 +76,7 @@ interface Site {
   readonly workspace: string;
   readonly mounts?: readonly Mount[];
   readonly write?: boolean;
+  readonly maxResult?: number;
   /** The secrets that are known from the start. */
   readonly keys?: readonly string[];
 }
@@ -85,7 +91,7 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
     throw new Error(`The skills need a folder of their own, but ${library.dir} holds the workspace.`);
   }
   const secrets = new Secrets(options.dir, options.keys);
-  const { diskMB, backupMB = 2048, mounts = [], write = true } = options;
+  const { diskMB, backupMB = 2048, mounts = [], write = true, maxResult = 10_000 } = options;
   const pathsOf = (writable: boolean): string[] =>
     mounts.filter(({ write = false }) => write === writable).map(({ path }) => path);
   const changeable = [...new Set([...(write ? [options.workspace] : []), ...pathsOf(true)])];
@@ -118,11 +124,12 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
   const [shell, servers] = [shellTools((context) => toRun(accessOf(context))), mcpTools(mcp, accessOf)];
   return {
     tools: [
-      ...fileTools(accessOf, secrets, options.dir),
+      ...fileTools(accessOf, secrets, options.dir, maxResult),
       ...shell.tools,
       ...usingTools(
         reach,
         chosen.map((toolkit) => toBuiltIn(toolkit, accessOf)),
+        maxResult,
       ),
       ...(synthesis ? makingTools(reach, NAMES) : []),
       ...servers.tools,
@@ -130,6 +137,12 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
     secrets,
     backups,
     restore: servers.restore,
+    describeSkills() {
+      const names = [...new Set([...chosen.map(({ name }) => name), ...library.names()])];
+      const listed = fitting(names, MAX_SKILL_NAMES);
+      const rest = listed.length < names.length ? `, and ${names.length - listed.length} more in search_tools` : "";
+      return names.length > 0 ? `Toolkits and skills, for read_tool: ${listed.join(", ")}${rest}.` : undefined;
+    },
     readOnlyFor: (context) =>
       accessOf(context)
         .mounts.filter(({ path, write }) => !write && isWithin(context.workspace, path))

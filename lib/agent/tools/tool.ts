@@ -43,6 +43,8 @@ export interface ToolContext {
   readonly since?: number;
   /** @internal The tree's budget. Its clock runs throughout the call. */
   readonly budget?: Budget;
+  /** @internal The tools that the caller may call. */
+  readonly tools?: readonly Tool[];
   /** Asks the caller's model, within the budget. A repeated call gets the recorded answers, in the order asked. */
   ask(prompt: string, options?: { readonly system?: string }): Promise<string>;
   /**
@@ -96,12 +98,18 @@ export function defineTool<Args>(tool: Tool<Args>): Tool<Args> {
 const isZod = (parameters: Tool["parameters"]): parameters is z.ZodType => "_zod" in parameters;
 const specs = new WeakMap<Tool, ToolSpec>();
 
+/** Zod gives every integer the bounds of a safe one, which tell a model nothing. */
+function dropSafeRange({ jsonSchema }: { jsonSchema: { minimum?: number; maximum?: number } }): void {
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+}
+
 /** What a model is told about a tool. */
 export function specOf(tool: Tool): ToolSpec {
   if (!specs.has(tool)) {
     const { name, description, parameters } = tool;
     const schema: Record<string, unknown> = isZod(parameters)
-      ? z.toJSONSchema(parameters, { io: "input", unrepresentable: "any" })
+      ? z.toJSONSchema(parameters, { io: "input", unrepresentable: "any", override: dropSafeRange })
       : parameters;
     const { $schema, ...rest } = schema;
     specs.set(tool, { name, description, parameters: { type: "object", properties: {}, ...rest } });

@@ -228,7 +228,7 @@ describe("the agent loop", () => {
       main: [call("call_agent", { name: "memory", task: "Flags?" }), "Done."],
       memory: [
         call("search_memory", { query: "build flag" }),
-        call("update_memory", { text: "Okapis are shy.", source: "x" }, ['{"facts":[{"text":"Okapis are shy."}]}']),
+        call("update_memory", { text: "Okapis are shy.", source: "x" }),
         "Use --zebra.",
       ],
     });
@@ -243,8 +243,7 @@ describe("the agent loop", () => {
   });
 
   it("takes tools away by each switch", async () => {
-    const names = async (options) =>
-      (await open({ model: script({}), ...options })).context().tools!.map(({ name }) => name);
+    const names = async (options) => (await open({ model: script({}), ...options })).tools();
     const all = await names({});
     const switches = {
       subAgents: "create_agent",

@@ -19,7 +19,7 @@ describe("the file tools", () => {
     put("wide.txt", Buffer.from("\uFEFFTwo\r\n", "utf16le"));
     assert.equal(
       await kit.use("view_file", { path: "src/deep/a.py", from: 2, to: 2 }),
-      "2\ttwo\n(The file has 3 lines.)",
+      "2\ttwo\n(The file has 3 lines. Go on with from: 3.)",
     );
     assert.equal(await kit.use("list_files"), "node_modules/\nsrc/\nsrc/deep/\nwide.txt");
     assert.equal(

@@ -61,7 +61,7 @@ describe("ensembles", () => {
     const agent = await open({ model });
     await agent.start("Go.");
     while ((await agent.step()).status === "working");
-    assert.match(model.requests["t-1.1"].system!, /Your plan: Try red/);
+    assert.match(said(model.requests["t-1.1"]), /Your plan: Try red/);
     assert.match(said(model.requests["t-2.2"]), /\[From t-1, on the board\] Red is poor/);
     assert.match(said(model.requests["main.1.1.ask1"]), /\+red[^]*\+blue/);
     assert.equal(read(agent.workspace, "colour"), "blue\n");

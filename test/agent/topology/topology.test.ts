@@ -20,8 +20,8 @@ describe("topology", () => {
     const agent = await open({ model, models: [small] });
     assert.equal((await agent.run("A secret task.")).status, "done");
     const request = small.requests["kid.2"];
-    assert.equal(said(request), "One?\nFirst answer.\nTwo?");
-    assert.match(request.system!, /You are kid[^]*The code is in src/);
+    assert.match(said(request), /You are kid[^]*The code is in src.\n\nYour task:\nOne\?\nFirst answer.\nTwo\?$/);
+    assert.doesNotMatch(JSON.stringify(request), /secret task/);
     assert.deepEqual(
       request.tools!.map(({ name }) => name),
       ["view_file", "read_result", "search_history", "send_message"],
