@@ -33,6 +33,7 @@ const floors = {
     "toolkits",
     "mcp",
     "skills",
+    "changes",
     "workspace",
     "permissions",
     "history",

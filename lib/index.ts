@@ -53,7 +53,9 @@ export { createSolver } from "./tasks/stepper.js";
 export { saveTable, toDanfo } from "./views/shared/export.js";
 export { report } from "./views/report/report.js";
 
-export type { Agent, AgentResult } from "./agent/agent.js";
+export type { Agent, AgentResult, ReviewOptions } from "./agent/agent.js";
+export type { FileChange } from "./agent/changes/review.js";
+export type { Undone } from "./agent/changes/undo.js";
 export type { AgentDefinition } from "./agent/history/events.js";
 export type { AgentEvaluation } from "./agent-eval/evaluate.js";
 export type { EvaluationOptions } from "./agent-eval/options.js";

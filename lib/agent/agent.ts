@@ -1,15 +1,23 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { isWithin } from "../base/files.js";
+import { parseOptions } from "../base/options.js";
+import { clip } from "../base/text.js";
 import { Interrupted, interruptible } from "../base/interrupt.js";
 import { wellFormed } from "../memory/storage/input.js";
 import { BudgetExhausted } from "../models/budget/budget.js";
 import { startClock } from "../models/budget/clock.js";
 import type { ModelRequest } from "../models/model.js";
 import { NOTHING, type Spend } from "../models/budget/spend.js";
+import { changesIn, type FileChange, patchFor, type Scope } from "./changes/review.js";
+import { undo, type Undone } from "./changes/undo.js";
 import type { Backup } from "./workspace/backups.js";
 import { restoreTools } from "./runtime/calls.js";
-import { end, Halt } from "./runtime/ending.js";
+import { changesSince, end, Halt } from "./runtime/ending.js";
 import { type AgentEvent, type AgentStatus, MAIN, type Pause, USER } from "./history/events.js";
 import { drive } from "./runtime/loop.js";
 import { describeCall, type PendingCall } from "./permissions/permissions.js";
+import { scanSecrets } from "./prepare.js";
 import { requestFor } from "./runtime/prompt.js";
 import { type AgentRecord, agentRecords, type CallRecord, callRecords, statusOf } from "./records.js";
 import { type AgentState, isWorking, type TaskState } from "./history/state.js";
@@ -22,6 +30,13 @@ export interface AgentResult {
   /** By the whole tree, since it was first opened. */
   readonly spent: Spend;
 }
+
+export interface ReviewOptions {
+  /** Only what was changed for the last task. Default false: for all of them. */
+  readonly last?: boolean;
+}
+
+const UNDONE = "I have taken back your changes to:";
 
 /** The agent that you talk to, with all the agents under it. */
 export class Agent {
@@ -126,6 +141,33 @@ export class Agent {
     await ending;
   }
 
+  /** The files that the agents have changed, and that were not undone. */
+  changes(options: ReviewOptions = {}): FileChange[] {
+    return changesIn(this.#scope(options)).map(({ before, after, ...change }) => change);
+  }
+
+  /** Those changes as a patch for `git apply`, without a person's, and without files that git ignores. */
+  diff(options: ReviewOptions = {}): string {
+    this.#checkSaved();
+    return this.#tree.log.masked(patchFor(this.#scope(options)));
+  }
+
+  /** Takes those changes back, commits included, and keeps what a person has changed. It makes a backup first. */
+  async undo(options: ReviewOptions = {}): Promise<Undone> {
+    this.#checkOpen();
+    this.#checkSaved();
+    const { scheduler, toolset, log } = this.#tree;
+    const work = this.#queue.then(async () => {
+      await scheduler.cleanUp();
+      const result = await undo(this.#scope(options), toolset.backups);
+      const text = `${UNDONE} ${clip(result.undone.join(", "), 2000)}.`;
+      if (result.undone.length > 0) await log.record(MAIN, { kind: "message", from: USER, text, quiet: true });
+      return result;
+    });
+    this.#queue = work.catch(() => {});
+    return work;
+  }
+
   /** The copies of the workspace and the writable mounts, made before each task's first change. Oldest first. */
   backups(): Backup[] {
     return this.#tree.toolset.backups.list();
@@ -139,6 +181,8 @@ export class Agent {
     const restored = this.#queue.then(async () => {
       await this.#tree.scheduler.cleanUp();
       await this.#tree.toolset.backups.restore(known);
+      const { record, steps } = changesSince(this.#tree, known.at);
+      record.forget(steps.filter(({ path }) => isWithin(known.of, resolve(this.workspace, path))));
     });
     this.#queue = restored.catch(() => {});
     return restored;
@@ -203,7 +247,8 @@ export class Agent {
   #begin(text: string): TaskState {
     this.#checkText(text);
     const { main } = this.#tree.state;
-    const isRepeat = main.tasks.at(-1)?.text === this.#tree.log.masked(wellFormed(text));
+    const wasUndone = !isWorking(main) && main.inbox.some((message) => message.text.startsWith(UNDONE));
+    const isRepeat = !wasUndone && main.tasks.at(-1)?.text === this.#tree.log.masked(wellFormed(text));
     if (!isRepeat) void this.#tree.log.record(main, { kind: "task", text, from: USER });
     return main.tasks.at(-1)!;
   }
@@ -227,7 +272,7 @@ export class Agent {
       const isReopened = tree.permissions.added.size === 0 && tree.log.journal.past.length > 0;
       if (tree.state.pause || isReopened) await tree.log.record(main, { kind: "resumed" });
       stopClock = startClock(tree.budget, (error) => controller.abort(error));
-      tree.toolset.secrets.scan(tree.permissions.folders());
+      scanSecrets(tree);
       await restoreTools(tree, controller.signal);
       await drive(tree, controller.signal, once);
       await tree.log.journal.settled();
@@ -271,6 +316,15 @@ export class Agent {
     const { agents } = this.#tree.state;
     if (!agents.has(id)) throw new Error(`There is no agent ${id}, only: ${[...agents.keys()].join(", ")}.`);
     return agents.get(id)!;
+  }
+
+  #scope(options: ReviewOptions): Scope {
+    const { last } = parseOptions(z.strictObject({ last: z.boolean().optional() }), options, "A review");
+    return changesSince(this.#tree, last ? (this.#tree.state.main.tasks.at(-1)?.at ?? 0) : 0);
+  }
+
+  #checkSaved(): void {
+    if (!this.#tree.toolset.changes.folders.saves) throw new Error("diff and undo need a backup, but backupMB is 0.");
   }
 
   #checkText(text: string): void {

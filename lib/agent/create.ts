@@ -14,6 +14,7 @@ import { type AgentDefinition, MAIN } from "./history/events.js";
 import { Journal } from "./history/journal.js";
 import { MEMORY_AGENT } from "./toolkits/memory.js";
 import type { AgentOptions, Settings } from "./options.js";
+import { prepare, scanSecrets } from "./prepare.js";
 import { restricted, saveRestrictions } from "./restrictions.js";
 import { secretsIn } from "../base/secrets.js";
 import { EventLog } from "./history/log.js";
@@ -86,13 +87,23 @@ async function openTree(
   const scheduler = new Scheduler(() => toolset.backups.mendRepositories());
   log.listeners.add(() => scheduler.wake());
   const known = settings.memory === false ? undefined : memory;
-  const briefing = { skills: toolset.describeSkills() };
-  const tree = { state: log.state, log, permissions, scheduler, toolset, briefing, budget, memory: known, settings };
+  const tree = {
+    state: log.state,
+    log,
+    permissions,
+    scheduler,
+    toolset,
+    briefing: {},
+    budget,
+    memory: known,
+    settings,
+  };
   equip(tree, settings);
-  toolset.secrets.scan(permissions.folders());
+  scanSecrets(tree);
   await define(tree, settings);
   saveRestrictions(settings, dir, workspace);
   account.begin(relative(dir, workspace));
+  await prepare(tree, settings);
   return tree;
 }
 
@@ -160,10 +171,10 @@ function lock(dir: string): () => void {
 }
 
 /** The keys of the models and of the MCP servers, and those in this process's environment. */
-function keysOf({ allowed, fallback }: Models, { mcp = {} }: Settings): string[] {
+function keysOf({ allowed, fallback }: Models, { mcp = {}, env }: Settings): string[] {
   const keys = [...allowed, fallback].flatMap((model) => model?.secret?.() ?? []);
   const given = Object.values(mcp).flatMap((server) =>
     "url" in server ? Object.values(server.headers ?? {}) : Object.values(server.env ?? {}),
   );
-  return [...keys, ...secretsIn([mcp, { ...process.env }, { secrets: given }])];
+  return [...keys, ...secretsIn([mcp, env, { ...process.env }, { secrets: given }])];
 }

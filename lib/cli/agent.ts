@@ -1,12 +1,11 @@
-import { createInterface } from "node:readline/promises";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
-import type { AgentEvent } from "../agent/history/events.js";
-import { Interrupted } from "../base/interrupt.js";
-import { type Agent, type AgentOptions, type AgentResult, createAgent, scriptedModel } from "../index.js";
+import { type Agent, type AgentOptions, createAgent, scriptedModel } from "../index.js";
 import { openMemory } from "../memory/memory.js";
 import type { ModelOption } from "../models/resolve.js";
 import { readTextFile } from "../base/text-file.js";
-import { printable, shorten } from "../views/shared/text.js";
+import { printable } from "../views/shared/text.js";
 import {
   apiKeyEnvOption,
   baseUrlOption,
@@ -16,28 +15,44 @@ import {
   priceOption,
   wholeNumber,
 } from "./arguments.js";
+import {
+  converse,
+  describeUndone,
+  printPatch,
+  reportProgress,
+  summaryOf,
+  Terminal,
+  transcriptOf,
+  work,
+} from "./conversation.js";
+import { type SettingFlags, settingOptions, splitSettings, withSettings } from "./model-flags.js";
 
-interface Flags extends Omit<AgentOptions, "model" | "memory">, ModelFlags {
+interface Flags extends Omit<AgentOptions, "model" | "memory">, ModelFlags, SettingFlags {
   readonly script?: string;
   readonly memory?: string | boolean;
   readonly approve?: string;
   readonly refuse?: string;
+  readonly diff?: boolean;
+  readonly undo?: boolean;
+  readonly transcript?: boolean;
   readonly json?: boolean;
 }
 
 export const list = (text: string): string[] => text.split(",").flatMap((part) => part.trim() || []);
 
 export function addAgent(program: Command): void {
-  program
+  const command = program
     .command("agent")
-    .description("give an agent a task in a folder, or go on with one")
-    .argument("[task]", "what to do (default: go on with the task in --dir)")
+    .description("give an agent a task in a folder, or talk with it")
+    .argument("[task]", "what to do (default: go on with the task in --dir, and at a terminal start a conversation)")
     .option("--workspace <folder>", "the folder that it works in", ".")
     .option("--dir <folder>", "its own folder, outside the workspace (default: a new temporary one)")
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL)")
     .addOption(baseUrlOption())
     .addOption(apiKeyEnvOption())
-    .addOption(priceOption())
+    .addOption(priceOption());
+  for (const option of settingOptions()) command.addOption(option.conflicts("script"));
+  command
     .addOption(new Option("--script <file>", "replay written replies").conflicts(["model", "baseUrl", "price"]))
     .option("--models <names>", "further models that agents may choose, with commas between", list)
     .option("--fallback <name>", "a stronger model, for an agent that is stuck")
@@ -56,7 +71,17 @@ export function addAgent(program: Command): void {
       (text) => text === "all" || list(text),
     )
     .option("--mcp <file>", "a JSON file of the MCP servers that agents may attach", readServers)
-    .option("--python <path>", "the interpreter or virtual environment for commands and tools (default python3)")
+    .option("--python <path>", "the interpreter or virtual environment for commands and tools (default: the project's)")
+    .option(
+      "--env <name[=value]>",
+      "a variable for commands, by default with your own value; may be repeated",
+      addVariable,
+    )
+    .option(
+      "--setup <command>",
+      "prepare the project once, in the sandbox, with the network; may be repeated",
+      addCommand,
+    )
     .option("--confirm <tools>", "ask before these tools run, with commas between", list)
     .option("--no-confirm", "lift a stored --confirm")
     .option("--approve <id>", "first approve this waiting call")
@@ -74,49 +99,77 @@ export function addAgent(program: Command): void {
     .option("--synthesis", "lift a stored --no-synthesis")
     .option("--no-synthesis", "agents make no tools")
     .option("--no-memory", "agents have no memory tools")
+    .option("--diff", "print the patch of what it has changed, in place of the answer")
+    .option("--undo", "take back what the agent in --dir has changed")
+    .option("--transcript", "print all that was said and done, in place of the answer")
     .option("--json", "print one JSON object")
     .action(runAgent);
 }
 
 async function runAgent(task: string | undefined, flags: Flags): Promise<void> {
-  const { baseUrl, apiKeyEnv, price, script, approve, refuse, json, ...options } = flags;
-  if (task === undefined && flags.dir === undefined) throw new Error("Give a task, or the --dir of one to go on with.");
-  const model = script === undefined ? modelOf(flags) : scriptedModel(script);
+  const [settings, rest] = splitSettings(flags);
+  const { baseUrl, apiKeyEnv, price, script, approve, refuse, diff, undo, transcript, json, ...options } = rest;
+  const isStored = flags.dir !== undefined && existsSync(join(flags.dir, "agent.db"));
+  const isReview = task === undefined && Boolean(diff || undo || transcript);
+  if (undo && task !== undefined) throw new Error("--undo takes no task.");
+  if (task === undefined && !isStored && (isReview || json)) throw new Error("Give a task, or the --dir of an agent.");
+  const written = isReview ? ({ version: 1, agents: {} } as const) : script;
+  const model = written === undefined ? withSettings(modelOf(flags), settings) : scriptedModel(written);
   const memory = typeof flags.memory === "string" ? await openMemory({ path: flags.memory }) : flags.memory;
+  const terminal = new Terminal();
   let agent: Agent | undefined;
   try {
     agent = await createAgent({ ...options, model, memory });
-    if (flags.dir === undefined) console.error(`To go on later, add --dir ${agent.dir}`);
+    if (isReview) return await review(agent, flags);
+    if (flags.dir === undefined) console.error(`To go on later, or for --diff and --undo, add --dir ${agent.dir}`);
     agent.on("change", reportProgress);
     if (approve) await agent.approve(approve);
     if (refuse) await agent.refuse(refuse);
-    const result = await converse(agent, task);
-    const { dir, pending } = agent;
-    if (json) process.stdout.write(`${JSON.stringify({ ...result, dir, pending, agents: agent.agents() })}\n`);
-    if (result.status !== "done") throw new Error(printable(`${result.status}: ${result.text}`));
-    if (!json) process.stdout.write(`${printable(result.text)}\n`);
+    if (task !== undefined || json || (agent.status !== "idle" && !process.stdin.isTTY))
+      return await runOnce(agent, terminal, task, flags);
+    if (!(await converse(agent, terminal)) && !process.stdin.isTTY) process.exitCode = 1;
+    if (agent.status === "idle" && !process.stdin.isTTY) throw new Error("Give a task, or the --dir of an agent.");
   } finally {
+    terminal.close();
     await agent?.close();
     if (typeof memory === "object") await memory.close();
   }
 }
 
-/** Runs the task, and at a terminal asks about each call that needs approval. */
-async function converse(agent: Agent, task?: string): Promise<AgentResult> {
-  let result = await agent.run(task);
-  while (result.status === "needs-approval" && process.stdin.isTTY) {
-    const [{ id, name, input }] = agent.pending;
-    const terminal = createInterface({ input: process.stdin, output: process.stderr });
-    const question = printable(`${id} ${name} ${JSON.stringify(input, null, 2)}\nRun it? y, or a reason why not: `);
-    const answer = await new Promise<string>((resolve, reject) => {
-      terminal.once("close", () => reject(new Interrupted()));
-      terminal.question(question).then(resolve, reject);
-    }).finally(() => terminal.close());
-    await (/^\s*y(es)?\s*$/i.test(answer) ? agent.approve(id) : agent.refuse(id, answer));
-    result = await agent.run();
+/** However the work ends, the files and the spend are told. */
+async function runOnce(agent: Agent, terminal: Terminal, task: string | undefined, flags: Flags): Promise<void> {
+  try {
+    const result = await work(agent, terminal, task);
+    const { dir, pending } = agent;
+    const isAnswered = result.status === "done";
+    if (flags.json || flags.diff || flags.transcript)
+      await review(agent, flags, { ...result, dir, pending, agents: agent.agents() });
+    else if (isAnswered) console.log(printable(result.text));
+    if (!isAnswered) throw new Error(printable(`${result.status}: ${result.text}`));
+  } finally {
+    console.error(summaryOf(agent));
   }
-  return result;
 }
+
+/** Prints what was asked for, and then undoes. */
+async function review(agent: Agent, { diff, undo, transcript, json }: Flags, result: object = {}): Promise<void> {
+  const [changes, patch, record] = [agent.changes(), diff && agent.diff(), transcript && transcriptOf(agent)];
+  const undone = undo ? await agent.undo() : undefined;
+  if (json) return console.log(JSON.stringify({ ...result, changes, diff: patch, transcript: record, ...undone }));
+  if (record) console.log(record);
+  if (patch) printPatch(patch);
+  if (undone) console.error(describeUndone(undone));
+  if (undone?.kept.length) process.exitCode = 1;
+}
+
+function addVariable(text: string, earlier: object = {}): Record<string, string> {
+  const [name, ...parts] = text.split("=");
+  const value = parts.length > 0 ? parts.join("=") : process.env[name];
+  if (value === undefined) throw new Error("--env names a variable that is not set. Give it as name=value.");
+  return { ...earlier, [name]: value };
+}
+
+const addCommand = (command: string, earlier: string[] = []): string[] => [...earlier, command];
 
 /** An agent's model, which unlike a run's cannot be left out. */
 export function modelOf(flags: ModelFlags): ModelOption {
@@ -135,12 +188,4 @@ function readServers(file: string): AgentOptions["mcp"] {
     // The parser's message quotes the text, which may hold a key.
     throw new Error(`${file} is not JSON.`);
   }
-}
-
-function reportProgress(event: AgentEvent): void {
-  const say = (text: string): void => console.error(shorten(`${event.agent}: ${text}`, 160));
-  if (event.kind === "ended") say(event.status);
-  if (event.kind === "retry") say(`trying again after: ${event.text}`);
-  if (event.kind !== "reply") return;
-  for (const { name, input } of event.reply.message.toolCalls ?? []) say(`${name} ${JSON.stringify(input)}`);
 }

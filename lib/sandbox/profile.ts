@@ -16,6 +16,8 @@ export interface Mount {
   readonly at?: string;
   /** A file that is shown in place of this one. */
   readonly standIn?: string;
+  /** Under `bubblewrap`, the command does not start unless what was mounted has this inode. */
+  readonly inode?: string;
 }
 
 /** What a command and all its descendants may use together. `Infinity` lifts a limit. */
@@ -43,6 +45,12 @@ export interface Profile {
   readonly personal?: readonly string[];
   /** Files in those folders that are shown read-only, and with their text masked. */
   readonly masked?: { readonly paths: readonly string[]; mask(text: string): string };
+  /** For git in those folders: settings by their keys, and a list of what to ignore. */
+  readonly git?: { readonly settings: Readonly<Record<string, string>>; readonly ignored: string };
+  /** Links to show, with their targets, in folders that are not mounted. Only `bubblewrap` makes them. */
+  readonly links?: Readonly<Record<string, string>>;
+  /** A mounted folder that is also shown, and worked in, at another path. Only for `bubblewrap`. */
+  readonly moved?: { readonly from: string; readonly to: string };
   /** Default: the private temporary folder. */
   readonly cwd?: string;
   /** Nothing is inherited. `PATH`, `HOME`, `TMPDIR` and `LANG` have defaults. */

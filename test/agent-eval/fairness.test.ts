@@ -6,7 +6,7 @@ import { type Model, ModelError } from "../../lib/models/model.js";
 import { call, script } from "../support/agents.js";
 import { startModelServer } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
-import { answering, echo, echoTask, planned, toolNames } from "./support.js";
+import { answering, echo, echoTask, planned } from "./support.js";
 
 const base = () => ({ dir: scratch(), budget: {}, tasks: [echoTask("a")], variants: ["full" as const] });
 const failing = (model: Model, label: RegExp, error: Error): Model => ({

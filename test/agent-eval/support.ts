@@ -9,7 +9,11 @@ export const echoTask = (name: string) => ({
   checks: [{ run: "cat answer.txt", output: name }],
 });
 
-export const toolNames = ({ tools }: ModelRequest) => tools!.map(({ name }) => name);
+/** Those that the request spells out, and those that its prompt names. */
+export const toolNames = ({ system, tools }: ModelRequest) => [
+  ...tools!.map(({ name }) => name),
+  ...(system!.match(/\w+(?=\()/g) ?? []),
+];
 
 /** Takes the turns that `plan` gives for the task's text. A call costs 100 + 10 tokens, which is $0.00012. */
 export function planned(plan: (task: string, request: ModelRequest) => any[]) {

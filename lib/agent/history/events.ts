@@ -47,6 +47,8 @@ export interface Cost {
 export type Happening =
   /** A member of an `ensemble` has its own workspace. */
   | { kind: "created"; definition: AgentDefinition; parent?: string; call?: string; ensemble?: string }
+  /** The state of git when the tree began, for every agent's prompt. */
+  | { kind: "briefed"; text: string }
   /** With `notify`, the parent gets the answer as a message. */
   | { kind: "task"; text: string; from: string; call?: string; notify?: boolean }
   /** A `quiet` message waits for the next turn, and does not cause one. */
@@ -65,8 +67,8 @@ export type Happening =
   /** The context starts afresh from `text`. */
   | { kind: "summary"; text: string; cost?: Cost }
   | { kind: "switch"; model: string; text: string }
-  /** `text` is the answer, or the reason for any other ending. */
-  | { kind: "ended"; status: Ending; text: string }
+  /** `text` is the answer, or the reason for any other ending. `changed` has a sub-agent's files. */
+  | { kind: "ended"; status: Ending; text: string; changed?: string[] }
   | { kind: "paused"; status: Pause; text: string }
   | { kind: "resumed" };
 

@@ -25,6 +25,8 @@ export interface TaskState {
   readonly notify?: boolean;
   turns: number;
   ending?: { readonly status: Ending; readonly text: string };
+  /** The files that a sub-agent changed for it. */
+  changed?: readonly string[];
 }
 
 export interface AgentState {
@@ -69,6 +71,7 @@ export class State {
   readonly events: AgentEvent[] = [];
   readonly agents = new Map<string, AgentState>();
   readonly calls = new Map<string, Call>();
+  briefing?: string;
   pause?: { readonly status: Pause; readonly text: string };
 
   get main(): AgentState {
@@ -90,6 +93,8 @@ export class State {
     const agent = this.agents.get(event.agent)!;
     if ("cost" in event && event.cost) charge(agent, event.cost);
     switch (event.kind) {
+      case "briefed":
+        return void (this.briefing = event.text);
       case "task":
         agent.tasks.push({ text: event.text, at: event.at, call: event.call, notify: event.notify, turns: 0 });
         agent.inbox.push({ text: event.text });
@@ -169,22 +174,38 @@ export class State {
     call.result = { text, isError, at };
     agent.pending = agent.pending.filter((other) => other !== call);
     agent.recent.push(call);
-    agent.messages.push({ role: "tool", callId: call.request.id, text: shown ?? text, ...(isError && { isError }) });
+    // Results stand in the order of their calls, whichever ended first, since some servers match them so.
+    const [, turn, index] = id.split(".");
+    let later = 0;
+    for (let next = Number(index) + 1, other; (other = this.calls.get(`${agent.id}.${turn}.${next}`)); next++)
+      later += Number(Boolean(other.result));
+    const message = {
+      role: "tool",
+      callId: call.request.id,
+      text: shown ?? text,
+      ...(isError && { isError }),
+    } as const;
+    agent.messages.splice(agent.messages.length - later, 0, message);
   }
 
-  #end(agent: AgentState, { status, text }: AgentEvent & { kind: "ended" }): void {
+  #end(agent: AgentState, { status, text, changed }: AgentEvent & { kind: "ended" }): void {
     const task = agent.tasks.at(-1)!;
     for (const open of agent.tasks) open.ending ??= { status, text };
+    task.changed = changed;
     agent.reply = undefined;
     if (!agent.parent) this.pause = undefined;
     if (task.notify) {
       agent.parent!.inbox.push({
-        text: `[${agent.id} has ended: ${status}] ${clip(text, MAX_MESSAGE)}`,
+        text: `[${agent.id} has ended: ${status}] ${clip(text, MAX_MESSAGE)}${changesNote(changed)}`,
         ended: agent.id,
       });
     }
   }
 }
+
+/** What follows an answer for which files were changed. */
+export const changesNote = (paths: readonly string[] = []): string =>
+  paths.length > 0 ? `\n[It changed: ${clip(paths.join(", "), 1000)}]` : "";
 
 export function isUsable({ outcome, message }: ModelReply): boolean {
   if (outcome !== "complete" && outcome !== "tool-calls") return false;

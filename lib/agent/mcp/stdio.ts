@@ -90,8 +90,9 @@ function profileFor(server: StdioServer, argv: readonly string[], access: Access
   if (planted) throw new Error(`${planted.path} is a link that leads out of a folder which the agent can change.`);
   const shown = workspace === "none" ? [] : [{ path: access.workspace!, write }];
   const kept = access.mounts.filter((mount) => !mount.write && mountOf([...shown, ...own], mount.path)?.write);
+  // A server may have rights and keys that the agent lacks, so it runs none of the agent's packages.
   return profileOf(
-    { ...access, workspace: shown[0]?.path, write, mounts: [...own, ...kept], network, isolation },
+    { ...access, layer: undefined, workspace: shown[0]?.path, write, mounts: [...own, ...kept], network, isolation },
     { env },
   );
 }

@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import type { Runtime } from "../../sandbox/native/runtimes.js";
 import { type CommandLimits, type Mount, mountOf, type OsIsolation, type Profile } from "../../sandbox/profile.js";
 
 export { mountOf };
@@ -13,6 +14,15 @@ export interface Access {
   /** Undefined for the level that works here. */
   readonly isolation?: OsIsolation;
   readonly python?: string;
+  /** The agent's own packages, the Python that has them, and the user's variables. */
+  readonly layer?: {
+    readonly root: string;
+    readonly packages: string;
+    readonly write: boolean;
+    readonly python?: Runtime;
+    readonly env?: Readonly<Record<string, string>>;
+  };
+  readonly site?: Site;
   readonly diskMB?: number;
   /** Files that commands see through `mask`. */
   readonly masked?: readonly string[];
@@ -25,6 +35,18 @@ export interface Access {
   readonly readOnly?: boolean;
   /** Masks the secrets in what is recorded of a call. */
   readonly mask?: <T>(value: T) => T;
+}
+
+/** What comes with a workspace, for the commands that are shown it. */
+export interface Site extends Pick<Profile, "git" | "links"> {
+  readonly workspace: string;
+  /** The root of its repository's work tree. */
+  readonly top?: string;
+  /** What git needs outside the workspace, its own folder first. */
+  readonly mounts: readonly Mount[];
+  /** If the workspace is a copy: its original, and its folders from which editable installs should import. */
+  readonly original?: string;
+  readonly editables?: () => string[];
 }
 
 /** What a tool needs of the sandbox. A caller that lacks any of it cannot use the tool. */

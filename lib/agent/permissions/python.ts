@@ -8,7 +8,7 @@ const homeOf = ({ executable }: Runtime): string => realpathSync(dirname(dirname
 
 /** The caller's Python. What it would show of the caller's folders, as for an editable install, is left to the profile. */
 export function pythonFor(access: Access): Runtime {
-  const runtime = findPython(access.python);
+  const runtime = access.layer?.python ?? findPython(access.python);
   const [home, folders] = [homeOf(runtime), granted(access)];
   return { ...runtime, mounts: runtime.mounts.filter(({ path }) => isWithin(home, path) || !mountOf(folders, path)) };
 }

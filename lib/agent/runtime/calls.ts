@@ -1,9 +1,10 @@
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { unlessAborted } from "../../base/interrupt.js";
 import { BudgetExhausted } from "../../models/budget/budget.js";
 import { withoutReasoning } from "../../models/reply-text.js";
 import { payer } from "../../models/budget/meter.js";
+import { realOf } from "../../sandbox/personal/git.js";
 import { askModel } from "./ask.js";
 import { adviceFor } from "./recovery.js";
 import { type AgentState, type Call, isUsable } from "../history/state.js";
@@ -20,6 +21,12 @@ const GRACE = 3000;
 /** Before any other tool, the user's folders are saved. */
 const ONLY_READ = ["view_file", "list_files", "search_files", "read_result", "search_history"];
 
+/** What changes while one of these runs is somebody else's doing. */
+const CHANGE_NO_FILE = [
+  ...["create_agent", "call_agent", "list_agents", "wait_agents", "send_message", "list_jobs", "snapshot_workspace"],
+  ...["search_tools", "read_tool", "search_memory", "update_memory", "compress_memory", "search_events"],
+];
+
 /** Their results must be exact, for an edit to match. Any other loses its colours and other codes for a terminal. */
 const QUOTE_FILES = ["view_file", "search_files", "replace_in_file", "read_tool", "read_result"];
 // eslint-disable-next-line no-control-regex
@@ -34,8 +41,17 @@ export class Waiting extends Error {
   }
 }
 
-export function canRun(tree: Runtime, call: Call): boolean {
-  return !tree.permissions.needsApproval(call) && (tree.scheduler.waits.get(call.id)?.() ?? true);
+/** The call that an agent can run now. Calls run in order, but those that set sub-agents to work do not wait for each other. */
+export function nextCall({ permissions, scheduler }: Runtime, { pending }: AgentState): Call | undefined {
+  const childOf = ({ request }: Call): unknown => (Object(request.input) as { name?: unknown }).name;
+  for (const [index, call] of pending.entries()) {
+    const mayPass = ({ request }: Call): boolean => /^(call|create)_agent$/.test(request.name);
+    const isHeld = pending
+      .slice(0, index)
+      .some((one) => !mayPass(one) || !mayPass(call) || childOf(one) === childOf(call));
+    if (isHeld || permissions.needsApproval(call)) return undefined;
+    if (scheduler.waits.get(call.id)?.() ?? true) return call;
+  }
 }
 
 /** Runs a call and records its result. If it is cut short or has to wait, it stays pending. */
@@ -61,7 +77,8 @@ export async function runCall(tree: Runtime, agent: AgentState, call: Call, sign
     if (!ONLY_READ.includes(name))
       await unlessAborted(tree.toolset.backups.saveOnce(tree.state.main.tasks.length), signal);
     const run = (): Promise<string> => runTool(tool, structuredClone(input), contextFor(tree, agent, call, signal));
-    text = await withGrace(payer.run({ budget: tree.budget, signal }, run), signal);
+    const stop = watch(tree, agent, call);
+    text = await withGrace(payer.run({ budget: tree.budget, signal }, run), signal).finally(stop);
   } catch (error) {
     if (error instanceof Waiting) return void tree.scheduler.waits.set(call.id, error.isOver);
     if (signal.aborted || error instanceof BudgetExhausted) throw error;
@@ -70,6 +87,18 @@ export async function runCall(tree: Runtime, agent: AgentState, call: Call, sign
     tree.scheduler.hasCutShort ||= signal.aborted && !tool.repeatable;
   }
   await finish(paragraphs(text, signal.aborted && "[The agent was interrupted while this call ran.]"));
+}
+
+/** Has what a call changes in the user's folders noted as its agent's doing, until the returned function is called. */
+function watch(tree: Runtime, agent: AgentState, { request: { name, input } }: Call, isBackground = false): () => void {
+  const { permissions, toolset } = tree;
+  const { workspace } = permissions.grants;
+  const mayWrite = permissions.rightsOf(agent).write && permissions.workspaceOf(agent) === workspace;
+  if (!mayWrite || ONLY_READ.includes(name) || CHANGE_NO_FILE.includes(name)) return () => {};
+  const { path } = Object(input) as { path?: unknown };
+  const isEdit = /^(write_file|replace_in_file)$/.test(name) && typeof path === "string";
+  const only = isEdit ? realOf(resolve(workspace, path)) : undefined;
+  return toolset.changes.watch({ agent: agent.id, words: JSON.stringify(input) ?? "", only, isBackground });
 }
 
 function withGrace<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
@@ -130,6 +159,7 @@ function contextFor(tree: Runtime, agent: AgentState, call: Call, signal: AbortS
       tree.permissions.add(agent, tools);
       void tree.log.record(agent, { kind: "tools", call: call.id, names: tools.map(({ name }) => name), recipe });
     },
+    goesOn: () => watch(tree, agent, call, true),
     onEnd: (cleanUp) => tree.scheduler.onEnd(agent, cleanUp),
   };
 }

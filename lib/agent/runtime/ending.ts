@@ -1,8 +1,9 @@
+import { changedBy, type Scope } from "../changes/review.js";
 import type { Ending, Pause } from "../history/events.js";
 import { type AgentState, hasNews, isWorking } from "../history/state.js";
 import type { Runtime } from "./runtime.js";
 
-type Parts = Pick<Runtime, "state" | "log" | "scheduler">;
+type Parts = Pick<Runtime, "state" | "log" | "scheduler" | "toolset">;
 
 /** Pauses the whole tree. */
 export class Halt extends Error {
@@ -12,6 +13,19 @@ export class Halt extends Error {
   ) {
     super(message);
   }
+}
+
+/** The agents' changes from a time on, in milliseconds since 1970. */
+export function changesSince({ toolset }: Pick<Runtime, "toolset">, since: number): Scope {
+  const { changes: record, project } = toolset;
+  const steps = record.steps.filter(({ agents, at }) => agents.length > 0 && at >= since);
+  return { record, repository: project.repository, steps };
+}
+
+function filesOf(tree: Parts, agent: AgentState): string[] | undefined {
+  const family = tree.state.family(agent).map(({ id }) => id);
+  const paths = agent.parent ? changedBy(changesSince(tree, agent.tasks.at(-1)!.at), family) : [];
+  return paths.length > 0 ? paths.slice(0, 1000) : undefined;
 }
 
 /**
@@ -43,7 +57,10 @@ export async function end(tree: Parts, agent: AgentState, status: Ending, text: 
         return tree.log.record(member, { kind: "result", call: id, text, isError: true });
       });
       const ending = member === agent ? { status, text } : { status: "cancelled" as const, text: `${agent.id} ended.` };
-      await Promise.all([...results, tree.log.record(member, { kind: "ended", ...ending })]);
+      await Promise.all([
+        ...results,
+        tree.log.record(member, { kind: "ended", ...ending, changed: filesOf(tree, member) }),
+      ]);
     }
   } finally {
     for (const member of stopped) tree.scheduler.ending.delete(member);

@@ -3,7 +3,7 @@ import { BudgetExhausted } from "../../models/budget/budget.js";
 import { ModelError } from "../../models/model.js";
 import { withoutReasoning } from "../../models/reply-text.js";
 import { askModel } from "./ask.js";
-import { canRun, runCall } from "./calls.js";
+import { nextCall, runCall } from "./calls.js";
 import { canShorten, compact, needsFreshStart } from "./compaction.js";
 import { end, Halt } from "./ending.js";
 import type { Ending } from "../history/events.js";
@@ -65,8 +65,8 @@ export async function drive(tree: Runtime, signal: AbortSignal, once: boolean): 
 
 /** What a working agent does next, or false while it waits for a person, for other agents or for its turn. */
 function nextMove(tree: Runtime, agent: AgentState, mayAsk: (agent: AgentState) => boolean): Move | false {
-  const [call] = agent.pending;
-  if (call) return canRun(tree, call) && ((signal) => runCall(tree, agent, call, signal));
+  const call = nextCall(tree, agent);
+  if (agent.pending.length > 0) return call !== undefined && ((signal) => runCall(tree, agent, call, signal));
 
   const trouble = troubleOf(agent);
   if (trouble) return () => recover(tree, agent, trouble.status, trouble.text);

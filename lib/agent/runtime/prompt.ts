@@ -2,6 +2,7 @@ import { sha256 } from "../../base/hash.js";
 import type { Message, ModelRequest } from "../../models/model.js";
 import type { AgentState } from "../history/state.js";
 import { paragraphs } from "../../base/text.js";
+import { SHELL } from "../permissions/permissions.js";
 import { catalogue } from "../tools/deferred.js";
 import { specOf } from "../tools/tool.js";
 import type { Runtime } from "./runtime.js";
@@ -21,15 +22,20 @@ const WAY_OF_WORKING =
 export function requestFor(tree: Parts, agent: AgentState, waiting: readonly Message[] = []): ModelRequest {
   const { shown, deferred } = tree.permissions.offerTo(agent);
   const { write, network, mounts } = tree.permissions.rightsOf(agent);
-  const { skills } = tree.briefing;
+  const { skills, commands, instructions } = tree.briefing;
   const system = paragraphs(
     WAY_OF_WORKING,
     [
-      `The workspace is ${write ? "writable" : "read-only"}, and commands have ${network ? "the" : "no"} network.`,
+      `The workspace, ${tree.permissions.grants.workspace}, is ${write ? "writable" : "read-only"}, and commands have ${network ? "the" : "no"} network.`,
       ...mounts.map(({ path, write }) => `You may also ${write ? "change" : "read"} ${path}.`),
-    ].join(" "),
+      shown.some(({ name }) => name === SHELL) && commands,
+    ]
+      .filter(Boolean)
+      .join(" "),
     catalogue(deferred),
     shown.some(({ name }) => name === "read_tool") && skills,
+    tree.state.briefing,
+    instructions,
     !agent.parent && roleOf(tree, agent),
   );
   const messages = [...agent.messages, ...waiting];

@@ -14,14 +14,12 @@ export interface Runtime {
   readonly scheduler: Scheduler;
   readonly toolset: StandardToolset;
   /** What the prompt says of the surroundings. It is fixed at an opening, for the sake of the caches. */
-  readonly briefing: { readonly skills?: string };
+  readonly briefing: { skills?: string; commands?: string; instructions?: string };
   readonly budget: Budget;
   readonly memory: Memory | undefined;
   /** `AgentOptions` says what each one means. */
   readonly settings: Readonly<Record<"maxDepth" | "maxAgents" | "maxTurns" | "maxResult" | "maxContext", number>> & {
     readonly isolation: "bubblewrap" | "none";
     readonly pauseOnOutage?: boolean;
-    readonly diskMB?: number;
-    readonly python?: string;
   };
 }

@@ -3,13 +3,15 @@ import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { runCommand } from "../../sandbox/process/command.js";
 import { describeSetAside } from "../../sandbox/process/ending.js";
 import { osIsolation } from "../../sandbox/backends/levels.js";
-import { pinned } from "../../sandbox/profile.js";
+import { mountOf, pinned } from "../../sandbox/profile.js";
 import { findNode, type Runtime } from "../../sandbox/native/runtimes.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { Sandbox } from "../../sandbox/typescript/sandbox.js";
 import { type Access, diskLimits, mountsFor, privacyOf, type ToolProfile } from "../permissions/access.js";
 import { brief, MAX_JSON_MB, toJson } from "./json.js";
 import { pythonFor } from "../permissions/python.js";
+import { withUserEnv } from "../permissions/profile.js";
+import { onSite } from "../permissions/site.js";
 import { ANSWER_ON_3, NODE_RUNNER, PYTHON_RUNNER } from "./runners.js";
 import type { SkillTool } from "./skill.js";
 import { readTree, type Tree, writeTree } from "./file-set.js";
@@ -56,16 +58,21 @@ export async function execute(runnable: Runnable, input: unknown, state: Tree, a
     const { argv, request, runtime } = commandFor(runnable, input, skillDir, access);
     const result = await runCommand(
       argv,
-      {
+      onSite(access, {
         mounts: pinned([
-          ...(runtime?.mounts ?? []),
+          // What is shown already may be a link, such as a virtual environment's lib64, which takes no mount.
+          ...(runtime?.mounts ?? []).filter(({ path }) => !mountOf(mounts, path)),
           ...mounts,
           { path: skillDir },
           ...(profile.state ? [{ path: stateDir, write: true }] : []),
         ]),
         ...(mounts.length > 0 && privacyOf(access)),
         cwd: profile.workspace === "none" ? undefined : access.workspace,
-        env: { ...runtime?.env, SKILL_DIR: skillDir, ...(profile.state && { STATE_DIR: stateDir }) },
+        env: {
+          ...withUserEnv(access, runtime?.env),
+          SKILL_DIR: skillDir,
+          ...(profile.state && { STATE_DIR: stateDir }),
+        },
         network: profile.network,
         isolation: access.isolation,
         limits: {
@@ -75,7 +82,7 @@ export async function execute(runnable: Runnable, input: unknown, state: Tree, a
           memoryMB: profile.memoryMB,
           outputKB: (MAX_JSON_MB + 1) * 1024,
         },
-      },
+      }),
       { input: JSON.stringify(request), signal: access.signal },
     );
     if (result.setAside) return { ok: false, status: "invalid", reason: describeSetAside(result.setAside) };

@@ -135,7 +135,8 @@ export function makingTools(reach: Reach, reserved: readonly string[]): Tool[] {
 }
 
 /** Tells an agent from those of other trees that share the library. */
-export const authorOf = ({ stateDir, agentId }: ToolContext): string => `${agentId}@${sha256(stateDir).slice(0, 8)}`;
+export const authorOf = ({ stateDir, agentId }: Pick<ToolContext, "stateDir" | "agentId">): string =>
+  `${agentId}@${sha256(stateDir).slice(0, 8)}`;
 const callOf = (context: ToolContext): string => `${context.callId} of ${authorOf(context)}`;
 
 function baseOf(library: Library, name: string, version?: number): ToolDraft {

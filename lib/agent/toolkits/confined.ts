@@ -18,6 +18,7 @@ import { isWithin } from "../../base/files.js";
 import { isSecretFile } from "../../base/secrets.js";
 import { isGitProtected } from "../../sandbox/personal/git.js";
 import { isLiveDatabase } from "../permissions/rights.js";
+import { inCopy } from "../permissions/site.js";
 import { type Access, granted, mountOf } from "../permissions/access.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
@@ -40,7 +41,7 @@ export class Confined {
   /** The real path of a file, which need not exist. */
   resolve(path: string, use: "read" | "write" = "read"): string {
     if (path.includes("\0")) throw new Error("A path cannot hold a null character.");
-    const real = realOf(resolve(this.access.workspace!, path));
+    const real = realOf(inCopy(this.access, resolve(this.access.workspace!, path)));
     const mount = mountOf(granted(this.access), real);
     if (!mount) throw new Error(`${path} is outside the workspace and the mounts.`);
     if (use === "write" && !mount.write) throw new Error(`${path} is read-only for you.`);

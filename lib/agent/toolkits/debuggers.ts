@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { CommandResult } from "../../sandbox/process/command.js";
-import { findPython } from "../../sandbox/native/runtimes.js";
+import { pythonFor } from "../permissions/python.js";
 import { build, buildShape, shorten } from "./native.js";
 import { type Bench, defineToolkit, need } from "./toolkit.js";
 
@@ -85,7 +85,7 @@ export const pdb = defineToolkit({
   }),
   async run({ script, commands, args, stdin, seconds }, bench) {
     bench.files.read(script);
-    const { executable } = findPython(bench.access.python);
+    const { executable } = pythonFor(bench.access);
     const argv = [executable, "-u", "-c", PDB_DRIVER, JSON.stringify(commands), bench.files.resolve(script), ...args];
     return transcript(await bench.run(argv, { input: stdin, seconds, before: MERGED }), bench);
   },

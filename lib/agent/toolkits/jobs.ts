@@ -37,7 +37,7 @@ export class Job {
   detached: number | undefined;
   private onDetached = (): void => {};
   private readonly process: RunningCommand;
-  private readonly done: Promise<unknown>;
+  readonly done: Promise<unknown>;
   private unread = "";
   private dropped = 0;
   private killed = false;

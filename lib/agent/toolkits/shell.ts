@@ -72,6 +72,7 @@ export function shellTools(accessOf: AccessOf): Toolset {
           return report(job, job.status);
         }
         jobs.set(++lastId, job);
+        job.done.finally(context.goesOn?.()).catch(() => {});
         if (job.detached === undefined) return report(job, `still running after ${seconds} s, as job ${lastId}`);
         const rest = `what it left in the background goes on as job ${lastId}, until your task ends`;
         return report(job, `exited with status ${job.detached}; ${rest}`);

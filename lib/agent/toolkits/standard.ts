@@ -3,12 +3,13 @@ import { join, relative } from "node:path";
 import { z } from "zod";
 import { isWithin } from "../../base/files.js";
 import { protectedPaths } from "../../sandbox/personal/git.js";
-import { findPython } from "../../sandbox/native/runtimes.js";
+import { ChangeRecord } from "../changes/record.js";
 import { Backups } from "../workspace/backups.js";
+import { Project } from "../workspace/project.js";
 import { type McpServer, mcpServers } from "../mcp/servers.js";
 import { mcpTools } from "../mcp/tools.js";
 import { Secrets } from "../permissions/secrets.js";
-import { mountOf, toRun } from "../permissions/access.js";
+import { type Access, mountOf, toRun } from "../permissions/access.js";
 import { Library } from "../skills/library.js";
 import { authorOf, makingTools, type Reach } from "../skills/making-tools.js";
 import { protectPython } from "../permissions/python.js";
@@ -20,7 +21,6 @@ import { coverage } from "./coverage.js";
 import { gdb, pdb } from "./debuggers.js";
 import { fileTools } from "./files.js";
 import { fuzzing } from "./fuzzing.js";
-import type { AccessOf } from "../permissions/profile.js";
 import { shellTools } from "./shell.js";
 import { toBuiltIn, type Toolkit } from "./toolkit.js";
 
@@ -38,8 +38,12 @@ export interface StandardOptions {
   readonly toolkits?: boolean | readonly string[];
   /** The MCP servers that agents may attach, by name. Default: none. */
   readonly mcp?: Readonly<Record<string, McpServer>>;
-  /** For tools and the shell: an interpreter, or the folder of a virtual environment. Default `python3`. */
+  /** For tools and the shell: an interpreter, or the folder of a virtual environment. Default: the project's, or `python3`. */
   readonly python?: string;
+  /** Variables for commands and made tools. Those that look like keys are masked in all that a model reads. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** Shell commands that prepare the project, such as `pip install -e .`. They run once, in the sandbox, with the network. */
+  readonly setup?: string | readonly string[];
   /** What one command may write to a disk, in megabytes. Default 1024. */
   readonly diskMB?: number;
   /** The size of a backup, in megabytes. The largest files beyond it are read-only. 0 makes none. Default 2048. */
@@ -58,6 +62,8 @@ export const standardOptions = z.object({
     .optional(),
   mcp: mcpServers.optional(),
   python: folder.optional(),
+  env: z.record(z.string().regex(/^[^=\0]+$/), z.string()).optional(),
+  setup: z.union([z.string(), z.array(z.string())], "expected a shell command, or a list of them").optional(),
   diskMB: z.number().positive().optional(),
   backupMB: z.number().nonnegative().optional(),
 });
@@ -65,11 +71,17 @@ export const standardOptions = z.object({
 export interface StandardToolset extends Toolset {
   readonly secrets: Secrets;
   readonly backups: Backups;
+  readonly changes: ChangeRecord;
+  readonly project: Project;
+  accessOf(caller: Caller): Access & { readonly workspace: string };
   /** The toolkits and the library's entries, by name. */
   describeSkills(): string | undefined;
   /** The paths in the caller's workspace that it may only read: mounts, the library, a Python, what git runs. */
   readOnlyFor(context: ToolContext): string[];
 }
+
+/** What decides an agent's access. */
+export type Caller = Pick<ToolContext, "workspace" | "rights" | "isolation" | "signal" | "agentId" | "stateDir">;
 
 interface Site {
   readonly dir: string;
@@ -84,34 +96,42 @@ interface Site {
 /** Files, the shell, the skill library with its toolkits, and MCP, for one tree of agents whose folder is `dir`. */
 export function standardToolset(options: StandardOptions & Site): StandardToolset {
   const { skills = join(options.dir, "skills"), synthesis = true, toolkits = true, mcp = {}, python } = options;
-  if (python) findPython(python);
+  const { diskMB, backupMB = 2048, mounts = [], write = true, maxResult = 10_000 } = options;
+  const pathsOf = (writable: boolean): string[] =>
+    mounts.filter(({ write = false }) => write === writable).map(({ path }) => path);
+  const project = new Project({ ...options, writable: pathsOf(true) });
   const library = new Library(typeof skills === "string" ? skills : skills.dir);
   if (isWithin(library.dir, options.workspace)) {
     library.records.close();
     throw new Error(`The skills need a folder of their own, but ${library.dir} holds the workspace.`);
   }
   const secrets = new Secrets(options.dir, options.keys);
-  const { diskMB, backupMB = 2048, mounts = [], write = true, maxResult = 10_000 } = options;
-  const pathsOf = (writable: boolean): string[] =>
-    mounts.filter(({ write = false }) => write === writable).map(({ path }) => path);
-  const changeable = [...new Set([...(write ? [options.workspace] : []), ...pathsOf(true)])];
+  const own = write ? [options.workspace, project.gitOutside ?? []].flat() : [];
+  const changeable = [...new Set([...own, ...pathsOf(true)])];
   const backups = new Backups(join(options.dir, "backups"), changeable, [...pathsOf(false), library.dir], backupMB);
-  const accessOf: AccessOf = (context) => {
-    const { workspace, rights, isolation, signal, agentId } = context;
-    const own = [{ path: workspace, write: rights.write }, ...rights.mounts];
-    const unsaved = backups.tooLarge.filter((path) => mountOf(own, path)?.write && existsSync(path));
-    return protectPython({
+  const objects = project.repository ? [join(project.repository.common, "objects")] : [];
+  const roots = [...new Set([options.workspace, project.gitOutside ?? [], pathsOf(true)].flat())];
+  const apart = [...pathsOf(false), library.dir, ...objects];
+  const changes = new ChangeRecord({ ...options, roots, apart, saves: backupMB > 0 }, backups);
+  const accessOf: StandardToolset["accessOf"] = (caller) => {
+    const { workspace, rights, isolation, signal, agentId } = caller;
+    const writable = [...own.slice(1), workspace].map((path) => ({ path, write: rights.write }));
+    const unsaved = backups.tooLarge.filter(
+      (path) => mountOf([...writable, ...rights.mounts], path)?.write && existsSync(path),
+    );
+    const access = project.around({
       ...{ workspace, write: rights.write, network: rights.network, python, diskMB, signal },
-      ...{ caller: agentId, author: authorOf(context), readOnly: !rights.write },
+      ...{ caller: agentId, author: authorOf(caller), readOnly: !rights.write },
       mask: (value) => secrets.mask(value),
-      // An ensemble's member has them in its copy.
-      masked: [...secrets.privateConfigs].map((path) =>
-        isWithin(options.workspace, path) ? join(workspace, relative(options.workspace, path)) : path,
+      // An ensemble's member has them in its copy too.
+      masked: [...secrets.privateConfigs].flatMap((path) =>
+        isWithin(options.workspace, path) ? [path, join(workspace, relative(options.workspace, path))] : path,
       ),
       // The library is read-only even inside the workspace, so admission is the only way into it.
       mounts: [...rights.mounts, ...[library.dir, ...unsaved].map((path) => ({ path }))],
       isolation: isolation === "none" ? isolation : undefined,
     });
+    return { ...protectPython(access), workspace };
   };
   let refreshed = false;
   const reach: Reach = async (context) => {
@@ -136,6 +156,9 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
     ],
     secrets,
     backups,
+    changes,
+    project,
+    accessOf,
     restore: servers.restore,
     describeSkills() {
       const names = [...new Set([...chosen.map(({ name }) => name), ...library.names()])];
@@ -151,6 +174,7 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
         .map((path) => relative(context.workspace, path)),
     async close() {
       await Promise.all([shell.close(), servers.close(), backups.settled()]);
+      changes.close();
       library.records.close();
     },
   };

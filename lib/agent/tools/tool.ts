@@ -52,6 +52,8 @@ export interface ToolContext {
    * stored as JSON, and after a resume the toolset's `restore` makes the tools again from it.
    */
   addTools(tools: readonly Tool[], recipe: unknown): void;
+  /** @internal Says that a job goes on after the call, and may change files until the returned function is called. */
+  goesOn?(): () => void;
   /** Runs `cleanUp` once, when the caller ends its task, is cancelled or is closed. */
   onEnd(cleanUp: () => void | Promise<void>): void;
 }

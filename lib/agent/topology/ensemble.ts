@@ -1,11 +1,15 @@
 // Several agents try one task side by side, each in its own copy of the workspace, and the best one's files are kept.
+import { relative } from "node:path";
 import { z } from "zod";
+import { liesIn } from "../../sandbox/personal/git.js";
+import { canMove } from "../permissions/site.js";
+import { Copies } from "../workspace/copies.js";
 import { keep, Waiting } from "../runtime/calls.js";
 import { SHELL } from "../permissions/permissions.js";
 import { choose, type Entry } from "./merge.js";
 import { agentName } from "./definition.js";
 import { changesBetween, type Snapshot, type Snapshots } from "../workspace/snapshots.js";
-import { type AgentState, isWorking } from "../history/state.js";
+import { type AgentState, changesNote, isWorking } from "../history/state.js";
 import { clip, paragraphs } from "../../base/text.js";
 import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
 import { callerOf, checkChildren, deliver, modelNames } from "./topology.js";
@@ -42,21 +46,23 @@ export function ensembleTools(tree: Runtime, snapshots: Snapshots): Tool[] {
       parameters,
       repeatable: true,
       async run(call, context) {
-        const { base, members } = await launch(tree, snapshots, call, context);
+        const copies = copiesFor(tree, snapshots, context);
+        const { base, members } = await launch(tree, copies, call, context);
         if (members.some(isWorking)) throw new Waiting(() => !members.some(isWorking));
         const entries: Entry[] = [];
-        for (const member of members) entries.push(await entryOf(tree, snapshots, member, base, call, context));
+        for (const member of members) entries.push(await entryOf(tree, copies, member, base, call, context));
         const { winner, notes } = await keep(tree, context, "verdict", () =>
-          choose(entries, { tree, snapshots, base, call, context }),
+          choose(entries, { tree, copies, base, call, context }),
         );
         const best = entries.find(({ name }) => name === winner);
         return paragraphs(
           best
-            ? `${winner} wins. ${await apply(snapshots, base, best, context)}`
+            ? `${winner} wins. ${await apply(copies, base, best, context)}`
             : "There is no winner, and nothing was changed.",
           ...notes,
           ...entries.map(
-            ({ name, status, answer }) => `${name} (${status}): ${clip(answer, name === winner ? 4000 : 600)}`,
+            ({ name, status, answer, changes }) =>
+              `${name} (${status}): ${clip(answer, name === winner ? 4000 : 600)}` + changesNote(changes),
           ),
         );
       },
@@ -77,14 +83,23 @@ export function ensembleTools(tree: Runtime, snapshots: Snapshots): Tool[] {
   ];
 }
 
+function copiesFor({ toolset, permissions }: Runtime, snapshots: Snapshots, context: ToolContext): Copies {
+  const { mounts, isolation } = toolset.accessOf(context);
+  const original = permissions.grants.workspace;
+  const inside = mounts.filter(({ path, write }) => !write && liesIn([original], path));
+  const fences = inside.map(({ path }) => relative(original, path));
+  const origin = { source: context.workspace, original, fences, moves: canMove(isolation) };
+  return new Copies(snapshots, origin, context.signal);
+}
+
 /** Makes and starts whichever members do not exist yet. */
 async function launch(
   tree: Runtime,
-  snapshots: Snapshots,
+  copies: Copies,
   { name: ensemble, task, members: plans, merge, command, tools }: EnsembleCall,
   context: ToolContext,
 ): Promise<{ base: Snapshot; members: AgentState[] }> {
-  const { callId: call, workspace, rights, signal } = context;
+  const { callId: call, rights } = context;
   if ((merge === "test") !== (command !== undefined))
     throw new Error('command goes with merge: "test", which needs it.');
   if (command && !rights.tools.includes(SHELL)) throw new Error(`A test is a command, and you have no ${SHELL} tool.`);
@@ -93,7 +108,8 @@ async function launch(
     name: `${ensemble}-${index + 1}`,
     description: plan,
     instruction: paragraphs(
-      `You are one of ${plans.length} agents that try this task, each in its own copy of the workspace.`,
+      `You are one of ${plans.length} agents that try this task, each in its own copy of the workspace. ` +
+        "git's records and installed packages are read-only there, and files that git ignores are not kept.",
       plan && `Your plan: ${plan}`,
       merge === "vote" && "The last line of your answer is your vote: put the bare result there, and nothing else.",
       command && `Your work will be tested with: ${command}`,
@@ -105,7 +121,7 @@ async function launch(
   const missing = (): typeof definitions =>
     definitions.filter(({ name }) => tree.state.agents.get(name)?.call !== call);
   checkChildren(tree, parent, missing());
-  const base = await snapshots.once(call, workspace, signal);
+  const base = await copies.state(call);
   // Others may have taken the names or the room meanwhile. From this check to the last event nothing else runs.
   checkChildren(tree, parent, missing());
   await Promise.all(
@@ -115,14 +131,14 @@ async function launch(
   );
   const members = definitions.map(({ name }) => tree.state.agents.get(name)!);
   const idle = members.filter(({ tasks }) => tasks.length === 0);
-  for (const member of idle) await snapshots.checkOut(base, tree.permissions.workspaceOf(member), signal);
+  for (const member of idle) await copies.make(base, tree.permissions.workspaceOf(member));
   await Promise.all(idle.map((member) => tree.log.record(member, { kind: "task", text: task, from: parent.id, call })));
   return { base, members };
 }
 
 async function entryOf(
   tree: Runtime,
-  snapshots: Snapshots,
+  copies: Copies,
   member: AgentState,
   base: Snapshot,
   { protect }: EnsembleCall,
@@ -130,11 +146,7 @@ async function entryOf(
 ): Promise<Entry> {
   const { status, text: answer } = member.tasks[0].ending!;
   if (status !== "done") return { name: member.id, status, answer, files: base, changes: [] };
-  const files = await snapshots.once(
-    `${context.callId}+${member.id}`,
-    tree.permissions.workspaceOf(member),
-    context.signal,
-  );
+  const files = await copies.state(`${context.callId}+${member.id}`, tree.permissions.workspaceOf(member));
   // In a copy, what the caller may only read is as writable as the rest.
   const spared = [...protect, ...tree.toolset.readOnlyFor(context)];
   return { name: member.id, status, answer, files, changes: changesBetween(base, files, spared) };
@@ -142,13 +154,13 @@ async function entryOf(
 
 /** All of the changes or none: one that another agent or a person has made meanwhile is never overwritten. */
 async function apply(
-  snapshots: Snapshots,
+  copies: Copies,
   base: Snapshot,
   { name, files, changes }: Entry,
-  { workspace, rights, callId, signal }: ToolContext,
+  { workspace, rights, callId }: ToolContext,
 ): Promise<string> {
   if (changes.length === 0 || !rights.write) return "It changed no file.";
-  const now = await snapshots.once(`${callId}+before`, workspace, signal);
+  const now = await copies.state(`${callId}+before`);
   const clashes = changesBetween(base, now).filter((path) =>
     changes.some((own) => {
       if (own === path) return now.get(path) !== files.get(path);
@@ -160,6 +172,6 @@ async function apply(
   if (clashes.length > 0) {
     return `Nothing was applied, because these differ from what ${name} started with: ${clashes.join(", ")}.`;
   }
-  await snapshots.write(workspace, files, changes);
+  await copies.snapshots.write(workspace, files, changes);
   return `Applied its changes to: ${clip(changes.join(", "), 2000)}.`;
 }

@@ -1,15 +1,15 @@
 // The three ways to find an ensemble's winner.
-import { rm } from "node:fs/promises";
 import { runCommand } from "../../sandbox/process/command.js";
 import { keep } from "../runtime/calls.js";
 import type { Ending } from "../history/events.js";
-import type { Snapshot, Snapshots } from "../workspace/snapshots.js";
+import type { Copies } from "../workspace/copies.js";
+import type { Snapshot } from "../workspace/snapshots.js";
 import { clip, paragraphs } from "../../base/text.js";
 import type { ToolContext } from "../tools/tool.js";
 import { profileOf } from "../permissions/profile.js";
 import type { Runtime } from "../runtime/runtime.js";
 
-type Parts = Pick<Runtime, "state" | "log" | "permissions" | "settings">;
+type Parts = Pick<Runtime, "state" | "log" | "permissions" | "toolset">;
 
 const TEST_SECONDS = 600;
 const MAX_DIFFED_BYTES = 200_000;
@@ -30,7 +30,7 @@ export interface Entry {
 
 interface Contest {
   readonly tree: Parts;
-  readonly snapshots: Snapshots;
+  readonly copies: Copies;
   readonly base: Snapshot;
   readonly call: { readonly task: string; readonly merge: "test" | "judge" | "vote"; readonly command?: string };
   readonly context: ToolContext;
@@ -72,29 +72,23 @@ async function judge(entries: readonly Entry[], contest: Contest): Promise<Verdi
 
 /** Each is tested in a fresh copy with just the changes that would be applied, so a pass holds for what is kept. */
 async function test(entries: readonly Entry[], contest: Contest): Promise<Verdict> {
-  const { tree, snapshots, base, call, context } = contest;
-  const { rights, isolation, signal } = context;
-  const access = {
-    ...{ write: true, network: rights.network, mounts: rights.mounts.map(({ path }) => ({ path })) },
-    diskMB: tree.settings.diskMB,
-    ...{ python: tree.settings.python, isolation: isolation === "none" ? isolation : undefined },
-  };
+  const { tree, copies, base, call, context } = contest;
+  const { signal } = context;
+  const rights = { ...context.rights, write: true, mounts: context.rights.mounts.map(({ path }) => ({ path })) };
   const notes: string[] = [];
   const passed: { name: string; size: number }[] = [];
   for (const entry of entries) {
     const fault = await keep(tree, context, `test ${entry.name}`, async () => {
       const cwd = tree.permissions.copyFor(`${entry.name}+test`);
       try {
-        await snapshots.checkOut(base, cwd, signal);
-        await snapshots.write(cwd, entry.files, entry.changes);
-        const profile = profileOf(
-          { ...access, workspace: cwd },
-          { limits: { seconds: TEST_SECONDS, outputKB: 65_536 } },
-        );
+        await copies.make(base, cwd);
+        await copies.snapshots.write(cwd, entry.files, entry.changes);
+        const access = tree.toolset.accessOf({ ...context, workspace: cwd, rights });
+        const profile = profileOf(access, { limits: { seconds: TEST_SECONDS, outputKB: 65_536 } });
         const { status, reason, stdout, stderr } = await runCommand(["bash", "-c", call.command!], profile, { signal });
         return status === "ok" ? "" : `${reason}.\n${clip(stdout + stderr, 800)}`.trim();
       } finally {
-        await rm(cwd, { recursive: true, force: true });
+        await copies.remove(cwd);
       }
     });
     notes.push(`${entry.name} ${fault ? `failed the test, which ${fault}` : "passed the test."}`);
@@ -107,7 +101,7 @@ async function test(entries: readonly Entry[], contest: Contest): Promise<Verdic
   return { winner: passed.sort((a, b) => a.size - b.size)[0]?.name, notes };
 }
 
-async function patchOf({ files, changes }: Entry, { snapshots, base }: Contest): Promise<string> {
+async function patchOf({ files, changes }: Entry, { copies: { snapshots }, base }: Contest): Promise<string> {
   const { createPatch } = await import("diff");
   const contentOf = async (entry = ""): Promise<string> => {
     const bytes = entry.startsWith("file ") ? await snapshots.read(entry) : undefined;

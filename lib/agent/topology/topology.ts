@@ -6,12 +6,12 @@ import { end } from "../runtime/ending.js";
 import type { AgentDefinition } from "../history/events.js";
 import { definition } from "./definition.js";
 import { checkWithin } from "../permissions/rights.js";
-import { type AgentState, isWorking } from "../history/state.js";
+import { type AgentState, changesNote, isWorking } from "../history/state.js";
 import { clip } from "../../base/text.js";
 import { defineTool, type Tool, type ToolContext } from "../tools/tool.js";
 import type { Runtime } from "../runtime/runtime.js";
 
-type Parts = Pick<Runtime, "state" | "log" | "permissions" | "scheduler" | "budget" | "settings">;
+type Parts = Pick<Runtime, "state" | "log" | "permissions" | "scheduler" | "budget" | "settings" | "toolset">;
 
 export const callerOf = ({ state }: Parts, { agentId }: ToolContext): AgentState => state.agents.get(agentId)!;
 
@@ -107,7 +107,7 @@ export function topologyTools(tree: Parts): Tool[] {
     defineTool({
       name: "call_agent",
       description:
-        "Gives a sub-agent a task and returns its answer. A later call continues its conversation. With wait: false " +
+        "Gives a sub-agent a task and returns its answer and the files that it changed. A later call continues its conversation. With wait: false " +
         "it works beside you, and its answer comes as a message.",
       parameters: z.object({ name: z.string(), task: z.string().trim().min(1), wait: z.boolean().default(true) }),
       repeatable: true,
@@ -119,10 +119,10 @@ export function topologyTools(tree: Parts): Tool[] {
           await tree.log.record(child, { kind: "task", text, from, call, notify: !wait });
         }
         if (!wait) return `${name} has started.`;
-        const { ending } = child.tasks.at(-1)!;
+        const { ending, changed } = child.tasks.at(-1)!;
         if (!ending) throw new Waiting(() => !isWorking(child));
-        if (ending.status === "done") return ending.text;
-        throw new Error(`${name} ended without an answer (${ending.status}): ${ending.text}`);
+        if (ending.status === "done") return ending.text + changesNote(changed);
+        throw new Error(`${name} ended without an answer (${ending.status}): ${ending.text}${changesNote(changed)}`);
       },
     }),
     defineTool({

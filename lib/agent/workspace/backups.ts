@@ -5,10 +5,13 @@ import * as fs from "node:fs/promises";
 import { basename, join, relative, resolve } from "node:path";
 import { isDeepStrictEqual, promisify } from "node:util";
 import pLimit from "p-limit";
-import { flush, writeWhole } from "../../base/files.js";
+import { flush, isWithin, writeWhole } from "../../base/files.js";
 import { isSecretFile } from "../../base/secrets.js";
+import { realOf } from "../../sandbox/personal/git.js";
+import { attempt } from "../../sandbox/personal/survey.js";
 import { spaceOf } from "../../sandbox/process/disk.js";
 import { isLiveDatabase } from "../permissions/rights.js";
+import { isRebuilt } from "./rebuilt.js";
 import { clip } from "../../base/text.js";
 
 const VERSION = 1;
@@ -16,9 +19,6 @@ const MAX_ENTRIES = 200_000;
 /** Each costs every command a mount. */
 const MAX_TOO_LARGE = 200;
 const MB = 2 ** 20;
-/** Folders that a program makes again, by their name or by a file in them. */
-const REBUILT = ["node_modules", "__pycache__"];
-const REBUILT_SIGNS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 const ADVICE = "Give large folders as read-only mounts, or set backupMB: 0 to work without a backup.";
 
 /** A folder as it was before an agent changed it. */
@@ -43,6 +43,8 @@ export class Backups {
   /** Files for which the last backups had no room. Agents may only read them. */
   tooLarge: readonly string[] = [];
   #saved?: { readonly occasion: unknown; readonly done: Promise<void> };
+  #listed?: Backup[];
+  readonly #entries = new Map<string, Entries | undefined>();
   readonly #inTurn = pLimit(1);
 
   constructor(
@@ -85,6 +87,39 @@ export class Backups {
     return done;
   }
 
+  /** Saves these folders now. */
+  save(roots: readonly string[]): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const root of roots) await this.#save(root);
+    });
+  }
+
+  /** The copy of the file that was at this place with this stamp. */
+  find(place: string, stamp: string): string | undefined {
+    for (const backup of (this.#listed ??= this.list()).filter(({ of }) => isWithin(of, place))) {
+      if (!this.#entries.has(backup.path))
+        this.#entries.set(
+          backup.path,
+          attempt(() => entriesOf(backup)),
+        );
+      const path = relative(backup.of, place);
+      const isIt = isDeepStrictEqual(this.#entries.get(backup.path)?.get(path), { kind: "file", stamp });
+      if (isIt && existsSync(join(backup.path, path))) return join(backup.path, path);
+    }
+  }
+
+  /** Gives a repository the saved objects that it has lost, so that a branch can go back to where it was. */
+  async putBackObjects(gitDir: string): Promise<void> {
+    const objects = join(gitDir, "objects");
+    for (const backup of this.list().filter(({ of, path }) => isWithin(of, objects) && existsSync(path))) {
+      for (const [path, entry] of entriesOf(backup)) {
+        const place = join(backup.of, path);
+        if (!isWithin(objects, place) || existsSync(place) || realOf(place) !== place) continue;
+        await make(entry, join(backup.path, path), place);
+      }
+    }
+  }
+
   async settled(): Promise<void> {
     await this.#inTurn(() => {});
   }
@@ -93,7 +128,7 @@ export class Backups {
   restore(backup: Backup): Promise<void> {
     return this.#inTurn(async () => {
       const root = backup.of;
-      const [wanted, { entries: present }] = [await entriesOf(backup), await this.#save(root)];
+      const [wanted, { entries: present }] = [entriesOf(backup), await this.#save(root)];
       const isOmitted = (path: string): boolean =>
         path.split("/").some((_, end, parts) => wanted.get(parts.slice(0, end + 1).join("/"))?.kind === "omitted");
       for (const [path, { kind }] of [...present].reverse()) {
@@ -119,12 +154,14 @@ export class Backups {
   mendRepositories(): Promise<void> {
     return this.#inTurn(async () => {
       for (const root of this.#saved ? this.folders : []) {
-        const has = (name: string): boolean => existsSync(join(root, ".git", name));
+        const isGitDir = this.list().some(({ of, path }) => of === root && holdsRepository(path));
+        const prefix = isGitDir ? "" : ".git/";
+        const has = (name: string): boolean => existsSync(join(root, prefix, name));
         if (!has("config") || ["HEAD", "objects", "refs"].every(has)) continue;
-        const backup = this.list().findLast(({ of, path }) => of === root && existsSync(join(path, ".git/HEAD")));
+        const backup = this.list().findLast(({ of, path }) => of === root && existsSync(join(path, prefix, "HEAD")));
         if (!backup) continue;
-        for (const [path, entry] of await entriesOf(backup)) {
-          if (!path.startsWith(".git/") || entry.kind === "omitted") continue;
+        for (const [path, entry] of entriesOf(backup)) {
+          if (!path.startsWith(prefix) || entry.kind === "omitted") continue;
           const stats = await fs.lstat(join(root, path)).catch(() => undefined);
           if (stats && (entry.kind !== "folder" || stats.isDirectory())) continue;
           if (stats) await fs.rm(join(root, path));
@@ -150,7 +187,7 @@ export class Backups {
     }
     const all = this.list();
     const last = all.findLast(({ of }) => of === root);
-    const before: Entries = last && existsSync(last.path) ? await entriesOf(last) : new Map();
+    const before: Entries = last && existsSync(last.path) ? entriesOf(last) : new Map();
     if (isDeepStrictEqual(entries, before)) return { entries, tooLarge };
 
     const copy = join(this.dir, `${Number(basename(all.at(-1)?.path ?? "0")) + 1}`);
@@ -190,20 +227,25 @@ export class Backups {
     if (!entries.has("")) flush(copy);
     writeWhole(`${copy}.entries.json`, JSON.stringify([...entries]));
     writeWhole(`${copy}.json`, JSON.stringify({ version: VERSION, of: relative(this.dir, root), at: Date.now() }));
+    this.#listed = undefined;
     return { entries, tooLarge };
   }
 }
 
-async function entriesOf({ path }: Backup): Promise<Entries> {
-  return new Map(JSON.parse(await fs.readFile(`${path}.entries.json`, "utf8")));
+const holdsRepository = (folder: string): boolean =>
+  ["HEAD", "objects", "refs"].every((name) => existsSync(join(folder, name)));
+
+function entriesOf({ path }: Backup): Entries {
+  return new Map(JSON.parse(readFileSync(`${path}.entries.json`, "utf8")));
 }
 
 /** Follows no link. Secret files are omitted: no agent can change them, and a key should not have copies. */
 async function scan(root: string, apart: readonly string[]): Promise<{ entries: Entries; sizes: Map<string, number> }> {
   const [entries, sizes] = [new Map<string, Entry>(), new Map<string, number>()];
+  const isGitDir = holdsRepository(root);
   const visit = async (path: string, stats: Stats): Promise<void> => {
     const place = join(root, path);
-    const inGit = `/${path}`.includes("/.git/");
+    const inGit = isGitDir || `/${path}`.includes("/.git/");
     entries.set(path, { kind: "omitted" });
     if (entries.size > MAX_ENTRIES)
       throw new Error(`${root} has over ${MAX_ENTRIES} files, so nothing was run. ${ADVICE}`);
@@ -221,7 +263,7 @@ async function scan(root: string, apart: readonly string[]): Promise<{ entries: 
       sizes.set(path, stats.size);
     } else if (stats.isDirectory()) {
       const names = await fs.readdir(place);
-      if (!inGit && (REBUILT.includes(basename(path)) || REBUILT_SIGNS.some((sign) => names.includes(sign)))) return;
+      if (!inGit && isRebuilt(place)) return;
       entries.set(path, { kind: "folder", mode: stats.mode & 0o777 });
       await visitAll(path, names);
     }

@@ -15,6 +15,9 @@ const VERSION = 1;
 /** By path, a folder before its content: `folder`, `file <mode> <hash>`, `link <target>`, or `other` for the rest. */
 export type Snapshot = ReadonlyMap<string, string>;
 
+/** Whether a path stands in a snapshot only as `other`. */
+type Omits = (path: string, stats: Stats) => boolean;
+
 /** A repository's own files can hold commands that run later, outside the sandbox, so they are never written back. */
 const isRepository = (path: string): boolean => path.toLowerCase().split("/").includes(".git");
 
@@ -39,7 +42,7 @@ export function changesBetween(from: Snapshot, to: Snapshot, spared: readonly st
 export class Snapshots {
   constructor(private readonly dir: string) {}
 
-  async take(root: string, signal: AbortSignal): Promise<Snapshot> {
+  async take(root: string, signal: AbortSignal, omits: Omits = () => false): Promise<Snapshot> {
     await fs.mkdir(join(this.dir, "files"), { recursive: true });
     const entries = new Map<string, string>();
     let bytes = 0;
@@ -48,7 +51,7 @@ export class Snapshots {
         signal.throwIfAborted();
         const path = folder ? `${folder}/${name}` : name;
         const stats = await fs.lstat(join(root, path));
-        if (name === ".evosage" || isLiveDatabase(join(root, path)) || isSecret(path, stats)) {
+        if (name === ".evosage" || isLiveDatabase(join(root, path)) || isSecret(path, stats) || omits(path, stats)) {
           entries.set(path, "other");
           continue;
         }
@@ -80,10 +83,10 @@ export class Snapshots {
   }
 
   /** The snapshot of this name, which is taken now if there is none. */
-  async once(name: string, root: string, signal: AbortSignal): Promise<Snapshot> {
+  async once(name: string, root: string, signal: AbortSignal, omits?: Omits): Promise<Snapshot> {
     const known = await this.load(name);
     if (known) return known;
-    const snapshot = await this.take(root, signal);
+    const snapshot = await this.take(root, signal, omits);
     await this.save(name, snapshot);
     return snapshot;
   }

@@ -1,11 +1,15 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { release } from "node:os";
+import { join, relative } from "node:path";
+import { isWithin } from "../../base/files.js";
 import { sourcePath } from "../bundle.js";
 import { probeBubblewrap, type Trial } from "./probe.js";
 import {
   type CommandLimits,
   environment,
   type Launch,
+  type Mount,
+  mountOf,
   outermostFirst,
   type Profile,
   SYSTEM_PATH,
@@ -37,23 +41,46 @@ export function inBubblewrap(argv: readonly string[], profile: Profile, limits: 
     ...baseOptions(),
     ...(profile.network ? ["--share-net", ...NETWORK.flatMap(readable)] : OWN_LOOPBACK),
     ...["/tmp", "/dev/shm"].flatMap((path) => [...size, "--tmpfs", path]),
-    ...outermostFirst(profile.mounts).flatMap(({ path, write, at, standIn }) => [
+    ...outermostFirst([...movedMounts(profile), ...profile.mounts]).flatMap(({ path, write, at, standIn }) => [
       write ? "--bind" : "--ro-bind",
       standIn ?? path,
       at ?? path,
     ]),
+    ...linksOf(profile).flatMap(([path, target]) => ["--symlink", target, path]),
     // Both are memory that no limit would count.
     ...["--remount-ro", "/dev", "--remount-ro", "/"],
-    ...["--chdir", profile.cwd ?? "/tmp"],
+    ...["--chdir", movedPath(profile, profile.cwd ?? "/tmp")],
     ...Object.entries(environment(profile, "/tmp")).flatMap((pair) => ["--setenv", ...pair]),
   ];
   return {
-    argv: [bwrap, "--args", "8", "--", ...taskCeiling(limits), ...argv],
+    argv: [bwrap, "--args", "8", "--", ...taskCeiling(limits), ...inodeCheck(profile), ...argv],
     options: options.map((option) => `${option}\0`).join(""),
     env: {},
     cwd: "/",
     ownProcesses: 2,
   };
+}
+
+function movedPath({ moved }: Profile, path: string): string {
+  return moved && isWithin(moved.from, path) ? join(moved.to, relative(moved.from, path)) : path;
+}
+
+function movedMounts(profile: Profile): Mount[] {
+  return profile.mounts
+    .map((mount) => ({ ...mount, at: movedPath(profile, mount.path) }))
+    .filter(({ path, at }) => at !== path);
+}
+
+const linksOf = ({ links = {}, mounts }: Profile): [string, string][] =>
+  Object.entries(links).filter(([path]) => !mountOf(mounts, path));
+
+/** Another command may swap a folder for a link just before it is mounted. That can only be seen from inside. */
+function inodeCheck({ mounts }: Profile): string[] {
+  const checked = mounts.filter(({ inode }) => inode);
+  const script = `[ "$(echo $(stat -c %i -- "\${@:2:$1}"))" = "$0" ] || { echo "A mount was replaced." >&2; exit 126; }
+shift $(($1 + 1)); exec "$@"`;
+  const words = [checked.map(({ inode }) => inode).join(" "), `${checked.length}`, ...checked.map(({ path }) => path)];
+  return checked.length > 0 ? ["bash", "-c", script, ...words] : [];
 }
 
 /**

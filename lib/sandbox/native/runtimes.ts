@@ -15,6 +15,8 @@ export interface Runtime {
   readonly mounts: readonly Mount[];
   /** A `PATH` that finds it first, and what else it should run with. */
   readonly env: Readonly<Record<string, string>>;
+  /** The folders of a Python's installed packages. */
+  readonly packages?: readonly string[];
 }
 
 const PROBE = `import json, site, sys
@@ -96,6 +98,7 @@ function probe(command: string): Runtime {
     executable,
     version,
     mounts: mountsFor([...prefixes.flatMap(installed), ...path, ...linkChain(executable)]),
+    packages: path.filter((folder) => /(site|dist)-packages$/.test(folder)),
     env: {
       PATH: `${dirname(executable)}:${SYSTEM_PATH}`,
       ...PYTHON_ENV,

@@ -31,7 +31,8 @@ const PLANS: Record<string, RegExp> = {
  */
 export function baselineOf(folders: readonly string[], others: readonly Baseline[] = []): Baseline {
   const controls = gitControls(folders);
-  const isNested = (path: string): boolean => !folders.some((folder) => `${path}/`.startsWith(`${folder}/.git/`));
+  const own = folders.map((folder) => (controls.gitDirs.includes(folder) ? folder : `${folder}/.git`));
+  const isNested = (path: string): boolean => !own.some((gitDir) => `${path}/`.startsWith(`${gitDir}/`));
   const isChecked = (path: string): boolean =>
     controls.own.includes(path) &&
     ((isNested(path) && !isLink(path) && isHarmless(path, controls)) ||

@@ -35,6 +35,15 @@ smudge = cat
 required = true
 `;
 
+/** Later settings win, so the user's name takes the place of the agent's. */
+function userSettings({ git }: Profile): string {
+  const section = ([key, value]: [string, string]): string =>
+    `[${key.replace(".", "]\n")} = "${value.replace(/["\\]/g, "\\$&").replaceAll("\n", " ")}"\n`;
+  return Object.entries(git?.settings ?? {})
+    .map(section)
+    .join("");
+}
+
 const running = new Set<Baseline>();
 let disarmer: string | undefined;
 
@@ -52,7 +61,7 @@ export function guard(profile: Profile): Guarded {
   // Where a folder's name makes its files secret, the folder must keep that name.
   const fixed = hidden.filter(({ path }) => !isSecretFile(basename(path)));
   const all = [...pinned([...mounts, ...outermost.map((path) => ({ path })), ...fixed]), ...hidden, { path: scratch }];
-  writeFileSync(join(scratch, "gitconfig"), gitSettings(scratch));
+  writeFileSync(join(scratch, "gitconfig"), gitSettings(scratch) + userSettings(profile));
   const script = join(scratch, "disarm.cjs");
   const call = `${(disarmer ??= link("disarm"))}.disarm(${JSON.stringify(baseline)})`;
   writeFileSync(script, `process.env.PATH = ${JSON.stringify(process.env.PATH)};\n${call}`);
@@ -86,7 +95,7 @@ function secretsOf({ personal = [], masked, mounts }: Profile): string[] {
 }
 
 /** A blank stand-in has its file's size and mode, since git takes any other for a change. */
-function hide(secrets: readonly string[], { masked }: Profile, scratch: string): Mount[] {
+function hide(secrets: readonly string[], { masked, git }: Profile, scratch: string): Mount[] {
   const patterns: string[] = [];
   const mounts = secrets.flatMap((path, index) => {
     const stats = attempt(() => statSync(path));
@@ -100,7 +109,7 @@ function hide(secrets: readonly string[], { masked }: Profile, scratch: string):
     patterns.push((top ? `/${relative(top, path)}` : basename(path)).replace(/[\s\\*[!#"]/g, "?"));
     return { path, standIn };
   });
-  writeFileSync(join(scratch, "exclude"), patterns.map((pattern) => `${pattern}\n`).join(""));
+  writeFileSync(join(scratch, "exclude"), [git?.ignored ?? "", ...patterns, ""].join("\n"));
   writeFileSync(join(scratch, "attributes"), patterns.map((pattern) => `${pattern} filter=hidden\n`).join(""));
   return mounts;
 }

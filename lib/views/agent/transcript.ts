@@ -3,6 +3,7 @@ import type { CallRecord } from "../../agent/records.js";
 import { heading, paragraph, section, verbatim } from "../shared/html.js";
 import { clip, count, joined, shorten } from "../shared/text.js";
 import { type Html, stack, type View } from "../shared/view.js";
+import { changeViews } from "./changes.js";
 import { type AgentSource, checkAgent } from "./source.js";
 import { timeline } from "./timeline.js";
 import { agents } from "./tree.js";
@@ -67,5 +68,5 @@ export function agentViews(source: AgentSource): View[] {
     ...(text ? [paragraph(text)] : []),
     ...pending.map((call) => callView(call, true)),
   );
-  return [agents(source), timeline(source), state];
+  return [agents(source), timeline(source), state, ...changeViews(source)];
 }

@@ -43,6 +43,23 @@ export function diff(
   return views.length > 0 ? stack(...views) : new Html("<p>No change.</p>", "No change.");
 }
 
+/** A patch as git writes it, without the data of binary files. */
+export function patchView(patch: string, limit = 1000): Html {
+  const files = patch
+    .split(/^(?=diff --git )/m)
+    .map((file) => file.replace(/^index .*\nGIT binary patch\n[^]*/m, "binary\n"));
+  const all = files.flatMap((file) => {
+    const [head, ...hunks] = printable(file.replace(/\r\n/g, "\n")).split(/^(?=@@ )/m);
+    return [
+      ...head.split("\n").filter((line) => !/^(---|\+\+\+|$)/.test(line)),
+      ...hunks.join("").split("\n").slice(0, -1),
+    ];
+  });
+  const lines = all.slice(0, limit).map((line) => clip(line, MAX_LINE) || " ");
+  if (all.length > limit) lines.push(`@@ ${count(all.length - limit, "more line")} @@`);
+  return new Html(listing(colour(lines)), lines.join("\n"));
+}
+
 /** The lines of a unified diff. */
 function changedLines(before: string, after: string, context: number): string[] {
   const [old, now] = [before, after].map(

@@ -71,7 +71,7 @@ describe("ensembles", () => {
     const [outside, workspace] = [folderWith({ secret: "kept" }), folderWith({ file: "old", ".git/config": "safe" })];
     const links = { out: outside, absolute: join(workspace, "file"), here: ".", sly: "here/.." };
     for (const [name, target] of Object.entries(links)) symlinkSync(target, join(workspace, name));
-    const command = `ls; cat ${workspace}/file; echo new > absolute; ln -s ${outside} escape; ln -s file alias; echo bad > .git/config`;
+    const command = `ls; cat ${outside}/secret; echo new > absolute; ln -s ${outside} escape; ln -s file alias; echo bad > .git/config`;
     const model = script({ main: [team(2, { merge: "vote" }), "Done."], "t-1": [sh(command), "a"], "t-2": ["a"] });
     const agent = await open({ model, workspace });
     await agent.run("Go.");
