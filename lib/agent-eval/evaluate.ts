@@ -8,7 +8,7 @@ import type { Budget } from "../models/budget/budget.js";
 import type { Model } from "../models/model.js";
 import { resolveModel } from "../models/resolve.js";
 import type { Spend } from "../models/budget/spend.js";
-import { acquireLock, LockedError } from "../store/lock.js";
+import { acquireLock } from "../store/lock.js";
 import { Account } from "../agent/history/account.js";
 import { canonical } from "../agent/skills/json.js";
 import { type Attempt, attemptTask } from "./attempt.js";
@@ -51,7 +51,10 @@ export async function evaluateAgent(options: EvaluationOptions): Promise<AgentEv
   const dir = resolve(plan.dir);
   if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new Error(`${dir} is a file. Give a folder as dir.`);
   mkdirSync(dir, { recursive: true });
-  const unlock = lock(dir);
+  const unlock = acquireLock(
+    join(dir, "evaluation.lock"),
+    (holder) => `The evaluation in ${dir} is running in ${holder}.`,
+  );
   let account: Account | undefined;
   let results: Results | undefined;
   try {
@@ -154,13 +157,4 @@ function rowOf({ task, variant, repeat }: Slot, attempt: Attempt, isPriced: bool
   const { passed, status, spent, used, reason } = attempt;
   const about = { task: task.name, split: task.split!, kind: task.kind, variant, repeat };
   return { ...about, passed, status, ...spent, usd: isPriced ? spent.usd : null, ...used, reason };
-}
-
-function lock(dir: string): () => void {
-  try {
-    return acquireLock(join(dir, "evaluation.lock"));
-  } catch (error) {
-    if (!(error instanceof LockedError)) throw error;
-    throw new Error(`The evaluation in ${dir} is running in ${error.holder}.`, { cause: error });
-  }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
-import type { BudgetLimits } from "../models/budget/budget.js";
+import { type BudgetLimits, limitsSchema } from "../models/budget/budget.js";
 import type { ModelOption } from "../models/resolve.js";
 import { checkOptions } from "../agent/options.js";
 import { type AgentSetup, SETUP_OPTIONS, type Switches } from "./attempt.js";
@@ -40,12 +40,11 @@ export interface EvaluationOptions {
 }
 
 const names = Object.keys(VARIANTS) as Variant[];
-const amount = z.number().nonnegative().optional();
 
 const schema = z.strictObject({
   model: z.custom<ModelOption>().optional(),
   dir: z.string().min(1),
-  budget: z.strictObject({ usd: amount, tokens: amount, calls: amount, seconds: amount }).optional(),
+  budget: limitsSchema.optional(),
   tasks: z.custom<TaskChoice>().optional(),
   variants: z.array(z.enum(names)).min(1).default(names),
   repeats: z.int().min(1).max(100).default(1),

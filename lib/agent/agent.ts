@@ -1,5 +1,5 @@
 import { Interrupted, interruptible } from "../base/interrupt.js";
-import { wellFormed } from "../memory/storage/input.js";
+import { wellFormed } from "../base/text.js";
 import { BudgetExhausted } from "../models/budget/budget.js";
 import { startClock } from "../models/budget/clock.js";
 import type { ModelRequest } from "../models/model.js";

@@ -1,12 +1,12 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { isWithin } from "../base/files.js";
 import { openMemory } from "../memory/memory.js";
 import { resolveModel } from "../models/resolve.js";
-import { acquireLock, LockedError } from "../store/lock.js";
+import { acquireLock } from "../store/lock.js";
 import { Account } from "./history/account.js";
 import { Agent } from "./agent.js";
 import { equip } from "./equip.js";
@@ -22,6 +22,7 @@ import { Scheduler } from "./runtime/scheduler.js";
 import { standardToolset } from "./toolkits/standard.js";
 import { checkDefinition } from "./topology/topology.js";
 import type { Runtime } from "./runtime/runtime.js";
+import { realOf } from "../sandbox/personal/git.js";
 
 /** The agents that this process has open, by folder. */
 const open = new Map<string, Agent>();
@@ -34,7 +35,8 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
   const { dir, workspace } = foldersOf(settings);
   return inTurn(async () => {
     await open.get(dir)?.close();
-    const closers: (() => unknown)[] = [lock(dir), () => open.delete(dir)];
+    const refusal = (holder: string): string => `The agent in ${dir} is open in ${holder}. Close it there first.`;
+    const closers: (() => unknown)[] = [acquireLock(join(dir, "agent.lock"), refusal), () => open.delete(dir)];
     const release = async (): Promise<void> => {
       const errors: unknown[] = [];
       for (const close of closers.toReversed()) await (async () => close())().catch((error) => errors.push(error));
@@ -134,28 +136,14 @@ function foldersOf(settings: Settings): { dir: string; workspace: string } {
   if (settings.workspace && !isFolder(settings.workspace)) {
     throw new Error(`The workspace ${settings.workspace} is not a folder. Make it first.`);
   }
-  const dir = realPath(resolve(settings.dir ?? mkdtempSync(join(tmpdir(), "evosage-agent-"))));
+  const dir = realOf(resolve(settings.dir ?? mkdtempSync(join(tmpdir(), "evosage-agent-"))));
   if (existsSync(dir) && !isFolder(dir)) throw new Error(`${dir} is a file. Give a folder as dir.`);
-  const workspace = realPath(resolve(settings.workspace ?? join(dir, "workspace")));
+  const workspace = realOf(resolve(settings.workspace ?? join(dir, "workspace")));
   const writable = [workspace, ...settings.mounts.filter(({ write }) => write).map(({ path }) => path)];
   const around = writable.find((folder) => isWithin(folder, dir));
   if (around) throw new Error(`dir must be outside ${around}, where the agent could change its own record and budget.`);
   for (const folder of [dir, workspace]) mkdirSync(folder, { recursive: true });
   return { dir, workspace };
-}
-
-/** The real path of a place that may not exist yet. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
-}
-
-function lock(dir: string): () => void {
-  try {
-    return acquireLock(join(dir, "agent.lock"));
-  } catch (error) {
-    if (!(error instanceof LockedError)) throw error;
-    throw new Error(`The agent in ${dir} is open in ${error.holder}. Close it there first.`, { cause: error });
-  }
 }
 
 /** The keys of the models and of the MCP servers, and those in this process's environment. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseOptions } from "../base/options.js";
 import type { Memory } from "../memory/memory.js";
-import { Budget, type BudgetLimits } from "../models/budget/budget.js";
+import { Budget, type BudgetLimits, limitsSchema } from "../models/budget/budget.js";
 import type { ModelOption } from "../models/resolve.js";
 import type { AgentDefinition } from "./history/events.js";
 import type { Mount, Tool } from "./tools/tool.js";
@@ -64,9 +64,7 @@ export interface AgentOptions extends StandardOptions {
 }
 
 const path = z.string().min(1);
-const amount = z.number().nonnegative().optional();
 
-const limits = z.strictObject({ usd: amount, tokens: amount, calls: amount, seconds: amount });
 /** `true` asks for the default in so many words, which lifts a stored restriction. */
 const orDefault = <T>(option: z.ZodType<T>): z.ZodType<T | undefined> =>
   z.preprocess((value) => (value === true ? undefined : value), option.optional());
@@ -111,7 +109,7 @@ export type Settings = z.output<typeof schema> & { readonly kept?: readonly stri
 export function checkOptions(options: AgentOptions): Settings {
   const settings = parseOptions(schema, options, "createAgent");
   const { budget, memory, memoryAgent } = settings;
-  if (budget !== undefined && !(budget instanceof Budget)) parseOptions(limits, budget, "createAgent: budget");
+  if (budget !== undefined && !(budget instanceof Budget)) parseOptions(limitsSchema, budget, "createAgent: budget");
   if (memoryAgent && memory === false) throw new Error("createAgent: memoryAgent needs a memory, but memory is false.");
   return settings;
 }

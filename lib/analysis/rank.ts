@@ -10,6 +10,7 @@ import { Examiner } from "./replay-score.js";
 import { type Checks, inquire, type Replay, type ReplayOptions, taskMismatch, withSandbox } from "./replay.js";
 import { hashFiles } from "../evolution/program/source.js";
 import type { Task } from "../evolution/task/task.js";
+import { attempt } from "../base/values.js";
 
 export interface RankOptions extends ReplayOptions {
   /** The task that every run is scored with. */
@@ -168,11 +169,11 @@ function historiesIn(folder: string, path: string, depth: number): { run: string
   const [run, full] = [path.replaceAll(sep, "/"), join(folder, path)];
   if (!isFolder(full)) return depth === DEPTH && /\.db$/i.test(path) ? [{ run, file: full }] : [];
   if (isFile(join(full, HISTORY_FILE))) return [{ run, file: join(full, HISTORY_FILE) }];
-  try {
-    return depth > 1 ? namesIn(full).flatMap((name) => historiesIn(folder, join(path, name), depth - 1)) : [];
-  } catch {
-    return [];
-  }
+  return (
+    attempt(() =>
+      depth > 1 ? namesIn(full).flatMap((name) => historiesIn(folder, join(path, name), depth - 1)) : [],
+    ) ?? []
+  );
 }
 
 function namesIn(folder: string): string[] {
@@ -181,9 +182,5 @@ function namesIn(folder: string): string[] {
 }
 
 function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return attempt(() => statSync(path).isDirectory()) ?? false;
 }

@@ -14,3 +14,9 @@ export function messageOf(error: unknown): string {
 export function paragraphs(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
+
+/** Neither a database nor a provider takes half of a surrogate pair. */
+export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\ufffd");
+
+export const wellFormedJson = (value: unknown): string =>
+  JSON.stringify(value, (_key, each) => (typeof each === "string" ? wellFormed(each) : each));

@@ -2,6 +2,7 @@
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { identitySchema } from "./identity.js";
+import { attempt } from "../base/values.js";
 
 /** The number is the protocol's version. Runs and workers of different versions do not see each other. */
 const PREFIX = "evosage:1";
@@ -68,11 +69,7 @@ export type WorkerNotice = z.infer<typeof workerSchema>;
 
 /** JSON of the right shape, or else undefined. */
 export function parse<T>(schema: z.ZodType<T>, text: string): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => schema.safeParse(JSON.parse(text)).data);
 }
 
 /** Those among the ids whose owners are connected. */

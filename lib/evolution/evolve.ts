@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { whyReadOnly } from "../store/read-only.js";
-import { acquireLock, LockedError } from "../store/lock.js";
+import { acquireLock } from "../store/lock.js";
 import { Activity } from "./generation/activity.js";
 import { type Executor, localExecutor } from "./evaluation/executor.js";
 import { checkFork, prepareFork } from "./fork.js";
@@ -174,14 +174,9 @@ function fileIdentity(dir: string): string {
 }
 
 function lock(dir: string): () => void {
-  try {
-    return acquireLock(resolve(dir, "writer.lock"));
-  } catch (error) {
-    if (!(error instanceof LockedError)) throw error;
-    throw new Error(
-      `The run in ${dir} is being written by ${error.holder}. Close it there (run.close(), or shut that kernel down), ` +
-        "or read it here with openRun.",
-      { cause: error },
-    );
-  }
+  const way = "Close it there (run.close(), or shut that kernel down), or read it here with openRun.";
+  return acquireLock(
+    resolve(dir, "writer.lock"),
+    (holder) => `The run in ${dir} is being written by ${holder}. ${way}`,
+  );
 }

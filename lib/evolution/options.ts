@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { Budget, type BudgetLimits } from "../models/budget/budget.js";
+import { Budget, type BudgetLimits, limitsSchema } from "../models/budget/budget.js";
 import { MANUAL } from "../models/manual.js";
 import type { ModelOption } from "../models/resolve.js";
 import { parseOptions } from "../base/options.js";
@@ -39,7 +39,6 @@ const feature = z
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const amount = z.number().min(0).optional();
 
-const limits = z.strictObject({ usd: amount, tokens: amount, calls: amount, seconds: amount });
 const member = z.strictObject({ model: z.custom<ModelOption>(), weight: amount, top: count(1e9) });
 
 /** Checks a value against the schema that suits it, which gives clearer messages than a union does. */
@@ -65,7 +64,7 @@ const schema = z.strictObject({
   restartAfter: z.int().min(0).optional(),
   rejectSimilar: z.boolean().optional(),
   reflectEvery: z.int().min(0).optional(),
-  budget: either<BudgetLimits | Budget>((value) => (value instanceof Budget ? undefined : limits)).optional(),
+  budget: either<BudgetLimits | Budget>((value) => (value instanceof Budget ? undefined : limitsSchema)).optional(),
   ensemble: z
     .array(either<ModelOption | Proposer | EnsembleMember>((value) => (isMember(value) ? member : undefined)))
     .min(1)

@@ -15,7 +15,7 @@ import { counted, oneLine, rounded, printsAs, printsAsList } from "../base/print
 import { describeOutcome, describeScore } from "./program/describe.js";
 import type { Settings } from "./history/settings.js";
 import type { SearchOptions } from "./population/options.js";
-import type { AsOf, Baseline, Failure, IslandRecord, Point, RunRecord, Summary } from "./history/records.js";
+import type { AsOf, Baseline, Failure, IslandRecord, Point, Summary } from "./history/records.js";
 
 /** Candidates are read from the file this many at a time. */
 const PAGE = 1000;
@@ -28,7 +28,7 @@ export function generationOf(asOf: AsOf = {}): number | undefined {
 }
 
 /** What can be read from a run's history. Every call sees what has been recorded by then. */
-export class HistoryReader implements RunRecord {
+export class RunRecord {
   readonly #history: History;
   #latest: Population | undefined;
   /** The points last read, which the next view is likely to want too. */

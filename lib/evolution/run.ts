@@ -15,7 +15,7 @@ import type { RunOptions } from "./options.js";
 import type { Population } from "./population/population.js";
 import { preview } from "./generation/preview.js";
 import type { Prompt } from "./proposers/prompting/prompt.js";
-import { generationOf, HistoryReader } from "./reader.js";
+import { generationOf, RunRecord } from "./reader.js";
 import { measureBest } from "./generation/recheck.js";
 import type { AsOf } from "./history/records.js";
 import { type Simplification, simplify, type SimplifyOptions } from "./steering/simplify/simplify.js";
@@ -49,7 +49,7 @@ export interface BanOptions extends Note {
 const LONG_RUN = 100;
 
 /** Reads a run, live or finished, without its task. Get one from `openRun`. */
-export class RunReader extends HistoryReader {
+export class RunReader extends RunRecord {
   readonly #forker: Forker;
 
   /** @internal */

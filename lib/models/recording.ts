@@ -6,6 +6,7 @@ import { type Message, type Model, ModelError, type ModelReply, type ModelReques
 import { type ModelOption, resolveModel, wrapModel } from "./resolve.js";
 import { redact } from "../base/secrets.js";
 import { readTextFile } from "../base/text-file.js";
+import { attempt } from "../base/values.js";
 
 const FORMAT = "evosage-recording";
 const VERSION = 1;
@@ -89,7 +90,7 @@ export function recordModel(option: ModelOption, path: string): Model {
 export function readRecording(path: string): { header: Header; takes: Take[] } {
   const lines = readTextFile(path, MAX_MEGABYTES).split("\n");
   const [first, ...rest] = lines.flatMap((text, index) => {
-    const value = parseJson(text);
+    const value = attempt(() => JSON.parse(text));
     return text.trim() && (value !== undefined || index < lines.length - 1) ? [{ value, number: index + 1 }] : [];
   });
   const { format, version } = (first?.value ?? {}) as { format?: unknown; version?: unknown };
@@ -113,7 +114,7 @@ function reopen(path: string, name: string): void {
   const bytes = readFileSync(path);
   if (bytes.at(-1) === 10 && !bytes.includes(0)) return;
   const lines = readTextFile(path, MAX_MEGABYTES).split("\n");
-  if (parseJson(lines.at(-1)!) === undefined) lines.pop();
+  if (attempt(() => JSON.parse(lines.at(-1)!)) === undefined) lines.pop();
   writeWhole(path, `${lines.join("\n")}\n`);
 }
 
@@ -124,12 +125,4 @@ function neutral(message: Message): Message {
 
 function toLine(value: object): string {
   return `${JSON.stringify(value)}\n`;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

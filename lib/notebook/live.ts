@@ -1,4 +1,4 @@
-import type { RunRecord } from "../evolution/history/records.js";
+import type { RunRecord } from "../evolution/reader.js";
 import { convergence, type ConvergenceOptions } from "../views/run/convergence.js";
 import { cellEnd, newOutput } from "./display.js";
 

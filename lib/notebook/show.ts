@@ -9,6 +9,7 @@ import { isSimplification, simplification } from "../views/run/simplification.js
 import { isDataTable, table } from "../views/shared/table.js";
 import { View } from "../views/shared/view.js";
 import { newOutput } from "./display.js";
+import { isRecord } from "../base/values.js";
 
 /** Shows any value of this library, or a list of them. Outside Jupyter it prints text. Other values are logged. */
 export function show(value: unknown): void {
@@ -43,10 +44,6 @@ function solutionViews(solutions: Solved[]): View[] {
   const isScalar = ([, field]: [string, unknown]): boolean => ["string", "number"].includes(typeof field);
   const facts = table(solutions.map((solution) => Object.fromEntries(Object.entries(solution).filter(isScalar))));
   return solutions.every(({ curve }) => curve?.length) ? [exploitability(solutions), facts] : [facts];
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function isSolution(value: unknown): value is Solved {

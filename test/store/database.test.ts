@@ -48,7 +48,7 @@ describe("store", () => {
     const release = acquireLock(path);
     assert.throws(
       () => acquireLock(path),
-      (error) => error instanceof LockedError && error.holder.includes(`process ${process.pid}`),
+      (error) => error instanceof LockedError && error.message.includes(`process ${process.pid}`),
     );
     release();
     acquireLock(path)();

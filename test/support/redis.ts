@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import getPort from "get-port";
 import { Redis } from "ioredis";
 import { localCluster, startRedis } from "../../lib/cluster/local.js";
 import { scratch } from "./scratch.js";
@@ -63,7 +64,6 @@ export function taskModule({ fields = "", target = "3.14159" } = {}) {
     join(folder, "task.mjs"),
     `import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import getPort from "get-port";
 const beside = (name) => new URL(name, import.meta.url);
 const fitAt = (xs) => async (program) => {
   if (existsSync(beside("hold"))) appendFileSync(beside("held"), ".");

@@ -1,4 +1,4 @@
-import { wellFormed } from "../../memory/storage/input.js";
+import { wellFormedJson } from "../../base/text.js";
 import type { AgentEvent, Happening } from "./events.js";
 import type { Journal } from "./journal.js";
 import { type AgentState, State } from "./state.js";
@@ -21,15 +21,10 @@ export class EventLog {
     // A model's own words hold no secret that it was not shown, and a mask in them would spoil what it writes.
     const safe = "cost" in happening ? happening : this.masked(happening);
     // The live state is built from what a replay would read, so that the two cannot differ.
-    const event: AgentEvent = JSON.parse(JSON.stringify({ agent: id, at: Date.now(), ...safe }, mended));
+    const event: AgentEvent = JSON.parse(wellFormedJson({ agent: id, at: Date.now(), ...safe }));
     this.state.apply(event);
     const stored = this.journal.append(event);
     for (const listener of this.listeners) listener(event);
     return stored;
   }
-}
-
-/** Neither the memory nor a provider takes half of a surrogate pair. */
-function mended(_key: string, value: unknown): unknown {
-  return typeof value === "string" ? wellFormed(value) : value;
 }

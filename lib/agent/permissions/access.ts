@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { type CommandLimits, type Mount, mountOf, type OsIsolation, type Profile } from "../../sandbox/profile.js";
+import { attempt } from "../../base/values.js";
 
 export { mountOf };
 
@@ -75,7 +76,7 @@ export function mountsFor(name: string, profile: ToolProfile, access: Access): M
   if (profile.workspace === "write" && !access.write) refuse("the right to change the workspace");
   const all = granted(access);
   const mounts = profile.mounts.map(({ path: named, write = false }): Mount => {
-    const path = realOrUndefined(named);
+    const path = attempt(() => realpathSync(named));
     const holder = path === undefined ? undefined : mountOf(all, path);
     if (!path || !holder || (write && !holder.write))
       return refuse(`the right to ${write ? "change" : "read"} ${named}`);
@@ -89,12 +90,4 @@ export function mountsFor(name: string, profile: ToolProfile, access: Access): M
   });
   if (profile.workspace !== "none") mounts.push({ path: access.workspace!, write: profile.workspace === "write" });
   return [...mounts, ...all.filter(({ path, write }) => !write && mountOf(mounts, path)?.write)];
-}
-
-function realOrUndefined(path: string): string | undefined {
-  try {
-    return realpathSync(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,11 @@
 // The secrets that one tree of agents could come across, and the masks that stand for them.
 import { spawnSync } from "node:child_process";
-import { type Dirent, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sha256 } from "../../base/hash.js";
 import { evidentSecretsIn, isSecretFile, redact, secretsIn } from "../../base/secrets.js";
 import { decodeLoosely } from "../../base/text-file.js";
+import { attempt } from "../../base/values.js";
 
 const MAX_ENTRIES = 50_000;
 const MAX_CONFIG_KB = 256;
@@ -40,7 +41,7 @@ export class Secrets {
       let entries = 0;
       for (const folder of queue) {
         if (entries > MAX_ENTRIES) break;
-        for (const entry of entriesOf(folder)) {
+        for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
           const path = join(folder, entry.name);
           entries++;
           if (!entry.isDirectory()) this.#learnFrom(path);
@@ -97,12 +98,4 @@ export class Secrets {
 function isTracked(path: string): boolean {
   const words = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", basename(path)];
   return spawnSync("git", words, { cwd: dirname(path) }).status === 0;
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }

@@ -14,6 +14,7 @@ import { ANSWER_ON_3, NODE_RUNNER, PYTHON_RUNNER } from "./runners.js";
 import type { SkillTool } from "./skill.js";
 import { readTree, type Tree, writeTree } from "./file-set.js";
 import { compile } from "./typescript.js";
+import { attempt } from "../../base/values.js";
 
 /** A tool with its files. */
 export interface Runnable {
@@ -129,11 +130,7 @@ function parseOutput(text: string): unknown {
 }
 
 function hasOsSandbox({ isolation }: Access): boolean {
-  try {
-    return Boolean(isolation ?? osIsolation());
-  } catch {
-    return false;
-  }
+  return attempt(() => Boolean(isolation ?? osIsolation())) ?? false;
 }
 
 /** Where the system has no sandbox, a pure TypeScript tool still runs, as a candidate does. */

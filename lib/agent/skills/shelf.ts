@@ -4,6 +4,7 @@ import { flush, makeFolders } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { draftIn, removeTemporary } from "../../base/temporary.js";
 import { LITTER, pack, readTree, type Tree, writeTree } from "./file-set.js";
+import { attempt } from "../../base/values.js";
 
 /** The library's own files, beside the skills' folders. */
 export const OWN = ".evosage";
@@ -39,11 +40,7 @@ export function shelve(dir: string, name: string, tree: Tree, isKept: (hash: str
 }
 
 function hashOfFolder(folder: string): string | undefined {
-  try {
-    return existsSync(folder) ? hashTree(readTree(folder, "skill")) : undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (existsSync(folder) ? hashTree(readTree(folder, "skill")) : undefined));
 }
 
 function hasHidden(folder: string): boolean {

@@ -19,6 +19,7 @@ import { isSecretFile } from "../../base/secrets.js";
 import { isGitProtected } from "../../sandbox/personal/git.js";
 import { isLiveDatabase } from "../permissions/rights.js";
 import { type Access, granted, mountOf } from "../permissions/access.js";
+import { attempt } from "../../base/values.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const BY_DESCRIPTOR = existsSync("/proc/self/fd");
@@ -142,17 +143,9 @@ function realOf(path: string, links = 0): string {
   } catch {
     if (links > 40) throw new Error("The path leads through too many links.");
     const last = join(realOf(dirname(path), links), basename(path));
-    const target = linkTarget(last);
+    const target = attempt(() => readlinkSync(last));
     return target === undefined
       ? last
       : realOf(isAbsolute(target) ? target : resolve(dirname(last), target), links + 1);
-  }
-}
-
-function linkTarget(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
   }
 }

@@ -1,6 +1,4 @@
 import type { Candidate, Metrics, Outcome } from "../program/candidate.js";
-import type { Feature } from "../program/features.js";
-import type { Exchange } from "./exchanges.js";
 
 /** A candidate without its text: light enough to list a whole run. */
 export interface Point extends Pick<
@@ -59,29 +57,3 @@ export interface IslandRecord {
 
 /** A candidate that has no score, and why. */
 export type Failure = Pick<Candidate, "id" | "status" | "reason">;
-
-/** What a view reads from a run. */
-export interface RunRecord {
-  readonly dir: string;
-  readonly generation: number;
-  readonly settings: { readonly features: readonly Feature[]; readonly objectives: readonly string[] };
-  /** @internal */
-  readonly taskName: string;
-  /** @internal Whether any program has been measured afresh. */
-  readonly isNoisy: boolean;
-  summary(): Summary;
-  points(asOf?: AsOf): Point[];
-  baselines(): Baseline[];
-  /** The best program of each occupied cell of each island, best first. */
-  elites(asOf?: AsOf): Candidate[];
-  best(asOf?: AsOf): Candidate;
-  /** Throws if there is no such candidate. */
-  candidate(id: string): Candidate;
-  /** From the initial program to this candidate, by first parents. */
-  lineage(id: string): Candidate[];
-  islands(asOf?: AsOf): IslandRecord[];
-  pareto(options?: AsOf & { readonly objectives?: readonly string[] }): Candidate[];
-  exchanges(id?: string): Exchange[];
-  /** @internal */
-  failures(asOf?: AsOf): Failure[];
-}

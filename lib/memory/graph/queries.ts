@@ -1,7 +1,8 @@
 // The options of a memory's questions.
 import { z } from "zod";
 import { entityName, type EntityName, type Fact } from "./facts.js";
-import { count, folded, label, sameText, time, wellFormed } from "../storage/input.js";
+import { count, folded, label, sameText, time } from "../storage/input.js";
+import { wellFormed } from "../../base/text.js";
 import type { Knowledge, When } from "./knowledge.js";
 import type { Entry } from "./timeline.js";
 

@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import { count, fromJson, id, label, linkType, newId, toJson, wellFormed } from "../storage/input.js";
+import { count, fromJson, id, label, linkType, newId, toJson } from "../storage/input.js";
+import { wellFormed } from "../../base/text.js";
 import { best, Postings } from "../text/postings.js";
 import {
   everything,

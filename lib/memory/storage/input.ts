@@ -1,13 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { wellFormed } from "../../base/text.js";
 
 /** A `Date`, or ISO 8601 text such as `2025-03`, `2025-03-01` or `2025-03-01T09:30:00Z`. Text without a zone is UTC. */
 export type Time = Date | string;
 
 export const newId = (kind: string): string => `${kind}-${randomBytes(8).toString("hex")}`;
-
-/** Half of a surrogate pair, as a careless cut leaves, cannot be stored as UTF-8. */
-export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\ufffd");
 
 /** An accented letter can be one code point or two. */
 export const sameText = (a: string | undefined, b: string): boolean => a === b || a?.normalize() === b.normalize();

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { writeWhole } from "../../base/files.js";
 import { parseOptions } from "../../base/options.js";
 import { readLines } from "../../base/text-file.js";
-import { filled, id, label, linkType, time, wellFormed } from "./input.js";
+import { filled, id, label, linkType, time } from "./input.js";
+import { wellFormed } from "../../base/text.js";
 import { everything, type Kind, type Node, type Store } from "./store.js";
+import { attempt } from "../../base/values.js";
 
 const HEADER = { format: "evosage-memory", version: 2 };
 const BATCH = 5000;
@@ -34,11 +36,7 @@ const node = z.discriminatedUnion("kind", [
 ]);
 
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 /** Writes a project as JSON Lines: a header, then every node in the order of writing. Returns their number. */

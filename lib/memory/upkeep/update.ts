@@ -7,6 +7,7 @@ import { id } from "../storage/input.js";
 import type { Knowledge } from "../graph/knowledge.js";
 import type { Tended } from "./tended.js";
 import { type Change, reconcile } from "./reconcile.js";
+import { attempt } from "../../base/values.js";
 
 export type { Change };
 
@@ -61,11 +62,7 @@ function unambiguous(knowledge: Knowledge, fact: CheckedFact): CheckedFact {
   const ends = relation ? [relation.from, relation.to] : [];
   const resolve = knowledge.resolver([...about, ...ends]);
   const isClear = (name: EntityName): boolean => {
-    try {
-      return Boolean(resolve(name));
-    } catch {
-      return false;
-    }
+    return attempt(() => Boolean(resolve(name))) ?? false;
   };
   const clear = { ...fact, about: about.filter(isClear) };
   if (ends.every(isClear)) return clear;

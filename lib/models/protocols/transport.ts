@@ -1,6 +1,7 @@
 import type { Endpoint } from "../endpoint.js";
 import { modelError, statusError } from "../errors.js";
 import type { Exchange } from "./exchange.js";
+import { wellFormedJson } from "../../base/text.js";
 
 /** Options that both SDKs take. Each is stated, so that no SDK falls back on a variable or a credentials file. */
 export interface ClientOptions {
@@ -31,7 +32,7 @@ export function clientOptions<Body>(exchange: Exchange, asEvents?: AsEvents<Body
     logLevel: "off",
     async fetch(url, init) {
       const headers = endpoint.official ? init?.headers : ownHeaders(endpoint);
-      const sent = JSON.stringify({ ...JSON.parse(init?.body as string), ...endpoint.extraBody }, wellFormed);
+      const sent = wellFormedJson({ ...JSON.parse(init?.body as string), ...endpoint.extraBody });
       // A redirect could carry the key and the prompt to an address that nobody named.
       const response = await fetch(url, {
         ...init,
@@ -68,10 +69,6 @@ const patient: Dispatcher = {
     return own.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
   },
 };
-
-/** Clipping a text can leave half a character, for which servers refuse the request. */
-const wellFormed = (_key: string, value: unknown): unknown =>
-  typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value;
 
 /** The SDKs add an organisation, a project and custom headers from the environment; other servers get none of them. */
 function ownHeaders({ apiKey, protocol }: Endpoint): Record<string, string> {

@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { ancestorsOf, gitConfig, gitControls, hooksIn, liesIn, pointedTo, readConfig, realOf, textOf } from "./git.js";
 import type { GitControls } from "./git.js";
-import { attempt } from "./survey.js";
+import { attempt } from "../../base/values.js";
 
 /** The controls of some folders before a change, as plain data. */
 export interface Baseline {

@@ -4,7 +4,8 @@ import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSyn
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
-import { attempt, makesGitDir, survey } from "./survey.js";
+import { makesGitDir, survey } from "./survey.js";
+import { attempt } from "../../base/values.js";
 
 /** Paths, which need not exist. */
 export interface GitControls {

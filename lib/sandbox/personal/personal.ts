@@ -7,7 +7,8 @@ import { link } from "../bundle.js";
 import { type Baseline, baselineOf, disarm, keptBy } from "./disarm.js";
 import { ancestorsOf, realOf, textOf } from "./git.js";
 import { type Mount, mountOf, pinned, type Profile } from "../profile.js";
-import { attempt, survey } from "./survey.js";
+import { survey } from "./survey.js";
+import { attempt } from "../../base/values.js";
 
 export interface Guarded {
   readonly profile: Profile;

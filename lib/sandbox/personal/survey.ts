@@ -3,6 +3,7 @@
 import { chmodSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isSecretFile } from "../../base/secrets.js";
+import { attempt } from "../../base/values.js";
 
 export interface Survey {
   /** Folders that git would take for a repository's own: `.git`, a submodule's, a linked work tree's, a bare one. */
@@ -68,13 +69,4 @@ function list(folder: string, unlock: boolean): Listing {
   if (listings.size > MAX_REMEMBERED) listings.clear();
   if (Date.now() - ctimeMs > RECENT_MS) listings.set(folder, listing);
   return listing;
-}
-
-/** Files come and go while commands run, and some are another user's. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

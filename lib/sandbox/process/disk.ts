@@ -1,7 +1,7 @@
 // What a command has written. The free space is quick to read, but everyone moves it, so it only says when to count.
 import { lstatSync, readdirSync, statfsSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../personal/survey.js";
+import { attempt } from "../../base/values.js";
 
 /** The folders that a command may write, by file system, as they were at its start. */
 export interface Disks {

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { attempt } from "../../base/values.js";
 
 /** What a process and its descendants use, seen from outside. */
 export interface TreeUsage {
@@ -81,17 +82,9 @@ function sum(text: string, pattern: RegExp): number {
 
 // A process may end at any moment, and then has nothing to count.
 function read(path: string): string {
-  try {
-    return readFileSync(path, "latin1");
-  } catch {
-    return "";
-  }
+  return attempt(() => readFileSync(path, "latin1")) ?? "";
 }
 
 function list(path: string): string[] {
-  try {
-    return readdirSync(path);
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(path)) ?? [];
 }

@@ -2,7 +2,8 @@ import type { Tags } from "yaml";
 import { z } from "zod";
 import { mendCase, parseMended } from "../../base/options.js";
 import { parseYaml, readYamlText, withIndentedRests } from "../../base/yaml.js";
-import { isRecord, type Values } from "./json.js";
+import type { Values } from "./json.js";
+import { isRecord } from "../../base/values.js";
 
 /** PyYAML takes less for a truth value or a number than YAML 1.1 allows: `y`, `1e3`, `09` and `0:30` are text. */
 const PYYAML: Readonly<Record<string, string>> = {

@@ -2,7 +2,8 @@ import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import type { EvaluationContext } from "../../evolution/task/task.js";
 import { Killed } from "../../sandbox/native/job.js";
 import { ProgramError } from "../../sandbox/program.js";
-import { isRecord, parsePythonJson } from "./json.js";
+import { parsePythonJson } from "./json.js";
+import { isRecord } from "../../base/values.js";
 import { Sandboxed, type View } from "./sandboxed.js";
 
 const POLL_MS = 50;

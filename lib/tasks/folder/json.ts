@@ -1,3 +1,5 @@
+import { isRecord } from "../../base/values.js";
+
 export type Values = Readonly<Record<string, unknown>>;
 
 /** A string, or one of the bare words that Python writes for numbers that are not finite. */
@@ -12,10 +14,6 @@ export function parsePythonJson(text: string): unknown {
     const strict = text.replace(TOKEN, (token) => (token[0] === '"' ? token : words[token]));
     return JSON.parse(strict, (_, value) => (isRecord(value) && "\0" in value ? NaN : value));
   }
-}
-
-export function isRecord(value: unknown): value is Values {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The numbers and truth values of a record, with those of nested records under dotted names. */

@@ -7,7 +7,8 @@ import { ProgramError } from "../../sandbox/program.js";
 import { type Config, flag, islands, positive, text } from "./config.js";
 import { statusOf } from "./driver.js";
 import type { Reading } from "./format.js";
-import { asText, isNumeric, isRecord, numbersOf, parsePythonJson, type Values } from "./json.js";
+import { asText, isNumeric, numbersOf, parsePythonJson, type Values } from "./json.js";
+import { isRecord } from "../../base/values.js";
 import { PYTHON_FOLDER } from "./sandboxed.js";
 
 /** The most characters of metrics.json that are kept with a candidate. */

@@ -1,5 +1,6 @@
 import type { Candidate } from "../../evolution/program/candidate.js";
-import type { AsOf, RunRecord } from "../../evolution/history/records.js";
+import type { AsOf } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import { code } from "../shared/code.js";
 import { diff } from "../shared/diff.js";
 import { heading, paragraph, section } from "../shared/html.js";

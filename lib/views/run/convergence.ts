@@ -1,5 +1,6 @@
 import type { Markish, ScaleOptions } from "@observablehq/plot";
-import type { Point, RunRecord } from "../../evolution/history/records.js";
+import type { Point } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import { Chart, type ChartOptions, type Key, PALETTE } from "../shared/chart.js";
 import { marginLabels, scoreRange, thin } from "../shared/layout.js";
 import { loadPlot } from "../shared/lazy.js";

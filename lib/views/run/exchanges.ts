@@ -1,5 +1,6 @@
 import type { Exchange } from "../../evolution/history/exchanges.js";
-import type { AsOf, RunRecord } from "../../evolution/history/records.js";
+import type { AsOf } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import type { Message } from "../../models/model.js";
 import { heading, paragraph, section, verbatim } from "../shared/html.js";
 import { checkRun, makerOf, subjectOf } from "./points.js";

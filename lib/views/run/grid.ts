@@ -1,6 +1,6 @@
 import type { RenderFunction, ScaleOptions } from "@observablehq/plot";
 import type { Feature } from "../../evolution/program/features.js";
-import type { RunRecord } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import { Chart, type ChartOptions } from "../shared/chart.js";
 import { loadPlot } from "../shared/lazy.js";
 import { identified } from "../shared/marks.js";

@@ -1,4 +1,4 @@
-import type { RunRecord } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import { Chart, type ChartOptions, type Key, PALETTE } from "../shared/chart.js";
 import { marginLabels, scoreRange, thin } from "../shared/layout.js";
 import { loadPlot } from "../shared/lazy.js";

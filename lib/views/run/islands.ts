@@ -1,4 +1,5 @@
-import type { Point, RunRecord } from "../../evolution/history/records.js";
+import type { Point } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import { Chart, type ChartOptions, type Key, PALETTE } from "../shared/chart.js";
 import { marginLabels, scoreRange, thin } from "../shared/layout.js";
 import { loadPlot } from "../shared/lazy.js";

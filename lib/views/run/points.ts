@@ -1,6 +1,7 @@
 // What the views of a run share in reading it.
 import type { Candidate } from "../../evolution/program/candidate.js";
-import type { AsOf, Point, RunRecord } from "../../evolution/history/records.js";
+import type { AsOf, Point } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import type { ChartOptions } from "../shared/chart.js";
 import { formatNumber, joined, shorten } from "../shared/text.js";
 

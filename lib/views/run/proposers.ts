@@ -1,4 +1,5 @@
-import type { Point, RunRecord } from "../../evolution/history/records.js";
+import type { Point } from "../../evolution/history/records.js";
+import type { RunRecord } from "../../evolution/reader.js";
 import { type Bar, barChart, groupBy } from "../shared/bars.js";
 import type { Chart } from "../shared/chart.js";
 import { emptyChart } from "../shared/marks.js";

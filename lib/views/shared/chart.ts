@@ -2,6 +2,7 @@ import type { PlotOptions } from "@observablehq/plot";
 import { loadPlot, newDocument } from "./lazy.js";
 import { escape, shorten } from "./text.js";
 import { View } from "./view.js";
+import { isRecord } from "../../base/values.js";
 
 /** Observable Plot's options. `marks` are drawn over the chart's own; a scale's options are added to the chart's. */
 export interface ChartOptions extends Omit<PlotOptions, "title" | "subtitle" | "caption" | "figure" | "document"> {
@@ -108,10 +109,6 @@ export class Chart extends View {
   toString(): string {
     return [this.options.title, this.description].filter(Boolean).join("\n");
   }
-}
-
-function isRecord(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Lays the legend out in rows. */
