@@ -1,4 +1,4 @@
-// The floors of lib/, which docs/maintaining/architecture.md describes. Each list has the top floor first, and a part
+// The floors of lib/, which docs/architecture.md describes. Each list has the top floor first, and a part
 // imports only from floors below its own. Parts that share a floor do not import each other.
 const floors = {
   lib: [

@@ -14,7 +14,7 @@ const HARNESS = [
 
 /** The library's own PSRO loop, as text for the sandbox. */
 export function psroHarness(): { entry: string; files: Record<string, string> } {
-  const paths = [...HARNESS.map((name) => `psro/${name}.ts`), "tuples.ts"];
+  const paths = [...HARNESS.map((name) => `psro/${name}.ts`), "tree/tuples.ts"];
   return { entry: paths[0], files: Object.fromEntries(paths.map((path) => [path, readSource(path)])) };
 }
 

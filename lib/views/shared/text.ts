@@ -1,7 +1,4 @@
 import type { Candidate } from "../../evolution/program/candidate.js";
-import { counted as count } from "../../base/printing.js";
-
-export { count };
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
 
@@ -31,6 +28,11 @@ export function formatNumber(value: number): string {
 /** A score, with its interval if it is the mean of fresh measurements. */
 export function formatScore({ score, measured }: Pick<Candidate, "score" | "measured">): string {
   return formatNumber(score!) + (measured ? ` ± ${Number((measured.high - measured.mean).toPrecision(2))}` : "");
+}
+
+/** "1 candidate", "1,500 candidates". */
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** The start of a long text, with its line breaks, and how much is left out. */
