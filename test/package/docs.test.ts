@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import * as evosage from "../../lib/index.js";
+import { manual as pages, read } from "../manual/pages.js";
 
-const read = (path: string) => readFileSync(path, "utf8");
-const pages = readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
 const anchorsOf = (path: string) =>
   [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
     title
@@ -26,9 +25,10 @@ describe("the manual", () => {
     );
   });
 
-  it("links every page from the README", () => {
+  it("links every page from its index", () => {
+    const index = "docs/README.md";
     assert.deepEqual(
-      pages.filter((page) => !read("README.md").includes(`(${page})`)),
+      pages.filter((page) => page !== index && !read(index).includes(`(${relative("docs", page)})`)),
       [],
     );
   });

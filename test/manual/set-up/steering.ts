@@ -1,0 +1,7 @@
+import type { SetUp } from "../examples.test.js";
+import { assertChildren, factorAfter } from "../replies.js";
+
+export default (cwd: string): SetUp => ({
+  script: factorAfter("+ reach *"),
+  check: () => assertChildren(cwd, "model", "runs/steered"),
+});
