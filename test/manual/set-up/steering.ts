@@ -2,6 +2,6 @@ import type { SetUp } from "../examples.test.js";
 import { assertChildren, factorAfter } from "../replies.js";
 
 export default (cwd: string): SetUp => ({
-  script: factorAfter("+ reach *"),
+  script: factorAfter("=> x *"),
   check: () => assertChildren(cwd, "model", "runs/steered"),
 });
