@@ -11,7 +11,7 @@ enum { OPENING_ITERATIONS = 2, LANES = 8 };
 
 typedef double pair __attribute__((vector_size(16)));
 
-// As in SequenceForm, of lib/solver/game.ts.
+// As in SequenceForm, of lib/solver/tree/game.ts.
 static int players, size, rows;
 static const int *firstSet, *firstAction, *parent, *sequences, *tree, *firstTile, *tiles;
 static const double *payoffs, *treeNumbers, *tileWeights;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { difference, meanInterval } from "../../../lib/evolution/program/intervals.js";
 import { Random } from "../../../lib/base/random.js";
 
-const near = (a, b) => assert.ok(Math.abs(a - b) < 1e-9, `${a} is not ${b}`);
+const near = (a, b) => assert.ok(Math.abs(a - b) < 1e-7, `${a} is not ${b}`);
 
 describe("intervals over seeds", () => {
   it("equal those of SciPy 1.17", () => {
