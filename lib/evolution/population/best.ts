@@ -12,9 +12,12 @@ export function measuredOf(history: History, id: string): Measured | undefined {
   const readings = history.measurements.of(hash!).slice(0, MEASUREMENTS);
   const scores = scoresOf(readings);
   if (scores.length < 2) return undefined;
-  const { mean, low, high } = meanInterval(scores);
+  const { mean, high } = meanInterval(scores);
+  // Equal measurements of a score that varies only rarely prove no certainty. The recorded score shows how far it can go.
+  const spread = high === mean ? meanInterval([...scores, score!]) : { mean, high };
+  const margin = spread.high! - spread.mean;
   const failures = readings.length - scores.length;
-  return { mean, low: low!, high: high!, count: scores.length, failures, recorded: score! };
+  return { mean, low: mean - margin, high: mean + margin, count: scores.length, failures, recorded: score! };
 }
 
 /**

@@ -65,6 +65,15 @@ describe("a task that does not say that it is noisy", () => {
     );
   });
 
+  it("claims no certainty when a rare win does not come again", async () => {
+    let wins = 1;
+    const run = await start(numberTask((value) => (value === 10 && wins-- > 0 ? 16 : value), { noisy: true }));
+    await run.inject(constant(10));
+    const { mean, high } = run.best().measured;
+    // Student's t for five degrees of freedom. Five tens and a 16 have a standard error of 1.
+    assert.deepEqual([mean, (high - mean).toFixed(3)], [10, "2.571"]);
+  });
+
   it("keeps its best when a worse program is luckier", async () => {
     const score = lucky();
     let isFirst = true;
