@@ -226,3 +226,59 @@ describe("version 2 of a history", () => {
     assert.deepEqual([model.prompts.length, parent.spent.calls], [5, 12]);
   });
 });
+
+describe("version 3 of a history", () => {
+  const state = process.env.XDG_STATE_HOME;
+  afterEach(async () => {
+    await closeRuns();
+    process.env.XDG_STATE_HOME = state;
+  });
+
+  it("reads as it did", async () => {
+    const run = tracked(await openRun(copyOf("history-3")));
+    const [candidates, events, exchanges] = [run.candidates(), run.events(), run.exchanges()];
+    assertAsWritten({ candidates, events, exchanges, elites: run.elites().map(({ id }) => id) }, "history-3.json");
+  });
+
+  // The folder spent 2 of its 7 calls, and a copy of it 4 more.
+  for (const [where, home, left] of [
+    ["its account of version 1", () => copyOf("account-1"), 1],
+    ["its own totals on another machine", scratch, 5],
+  ] as const) {
+    it(`goes on from ${where} (scripted model)`, async () => {
+      process.env.XDG_STATE_HOME = home();
+      const model = scripted();
+      const run = await start(curveTask(), { dir: copyOf("history-3"), batch: 2, model });
+      await warningsOf(() => run.until({ generation: 10 }));
+      assert.equal(model.prompts.length, left);
+    });
+  }
+});
+
+describe("version 2 of", () => {
+  for (const name of ["memory-2.db", "memory-2.jsonl"]) {
+    it(`${name} gives back its facts, and what was believed on each day`, async () => {
+      const isExport = name.endsWith("jsonl");
+      const memory = await openMemory({ path: isExport ? join(scratch(), "memory.db") : copyOf(name) });
+      if (isExport) await memory.import(fixture(name));
+      assertAsWritten(await memory.facts({ history: true }), "memory-2.json");
+      const rulesOn = async (asOf) =>
+        (await memory.facts({ about: "leduc", at: "2025-03", asOf })).map(({ relation }) => relation!.to.name);
+      assert.deepEqual([await rulesOn("2025-07-15"), await rulesOn("2025-08-15")], [[], ["CFR+"]]);
+      await memory.close();
+    });
+  }
+
+  it("an agent's folder keeps its restrictions, what it has read and its backup (scripted model)", async () => {
+    const agent = await createAgent({ dir: copyOf("agent-2"), model: scriptedModel(fixture("agent-script-2.json")) });
+    const events = agent.events().slice(0, JSON.parse(textOf("agent-2.json")).events.length);
+    assertAsWritten({ events, spent: agent.spent }, "agent-2.json");
+    const note = () => readFileSync(join(agent.workspace, "note.txt"), "utf8");
+    await agent.run("Write it again.");
+    assert.equal(note(), "again");
+    assert.match(agent.calls().at(-1)!.result!, /no tool.*create_agent/i);
+    await agent.restore(agent.backups()[0]);
+    assert.equal(note(), "the person's");
+    await agent.close();
+  });
+});
