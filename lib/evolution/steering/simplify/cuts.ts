@@ -3,7 +3,7 @@ import { editableBlocks } from "../../program/blocks.js";
 import { MAX_FILE_SIZE } from "../../proposers/mutator/breeder.js";
 import { apply, type Expression, number } from "../../proposers/mutator/expression.js";
 import { dialectOf, readerOf } from "../../proposers/mutator/languages.js";
-import type { Language, Outline, Site, Span } from "../../proposers/mutator/outline.js";
+import type { Language, Outline, Site } from "../../proposers/mutator/outline.js";
 import { typescript } from "../../proposers/mutator/typescript/language.js";
 import { type Cut, statementCuts } from "./statements.js";
 
