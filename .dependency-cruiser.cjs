@@ -1,6 +1,6 @@
-// The floors of lib/, which docs/architecture.md describes. Each list has the top floor first, and a part
-// imports only from floors below its own. Parts that share a floor do not import each other.
-const floors = {
+// The layers of lib/, which docs/architecture.md describes. Each list has the top layer first, and a part
+// imports only from layers below its own. Parts that share a layer do not import each other.
+const layers = {
   lib: [
     "cli",
     "index.ts",
@@ -46,19 +46,19 @@ const floors = {
 /** `*` is the files that lie directly in the folder. */
 const pathOf = (folder, part) => (part === "*" ? `^${folder}/[^/]+$` : `^${folder}/${part}(/|$)`);
 
-const floorRules = Object.entries(floors).flatMap(([folder, levels]) =>
+const layerRules = Object.entries(layers).flatMap(([folder, levels]) =>
   levels.flatMap((level, index) => {
     const notBelow = levels.slice(0, index + 1).flatMap((each) => each.split(" "));
     return level.split(" ").flatMap((part) => {
       const to = notBelow.filter((other) => other !== part).map((other) => pathOf(folder, other));
-      return to.length ? { name: `floors-of-${folder}`, from: { path: pathOf(folder, part) }, to: { path: to } } : [];
+      return to.length ? { name: `layers-of-${folder}`, from: { path: pathOf(folder, part) }, to: { path: to } } : [];
     });
   }),
 );
 
 module.exports = {
   forbidden: [
-    ...floorRules,
+    ...layerRules,
     { name: "no-circle", from: {}, to: { circular: true } },
     { name: "evolution-knows-no-memory", from: { path: "^lib/evolution/" }, to: { path: "^lib/memory/" } },
     {

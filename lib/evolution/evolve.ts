@@ -29,7 +29,7 @@ function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
   return (turns.get(folder) ?? turns.set(folder, pLimit(1)).get(folder)!)(work);
 }
 
-/** Makes the executor for the option `redis`. Clusters lie a floor above, where `cluster/evolve.ts` passes theirs in. */
+/** Makes the executor for the option `redis`. Clusters lie a layer above, where `cluster/evolve.ts` passes theirs in. */
 export type Remote = (redis: string, task: Task, isolation: Options["isolation"]) => Promise<Executor>;
 
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */

@@ -17,7 +17,7 @@ const MAX_STORED = 1_000_000;
 /** How long an interrupted tool is given to stop its processes, in milliseconds. */
 const GRACE = 3000;
 
-/** Before any other tool, the user's folders are saved. */
+/** The tools that need no backup. The user's folders are backed up before any other tool runs. */
 const ONLY_READ = ["view_file", "list_files", "search_files", "read_result", "search_history"];
 
 const NOT_TEXT = "[Each \uFFFD may stand for bytes that are not UTF-8. Convert such text before you rely on it.]";
@@ -29,6 +29,7 @@ export class Waiting extends Error {
   }
 }
 
+/** False while a call waits for a person's approval or for other agents. `runCall` then checks that it is permitted. */
 export function canRun(tree: Runtime, call: Call): boolean {
   return !tree.permissions.needsApproval(call) && (tree.scheduler.waits.get(call.id)?.() ?? true);
 }

@@ -6,7 +6,7 @@ import type { Random } from "../../base/random.js";
 export interface Pool {
   /** The elites of the slot's island. */
   readonly island: readonly Member[];
-  /** The elites of all islands. */
+  /** The elites of all islands, and the pinned programs. */
   readonly all: readonly Member[];
   /** The Pareto front, which is empty if the run has no objectives. */
   readonly front: readonly Member[];
@@ -40,6 +40,7 @@ function standardised(members: readonly Member[]): number[] {
   return members.map(({ score }) => (score - centre) / spread);
 }
 
+/** The built-in strategies, by the name that the option `selection` takes. Runs store that name, so none may change. */
 const STRATEGIES = {
   /** Mostly one of the island's best, sometimes any cell, and with objectives often the front. */
   "power-law": {

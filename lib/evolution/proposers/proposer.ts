@@ -32,7 +32,7 @@ export interface ProposalRequest {
   readonly slot: number;
   /** This slot's own stream of random numbers. */
   readonly random: Random;
-  /** How many candidates the parent's island has had since its best score last rose. */
+  /** How many candidates the slot's island has had since its best score last rose. */
   readonly stall: number;
   /** This proposer's record by operator. */
   readonly operators: Readonly<Record<string, Tally>>;
@@ -46,7 +46,7 @@ export interface ProposalRequest {
   ask(model: Model, request: ModelRequest, turn?: string): Promise<ModelReply>;
   /** Scores a program on the training cases, without making it a candidate. */
   evaluate(files: Files): Promise<Outcome>;
-  /** Records why the last reply could not be used. */
+  /** Records why the last reply to `ask` could not be used. It does not fail the candidate. */
   reject(reason: string): void;
   /** @internal The run's budget, whose clock runs meanwhile. */
   readonly budget: Budget;

@@ -95,6 +95,7 @@ export function modelProposer(model: Model, options: PromptOptions = {}): Propos
   };
 }
 
+/** Turns a reply into a program, or says why it cannot be used. `last` is true if the model will not be asked again. */
 async function readChild(
   request: ProposalRequest,
   operator: Operator,
