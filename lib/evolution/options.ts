@@ -9,7 +9,7 @@ import { ISOLATIONS } from "../sandbox/program.js";
 import type { MachineOptions } from "./evaluation/executor.js";
 import type { Arm, Settings } from "./history/settings.js";
 import type { SearchOptions } from "./population/options.js";
-import { type Selection, type Strategy, STRATEGY_NAMES } from "./population/selection.js";
+import { type Selection, storedName, type Strategy, STRATEGY_NAMES } from "./population/selection.js";
 import { defaultFeatures } from "./program/features.js";
 import { type EnsembleMember, isMember, type ProposerOptions } from "./proposers/ensemble.js";
 import type { PromptOptions } from "./proposers/prompting/proposer.js";
@@ -121,7 +121,7 @@ export function settle(task: Task, options: RunOptions, proposers: readonly Arm[
   const preferred = stored ? {} : parseOptions(schema.partial(), task.search ?? {}, "The task's search");
   const given = [...Object.entries(preferred), ...Object.entries(options)]
     .filter(([key, value]) => key in base && value !== undefined)
-    .map(([key, value]) => [key, key === "selection" ? (value.name ?? value) : value]);
+    .map(([key, value]) => [key, key === "selection" ? storedName(value) : value]);
   const settings: Settings = JSON.parse(JSON.stringify({ ...base, ...Object.fromEntries(given), proposers }));
   if (["pareto", "objective"].includes(settings.selection) && settings.objectives.length === 0) {
     throw new Error(`The selection "${settings.selection}" needs the option objectives.`);

@@ -48,11 +48,10 @@ export class Child {
         signal,
       });
       if (typeof proposal === "string") return { files: { ...parent.files, [entry]: proposal } };
-      if (isProposal(proposal)) return proposal;
+      const fault = faultOf(proposal, this.#assignment);
+      if (!fault) return proposal;
       const shown = inspect(proposal, { depth: 1, maxStringLength: 40, breakLength: Infinity });
-      throw new Error(
-        `The proposer ${this.#proposer.name} returned ${shown}, not code, { files } or { status, reason }.`,
-      );
+      throw new Error(`The proposer ${this.#proposer.name} returned ${shown}, ${fault}.`);
     } catch (error) {
       signal.throwIfAborted();
       if (!isPassing(error)) throw error;
@@ -111,6 +110,15 @@ export class Child {
       throw error;
     }
   }
+}
+
+/** Why a proposer's result cannot be recorded, if it cannot. */
+function faultOf(proposal: Proposal, { inspirations }: Assignment): string | undefined {
+  if (!isProposal(proposal)) return "not code, { files } or { status, reason }";
+  if (!("files" in proposal) && proposal.status === "ok") return 'but the status "ok" needs a program';
+  const { donors = [] } = proposal;
+  const isInspiration = (donor: string): boolean => inspirations.some(({ id }) => id === donor);
+  if (!Array.isArray(donors) || !donors.every(isInspiration)) return "but donors must list ids of its inspirations";
 }
 
 function isProposal(value: Proposal): boolean {

@@ -98,9 +98,15 @@ export type Strategy = keyof typeof STRATEGIES;
 
 export const STRATEGY_NAMES = Object.keys(STRATEGIES) as Strategy[];
 
+/** The name that a run stores. One of the user's own is never mistaken for a built-in one of the same name. */
+export function storedName(selection: Strategy | Selection): string {
+  if (typeof selection === "string") return selection;
+  return Object.hasOwn(STRATEGIES, selection.name) ? `your own ${selection.name}` : selection.name;
+}
+
 /** The selection that a run's settings name. One of the user's own has to be given each time. */
 export function findSelection(name: string, given?: Strategy | Selection): Selection {
-  if (typeof given === "object" && given.name === name) return given;
+  if (typeof given === "object" && storedName(given) === name) return given;
   if (Object.hasOwn(STRATEGIES, name)) return { name, ...STRATEGIES[name as Strategy] };
   throw new Error(`This run selects parents with "${name}", which is not built in. Give the option selection.`);
 }

@@ -58,6 +58,13 @@ describe("selection", () => {
     await assert.rejects(start(curveTask(), { selection: "best" }), /selection: .*power-law/);
   });
 
+  it("tells one of the user's own from the built-in one of the same name", async () => {
+    const run = await start(curveTask(), { selection: { name: "beam", pick: ({ all }) => all.at(-1) } });
+    await run.until({ generation: 2 });
+    assert.equal(run.candidates().at(-1).parents[0], run.elites({ generation: 1 }).at(-1).id);
+    await assert.rejects(start(curveTask(), { dir: run.dir }), /"your own beam", which is not built in/);
+  });
+
   it("restarts a stalled island, and never the best program's", async () => {
     const run = await start(curveTask({ evaluate: ({ code }) => -code.length }), { islands: 2, restartAfter: 6 });
     await run.inject("export const f = () => 1;", { island: 1 });

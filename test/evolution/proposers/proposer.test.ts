@@ -29,4 +29,16 @@ describe("a proposer of one's own", () => {
     await assert.rejects(run.step(), /The proposer lazy returned \{ code: 'x' \}, not code, \{ files \}/);
     await assert.rejects(start(curveTask(), { model: { propose: () => "" } }), /needs a name/);
   });
+
+  it("cannot record a success with no program, or a donor that it was not shown", async () => {
+    const step = async (propose) => (await start(curveTask(), { model: { name: "odd", propose } })).step();
+    await assert.rejects(
+      step(() => ({ status: "ok", reason: "done" })),
+      /the status "ok" needs a program/,
+    );
+    await assert.rejects(
+      step(({ parent }) => ({ files: parent.files, donors: ["nobody"] })),
+      /donors must list ids of its inspirations/,
+    );
+  });
 });
