@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../support/eventually.js";
 import { descendants, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
+import { onlyOnLinux } from "../support/skip.js";
 
 const CONTRACT = String.raw`
 import { evolve, openRun, defineTask, tasks, rules, plot, show, openMemory } from "evosage";
-import { onlyOnLinux } from "../support/skip.js";
 
 const run = await evolve(tasks.cfr(), { dir: "runs/cfr", seed: 1, batch: 20 });
 await run.until({ generation: 5 });

@@ -20,8 +20,8 @@ import { onlyOnLinux } from "../../support/skip.js";
 
 /** A Node program of its own, which has `runCommand`, `startCommand` and `osIsolation`. */
 function script(code: string, options: Parameters<typeof spawn>[2] = {}) {
-  const url = (name: string) => JSON.stringify(new URL(`../../../lib/sandbox/os/${name}.ts`, import.meta.url));
-  const imports = `import { runCommand, startCommand } from ${url("command")}; import { osIsolation } from ${url("levels")};`;
+  const url = (name: string) => JSON.stringify(new URL(`../../../lib/sandbox/${name}.ts`, import.meta.url));
+  const imports = `import { runCommand, startCommand } from ${url("process/command")}; import { osIsolation } from ${url("backends/levels")};`;
   return spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", imports + code], options);
 }
 

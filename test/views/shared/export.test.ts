@@ -88,10 +88,10 @@ a\_b & n \\
   it("says how to get Danfo where it is absent", () => {
     const folder = scratch();
     for (const name of ["views", "base"])
-      cpSync(new URL(`../../dist/${name}`, import.meta.url), join(folder, name), { recursive: true });
+      cpSync(new URL(`../../../dist/${name}`, import.meta.url), join(folder, name), { recursive: true });
     writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
     const script =
-      'import("./views/export.js").then((m) => m.toDanfo([])).catch((error) => console.log(error.message))';
+      'import("./views/shared/export.js").then((m) => m.toDanfo([])).catch((error) => console.log(error.message))';
     const printed = execFileSync(process.execPath, ["-e", script], { cwd: folder, env: {}, encoding: "utf8" });
     assert.match(printed, /needs the package danfojs-node[^]*overrides[^]*npm install danfojs-node/);
   });
