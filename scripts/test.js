@@ -1,25 +1,31 @@
 // npm test: set up, type-check, lint, then mocha with any arguments. It ends with what was skipped, and the counts.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { build, install, root, run } from "./setup.js";
 
 install();
-const checks = { "The type check": build(), Lint: run("npm", ["run", "--silent", "lint"]) };
+const checks = { "The type check": build() };
 
-// Installed now, so that no test spends its time limit on the download.
-try {
-  (await import("../dist/notebook/jupyter.js")).setUpJupyter(root);
-} catch (error) {
-  console.error(error.message);
-  checks["Setting up Jupyter"] = false;
+/** Runs a step beside the others, and notes whether it succeeded. */
+async function check(name, command, args) {
+  const [status] = await once(spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2] }), "close");
+  checks[name] = status === 0;
 }
+const evaluating = (code) => ["--import=tsx", "--input-type=module", "-e", code];
+const setUpJupyter = '(await import("./dist/notebook/jupyter.js")).setUpJupyter(process.cwd())';
 const setUpPython = '(await import("./test/support/python.ts")).testPython()';
-checks["Setting up Python"] = run(process.execPath, ["--import=tsx", "--input-type=module", "-e", setUpPython]);
-// Several test files start a Neo4j, and Maven cannot share a download. Without Java and Maven those tests say so.
-if (["java", "mvn"].every((program) => run(program, ["-version"], { stdio: "ignore" }))) {
-  checks["Setting up Neo4j"] = run(process.execPath, ["scripts/neo4j.js", "--install"]);
-}
+// Without Java and Maven, the tests of Neo4j say so.
+const hasMaven = ["java", "mvn"].every((program) => run(program, ["-version"], { stdio: "ignore" }));
+// Installed now, so that no test spends its time limit on a download, and no two tests make the same one.
+await Promise.all([
+  check("Lint", "npm", ["run", "--silent", "lint"]),
+  check("Setting up Jupyter", process.execPath, evaluating(setUpJupyter)),
+  check("Setting up Python", process.execPath, evaluating(setUpPython)),
+  hasMaven && check("Setting up Neo4j", process.execPath, ["scripts/neo4j.js", "--install"]),
+]);
 
 const args = process.argv.slice(2);
 const namesFiles = args.some((arg) => /(^|\/)test(\/|$)|\.test\.ts$/.test(arg));
