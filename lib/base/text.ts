@@ -20,3 +20,8 @@ export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/
 
 export const wellFormedJson = (value: unknown): string =>
   JSON.stringify(value, (_key, each) => (typeof each === "string" ? wellFormed(each) : each));
+
+/** What follows a mean that has an interval. */
+export function plusMinus(interval?: { readonly mean: number; readonly high: number }): string {
+  return interval ? ` ± ${Number((interval.high - interval.mean).toPrecision(2))}` : "";
+}

@@ -65,7 +65,7 @@ export class RunRecord {
 
   /** @internal */
   get isNoisy(): boolean {
-    return this.history.measurements.hashes().length > 0;
+    return this.history.measurements.any();
   }
 
   /** @internal */

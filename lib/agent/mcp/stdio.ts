@@ -4,9 +4,9 @@ import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/s
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { type RunningCommand, startCommand } from "../../sandbox/process/command.js";
-import type { Mount, Profile } from "../../sandbox/profile.js";
+import { type Mount, mountOf, type Profile } from "../../sandbox/profile.js";
 import { which } from "../../sandbox/which.js";
-import { type Access, granted, mountOf } from "../permissions/access.js";
+import { type Access, granted } from "../permissions/access.js";
 import { profileOf } from "../permissions/profile.js";
 import type { StdioServer } from "./servers.js";
 

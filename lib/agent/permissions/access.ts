@@ -2,8 +2,6 @@ import { realpathSync } from "node:fs";
 import { type CommandLimits, type Mount, mountOf, type OsIsolation, type Profile } from "../../sandbox/profile.js";
 import { attempt } from "../../base/values.js";
 
-export { mountOf };
-
 /** What a caller may hand on to a tool. Paths are real, past any link. */
 export interface Access {
   readonly workspace?: string;

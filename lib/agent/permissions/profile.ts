@@ -1,6 +1,6 @@
-import { pinned, type Profile } from "../../sandbox/profile.js";
+import { mountOf, pinned, type Profile } from "../../sandbox/profile.js";
 import { findNode } from "../../sandbox/native/runtimes.js";
-import { type Access, diskLimits, granted, mountOf, privacyOf } from "./access.js";
+import { type Access, diskLimits, granted, privacyOf } from "./access.js";
 import { pythonIfAny } from "./python.js";
 import type { ToolContext } from "../tools/tool.js";
 

@@ -2,7 +2,8 @@ import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { findPython, type Runtime } from "../../sandbox/native/runtimes.js";
-import { type Access, granted, mountOf } from "./access.js";
+import { mountOf } from "../../sandbox/profile.js";
+import { type Access, granted } from "./access.js";
 
 const homeOf = ({ executable }: Runtime): string => realpathSync(dirname(dirname(executable)));
 

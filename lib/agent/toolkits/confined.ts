@@ -18,7 +18,8 @@ import { isWithin } from "../../base/files.js";
 import { isSecretFile } from "../../base/secrets.js";
 import { isGitProtected } from "../../sandbox/personal/git.js";
 import { isLiveDatabase } from "../permissions/rights.js";
-import { type Access, granted, mountOf } from "../permissions/access.js";
+import { mountOf } from "../../sandbox/profile.js";
+import { type Access, granted } from "../permissions/access.js";
 import { attempt } from "../../base/values.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;

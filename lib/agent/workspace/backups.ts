@@ -171,14 +171,7 @@ export class Backups {
     const limit = pLimit(16);
     const saveFile = async (path: string): Promise<void> => {
       const place = join(copy, path);
-      if (
-        isShared(path) &&
-        (await fs.link(join(last!.path, path), place).then(
-          () => true,
-          () => false,
-        ))
-      )
-        return;
+      if (isShared(path) && (await succeeds(fs.link(join(last!.path, path), place)))) return;
       await make(entries.get(path)!, join(root, path), place).catch((error) => {
         if (existsSync(join(root, path))) throw error;
         entries.delete(path);
@@ -194,6 +187,8 @@ export class Backups {
   }
 }
 
+const succeeds = (work: Promise<void>): Promise<boolean> => work.then(() => true).catch(() => false);
+
 async function entriesOf({ path }: Backup): Promise<Entries> {
   return new Map(JSON.parse(await fs.readFile(`${path}.entries.json`, "utf8")));
 }
@@ -208,14 +203,7 @@ async function scan(root: string, apart: readonly string[]): Promise<{ entries: 
     if (entries.size > MAX_ENTRIES)
       throw new Error(`${root} has over ${MAX_ENTRIES} files, so nothing was run. ${ADVICE}`);
     if (stats.isSymbolicLink()) return void entries.set(path, { kind: "link", stamp: await fs.readlink(place) });
-    if (
-      (path && apart.includes(place)) ||
-      (await fs.access(place, constants.R_OK).then(
-        () => false,
-        () => true,
-      ))
-    )
-      return;
+    if ((path && apart.includes(place)) || !(await succeeds(fs.access(place, constants.R_OK)))) return;
     if (stats.isFile() && (inGit || !isSecretFile(place))) {
       entries.set(path, { kind: "file", stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}` });
       sizes.set(path, stats.size);

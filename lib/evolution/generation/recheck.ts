@@ -25,7 +25,7 @@ interface Check {
 
 /** Whether the task says that it is noisy, or has been seen to be. */
 export function isNoisy({ task, history }: RunContext): boolean {
-  return task.noisy === true || history.measurements.hashes().length > 0;
+  return task.noisy === true || history.measurements.any();
 }
 
 /** Throws if the first program, the best or some `others` no longer get their scores. */

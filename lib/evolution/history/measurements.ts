@@ -15,7 +15,12 @@ export class Measurements {
     ) as Reading[];
   }
 
-  /** The programs that have any. There are none unless the task is noisy. */
+  /** There are none unless the task is noisy. */
+  any(): boolean {
+    return this.sql("SELECT 1 FROM measurements LIMIT 1").get() !== undefined;
+  }
+
+  /** The programs that have any. */
   hashes(): string[] {
     return this.sql("SELECT DISTINCT hash FROM measurements").pluck().all() as string[];
   }

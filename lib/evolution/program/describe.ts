@@ -1,4 +1,5 @@
 import { oneLine, rounded } from "../../base/printing.js";
+import { plusMinus } from "../../base/text.js";
 import type { Candidate, Outcome } from "./candidate.js";
 
 export function describeCandidate(candidate: Candidate): string {
@@ -10,7 +11,7 @@ export function describeCandidate(candidate: Candidate): string {
 
 /** A score, with its interval if it comes from fresh measurements. */
 export function describeScore({ score, measured }: Pick<Candidate, "score" | "measured">): string {
-  return `${rounded(score!)}${measured ? ` ± ${Number((measured.high - measured.mean).toPrecision(2))}` : ""}`;
+  return `${rounded(score!)}${plusMinus(measured)}`;
 }
 
 export function describeOutcome(outcome: Outcome & Pick<Candidate, "heldOut" | "measured">): string {

@@ -50,7 +50,8 @@ export async function contribute(
   const earlier = (): string | undefined =>
     history.madeBy(by, hashFiles(files)).find(({ parents, operator }) => operator === kind && parents[0] === parent)
       ?.id;
-  if (earlier()) return earlier()!;
+  const known = earlier();
+  if (known) return known;
   await recheckIfDue(context, signal);
   const outcome = await scorer.score(files, "train", signal);
   if (outcome.score !== null) {

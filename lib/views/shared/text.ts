@@ -1,3 +1,4 @@
+import { plusMinus } from "../../base/text.js";
 import type { Candidate } from "../../evolution/program/candidate.js";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
@@ -27,7 +28,7 @@ export function formatNumber(value: number): string {
 
 /** A score, with its interval if it is the mean of fresh measurements. */
 export function formatScore({ score, measured }: Pick<Candidate, "score" | "measured">): string {
-  return formatNumber(score!) + (measured ? ` ± ${Number((measured.high - measured.mean).toPrecision(2))}` : "");
+  return formatNumber(score!) + plusMinus(measured);
 }
 
 /** "1 candidate", "1,500 candidates". */
