@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { whyReadOnly } from "../store/read-only.js";
-import { acquireLock, LockedError } from "../store/lock.js";
+import { acquireLock } from "../store/lock.js";
 import { Activity } from "./generation/activity.js";
 import { type Executor, localExecutor } from "./evaluation/executor.js";
 import { checkFork, prepareFork } from "./fork.js";
@@ -29,7 +29,7 @@ function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
   return (turns.get(folder) ?? turns.set(folder, pLimit(1)).get(folder)!)(work);
 }
 
-/** Makes the executor for the option `redis`. Clusters lie a floor above, where `cluster/evolve.ts` passes theirs in. */
+/** Makes the executor for the option `redis`. Clusters lie a layer above, where `cluster/evolve.ts` passes theirs in. */
 export type Remote = (redis: string, task: Task, isolation: Options["isolation"]) => Promise<Executor>;
 
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
@@ -174,14 +174,9 @@ function fileIdentity(dir: string): string {
 }
 
 function lock(dir: string): () => void {
-  try {
-    return acquireLock(resolve(dir, "writer.lock"));
-  } catch (error) {
-    if (!(error instanceof LockedError)) throw error;
-    throw new Error(
-      `The run in ${dir} is being written by ${error.holder}. Close it there (run.close(), or shut that kernel down), ` +
-        "or read it here with openRun.",
-      { cause: error },
-    );
-  }
+  const way = "Close it there (run.close(), or shut that kernel down), or read it here with openRun.";
+  return acquireLock(
+    resolve(dir, "writer.lock"),
+    (holder) => `The run in ${dir} is being written by ${holder}. ${way}`,
+  );
 }

@@ -6,7 +6,7 @@ import { isWithin } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { isSecretFile } from "../../base/secrets.js";
 import { realOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import { spaceOf } from "../../sandbox/process/disk.js";
 import { type Database, type Format, openDatabase } from "../../store/database.js";
 import { isLiveDatabase } from "../permissions/rights.js";

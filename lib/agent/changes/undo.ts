@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { flush, isWithin } from "../../base/files.js";
 import { draftIn } from "../../base/temporary.js";
 import { realOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import type { Backups } from "../workspace/backups.js";
 import { ignoredIn } from "../workspace/ignored.js";
 import { isCache } from "../workspace/rebuilt.js";

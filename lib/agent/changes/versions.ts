@@ -2,7 +2,7 @@
 // Nothing is the empty text. The last three words of a file's are the stamp by which a backup knows it.
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join, relative } from "node:path";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import { isRebuilt } from "../workspace/rebuilt.js";
 
 const MAX_ENTRIES = 400_000;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { pinned, type Profile } from "../../sandbox/profile.js";
+import { mountOf, pinned, type Profile } from "../../sandbox/profile.js";
 import { findNode } from "../../sandbox/native/runtimes.js";
-import { type Access, diskLimits, granted, mountOf, privacyOf } from "./access.js";
+import { type Access, diskLimits, granted, privacyOf } from "./access.js";
 import { pythonIfAny } from "./python.js";
 import { onSite } from "./site.js";
 import type { ToolContext } from "../tools/tool.js";

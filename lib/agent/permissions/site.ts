@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { osIsolation } from "../../sandbox/backends/levels.js";
 import { liesIn, realOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import { mountOf, pinned, type Profile } from "../../sandbox/profile.js";
 import type { Access } from "./access.js";
 

@@ -18,7 +18,7 @@ const MAX_STORED = 1_000_000;
 /** How long an interrupted tool is given to stop its processes, in milliseconds. */
 const GRACE = 3000;
 
-/** Before any other tool, the user's folders are saved. */
+/** The tools that need no backup. The user's folders are backed up before any other tool runs. */
 const ONLY_READ = ["view_file", "list_files", "search_files", "read_result", "search_history"];
 
 /** What changes while one of these runs is somebody else's doing. */

@@ -8,7 +8,7 @@ import pLimit from "p-limit";
 import { flush, isWithin, writeWhole } from "../../base/files.js";
 import { isSecretFile } from "../../base/secrets.js";
 import { realOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import { spaceOf } from "../../sandbox/process/disk.js";
 import { isLiveDatabase } from "../permissions/rights.js";
 import { isRebuilt } from "./rebuilt.js";
@@ -208,14 +208,7 @@ export class Backups {
     const limit = pLimit(16);
     const saveFile = async (path: string): Promise<void> => {
       const place = join(copy, path);
-      if (
-        isShared(path) &&
-        (await fs.link(join(last!.path, path), place).then(
-          () => true,
-          () => false,
-        ))
-      )
-        return;
+      if (isShared(path) && (await succeeds(fs.link(join(last!.path, path), place)))) return;
       await make(entries.get(path)!, join(root, path), place).catch((error) => {
         if (existsSync(join(root, path))) throw error;
         entries.delete(path);
@@ -231,6 +224,8 @@ export class Backups {
     return { entries, tooLarge };
   }
 }
+
+const succeeds = (work: Promise<void>): Promise<boolean> => work.then(() => true).catch(() => false);
 
 const holdsRepository = (folder: string): boolean =>
   ["HEAD", "objects", "refs"].every((name) => existsSync(join(folder, name)));
@@ -250,14 +245,7 @@ async function scan(root: string, apart: readonly string[]): Promise<{ entries: 
     if (entries.size > MAX_ENTRIES)
       throw new Error(`${root} has over ${MAX_ENTRIES} files, so nothing was run. ${ADVICE}`);
     if (stats.isSymbolicLink()) return void entries.set(path, { kind: "link", stamp: await fs.readlink(place) });
-    if (
-      (path && apart.includes(place)) ||
-      (await fs.access(place, constants.R_OK).then(
-        () => false,
-        () => true,
-      ))
-    )
-      return;
+    if ((path && apart.includes(place)) || !(await succeeds(fs.access(place, constants.R_OK)))) return;
     if (stats.isFile() && (inGit || !isSecretFile(place))) {
       entries.set(path, { kind: "file", stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}` });
       sizes.set(path, stats.size);

@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { writeWhole } from "../../base/files.js";
 import { isSecretFile } from "../../base/secrets.js";
 import { realOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import type { Mount } from "../../sandbox/profile.js";
 import { isLiveDatabase } from "../permissions/rights.js";
 import { type Ignored, ignoredIn } from "./ignored.js";

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import type ignore from "ignore";
 import { isWithin } from "../../base/files.js";
 import { ancestorsOf, textOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import { askGit, gitSettingsAt, repositoryOf } from "./repository.js";
 
 /** Whether git would ignore a path of a workspace, which need not exist. */

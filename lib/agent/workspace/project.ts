@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { findPython, type Runtime } from "../../sandbox/native/runtimes.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import type { Access } from "../permissions/access.js";
 import { lentTo } from "./copies.js";
 import { type Layer, layerIn } from "./layer.js";

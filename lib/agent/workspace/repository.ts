@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { ancestorsOf, pointedTo, readConfig, realOf, textOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import type { Mount } from "../../sandbox/profile.js";
 import { isRebuilt } from "./rebuilt.js";
 

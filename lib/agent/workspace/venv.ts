@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { findPython, type Runtime } from "../../sandbox/native/runtimes.js";
 import { textOf } from "../../sandbox/personal/git.js";
-import { attempt } from "../../sandbox/personal/survey.js";
+import { attempt } from "../../base/values.js";
 import { SYSTEM_PATH } from "../../sandbox/profile.js";
 
 const USUAL = [".venv", "venv", "env", ".env"];
