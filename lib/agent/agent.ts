@@ -14,6 +14,7 @@ import { requestFor } from "./runtime/prompt.js";
 import { type AgentRecord, agentRecords, type CallRecord, callRecords, statusOf } from "./records.js";
 import { type AgentState, isWorking, type TaskState } from "./history/state.js";
 import type { Runtime } from "./runtime/runtime.js";
+import { type Trajectory, trajectoryOf } from "./trajectory.js";
 
 export interface AgentResult {
   readonly status: AgentStatus;
@@ -164,6 +165,11 @@ export class Agent {
   /** All that has happened, in order. */
   events(): AgentEvent[] {
     return structuredClone(this.#tree.state.events);
+  }
+
+  /** The whole tree as an ATIF document, which Harbor reads. */
+  trajectory(): Trajectory {
+    return trajectoryOf(this.#tree);
   }
 
   /** Calls `listener` at each new event, until the returned function is called. */
