@@ -57,6 +57,7 @@ export type { Agent, AgentResult } from "./agent/agent.js";
 export type { AgentDefinition } from "./agent/history/events.js";
 export type { AgentEvaluation } from "./agent-eval/evaluate.js";
 export type { EvaluationOptions } from "./agent-eval/options.js";
+export type { Trajectory } from "./agent/trajectory.js";
 export type { AgentTask } from "./agent-eval/tasks.js";
 export type { McpServer } from "./agent/mcp/servers.js";
 export type { AgentOptions } from "./agent/options.js";

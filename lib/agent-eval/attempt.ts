@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { writeWhole } from "../base/files.js";
 import { removeTemporary, temporaryFolder } from "../base/temporary.js";
 import { type Memory, openMemory } from "../memory/memory.js";
 import type { Budget } from "../models/budget/budget.js";
@@ -9,9 +10,8 @@ import type { Agent, AgentResult } from "../agent/agent.js";
 import { createAgent } from "../agent/create.js";
 import type { AgentStatus } from "../agent/history/events.js";
 import type { AgentOptions } from "../agent/options.js";
-import { paragraphs } from "../base/text.js";
-import { Site } from "./site.js";
-import type { LoadedTask } from "./tasks.js";
+import { type Job, openStage, type Stage } from "./stage.js";
+import type { AnyTask } from "./tasks.js";
 
 /** Small tasks need no more, and one agent that goes astray must not use up what is meant for all. */
 const DEFAULTS = { maxTurns: 40, maxAgents: 8 };
@@ -38,6 +38,8 @@ export interface AttemptOptions {
   readonly agent?: AgentSetup & Switches;
   /** This attempt's own folder. One that was begun there goes on. Default: a temporary one, removed afterwards. */
   readonly dir?: string;
+  /** The container engine for a task of Harbor's. */
+  readonly engine?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -55,57 +57,56 @@ export interface Attempt {
 }
 
 /** Gives a task to a new agent, and checks what it leaves. Rejects with the signal's reason if that aborts. */
-export async function attemptTask(task: LoadedTask, options: AttemptOptions): Promise<Attempt> {
-  const { budget, agent: setup = {}, signal } = options;
+export async function attemptTask(task: AnyTask, options: AttemptOptions): Promise<Attempt> {
+  const { budget, agent: setup = {}, engine, signal } = options;
   const dir = options.dir ?? temporaryFolder("attempt");
+  let stage: Stage | undefined;
   let account: Account | undefined;
   let memory: Memory | false = false;
   let isSpoilt = false;
   try {
-    const site = new Site(task, dir, { python: setup.python, signal });
-    await site.inspect();
-    account = new Account(join(site.dir, "spent.db"));
-    memory = setup.memory !== false && (await openMemory({ path: join(site.dir, "memory.db") }));
+    stage = await openStage(task, dir, { ...setup, engine, signal });
+    account = new Account(join(dir, "spent.db"));
+    memory = setup.memory !== false && (await openMemory({ path: join(dir, "memory.db") }));
     const given = Object.fromEntries(Object.entries(setup).filter(([, value]) => value !== undefined));
     const shared: AgentOptions = {
-      ...{ ...DEFAULTS, ...given, model: options.model, memory, mounts: site.mounts, pauseOnOutage: true },
+      ...{ ...DEFAULTS, ...given, model: options.model, memory, pauseOnOutage: true, backupMB: 0 },
       budget: budget.child({ onCharge: account.add.bind(account) }),
       memoryAgent: memory !== false && setup.memoryAgent,
-      instruction: paragraphs(setup.instruction, site.bin && `To run TypeScript: ${join(site.bin, "ts")} <file.ts>`),
     };
     const agents: Agent[] = [];
     let last: AgentResult | undefined;
-    for (const job of task.earlier ? [task.earlier, task] : [task]) {
-      const prefix = job === task ? "" : "earlier-";
-      const workspace = await site.workspace(`${prefix}workspace`, job);
-      agents.push(await createAgent({ backupMB: 0, ...shared, workspace, dir: join(site.dir, `${prefix}agent`) }));
-      last = await runToEnd(agents.at(-1)!, job.instruction, signal);
+    for (const job of stage.jobs) {
+      agents.push(await createAgent({ ...shared, ...(await job.prepare()) }));
+      last = await runToEnd(agents.at(-1)!, job, signal);
       if (UNFINISHED.includes(last.status)) break;
     }
-    const { status, text } = last!;
+    const [{ status, text }, agent] = [last!, agents.at(-1)!];
     // To go on from half of a call would be a handicap, so the next try starts afresh.
-    isSpoilt = status === "failed" && agents.at(-1)!.hasCutShort;
-    const verdict = UNFINISHED.includes(status)
-      ? { passed: null, reason: text }
-      : await site.judge(agents.at(-1)!.workspace);
+    isSpoilt = status === "failed" && agent.hasCutShort;
+    if (options.dir !== undefined) writeWhole(join(dir, "trajectory.json"), JSON.stringify(agent.trajectory()));
+    const verdict = UNFINISHED.includes(status) ? { passed: null, reason: text } : await stage.judge();
     return { ...verdict, status, spent: account.read().spent, used: usedBy(agents) };
   } finally {
     account?.close();
     if (memory) await memory.close();
+    await stage?.close?.();
     if (options.dir === undefined || isSpoilt) removeTemporary(dir);
   }
 }
 
 /** Closes the agent, so that none of its processes is left to touch the workspace. */
-async function runToEnd(agent: Agent, instruction: string, signal?: AbortSignal): Promise<AgentResult> {
+async function runToEnd(agent: Agent, { instruction, seconds }: Job, signal?: AbortSignal): Promise<AgentResult> {
   const stop = (): void => void agent.close().catch(() => {});
   signal?.addEventListener("abort", stop);
+  const timer = seconds && setTimeout(() => agent.cancel().catch(() => {}), Math.min(seconds * 1000, 2 ** 31 - 1));
   try {
     signal?.throwIfAborted();
     const result = await agent.run(instruction);
     signal?.throwIfAborted();
     return result;
   } finally {
+    clearTimeout(timer);
     signal?.removeEventListener("abort", stop);
     await agent.close();
   }

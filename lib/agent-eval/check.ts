@@ -1,7 +1,8 @@
 import { removeTemporary, temporaryFolder } from "../base/temporary.js";
 import { interruptible } from "../base/interrupt.js";
-import { Site } from "./site.js";
-import { type LoadedTask, loadTasks, type TaskChoice } from "./tasks.js";
+import { faultOfHarborTask } from "./harbor/trial.js";
+import { Site, type SiteOptions } from "./site.js";
+import { essenceOf, type LoadedTask, loadTasks, type TaskChoice } from "./tasks.js";
 
 export interface TaskCheck {
   readonly task: string;
@@ -13,14 +14,16 @@ export interface TaskCheck {
 /** Tries tasks without a model. Default: the built-in ones. */
 export function checkAgentTasks(
   tasks?: TaskChoice,
-  { python }: { readonly python?: string } = {},
+  { python, engine }: Omit<SiteOptions, "signal"> = {},
 ): Promise<TaskCheck[]> {
   return interruptible(async (signal) => {
     const rows: TaskCheck[] = [];
     for (const task of loadTasks(tasks)) {
       const dir = temporaryFolder("check");
       try {
-        const reason = await faultOf(task, new Site(task, dir, { python, signal })).catch((error: Error) => {
+        const options = { python, engine, signal };
+        const fault = "harbor" in task ? faultOfHarborTask(task, dir, options) : faultOf(task, new Site(task, dir, options));
+        const reason = await fault.catch((error: Error) => {
           signal.throwIfAborted();
           return error.message;
         });
@@ -34,6 +37,7 @@ export function checkAgentTasks(
 }
 
 async function faultOf(task: LoadedTask, site: Site): Promise<string> {
+  essenceOf(task);
   await site.inspect();
   if (task.earlier) await site.workspace("earlier-workspace", task.earlier);
   const workspace = await site.workspace("workspace", task);

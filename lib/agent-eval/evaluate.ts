@@ -12,11 +12,13 @@ import { acquireLock } from "../store/lock.js";
 import { Account } from "../agent/history/account.js";
 import { canonical } from "../agent/skills/json.js";
 import { type Attempt, attemptTask } from "./attempt.js";
+import { checkEngine } from "./harbor/trial.js";
 import { checkEvaluation, type EvaluationOptions, type Plan, type Variant, VARIANTS } from "./options.js";
+import { writePredictions } from "./predictions.js";
 import { Results } from "./results.js";
 import { changesIn, settingsOf, type Setup } from "./setup.js";
 import { type AttemptRow, summarise, type VariantRow } from "./summary.js";
-import { type LoadedTask, loadTasks } from "./tasks.js";
+import { type AnyTask, essenceOf, loadTasks } from "./tasks.js";
 
 /** After this many attempts in a row with no reply, the model is taken to be out of reach. */
 const MAX_SILENT = 3;
@@ -32,12 +34,14 @@ export interface AgentEvaluation {
   readonly spent: Spend;
   readonly summary: VariantRow[];
   readonly attempts: AttemptRow[];
+  /** Files of SWE-bench predictions, one for each variant and repeat, of the tasks that have `from`. */
+  readonly predictions: string[];
 }
 
 /** An attempt that is to be made. Its `key` is also its folder. */
 interface Slot {
   readonly key: string;
-  readonly task: LoadedTask;
+  readonly task: AnyTask;
   readonly variant: Variant;
   readonly repeat: number;
 }
@@ -71,14 +75,19 @@ export async function evaluateAgent(options: EvaluationOptions): Promise<AgentEv
 }
 
 /** Variants take turns, so that a budget that runs out leaves them comparable. */
-function slotsOf(tasks: readonly LoadedTask[], { repeats, variants }: Plan): Slot[] {
-  const folders = tasks.map(({ name, instruction, files, setup, earlier, checks }) => {
-    const text = canonical({ instruction, files, setup, earlier, checks });
-    return `${name}-${sha256(text).slice(0, 12)}`;
+function slotsOf(tasks: readonly AnyTask[], { repeats, variants, engine }: Plan): Slot[] {
+  const folders = tasks.map((task) => {
+    if ("harbor" in task) checkEngine(task, engine);
+    // A verdict from the sandbox does not stand for one from the task's image.
+    const text = canonical({ ...essenceOf(task), ...("harbor" in task && { inContainer: Boolean(engine) }) });
+    return `${task.name}-${sha256(text).slice(0, 12)}`;
   });
+  // On Harbor's tasks the full agent has neither ensembles nor made tools, so there is nothing to take away.
+  const variantsOf = (task: AnyTask): Variant[] =>
+    variants.filter((variant) => !("harbor" in task) || !["no-ensemble", "no-synthesis"].includes(variant));
   return Array.from({ length: repeats }, (_, index) => index + 1).flatMap((repeat) =>
     tasks.flatMap((task, index) =>
-      variants.map((variant) => ({ key: `${folders[index]}/${variant}-${repeat}`, task, variant, repeat })),
+      variantsOf(task).map((variant) => ({ key: `${folders[index]}/${variant}-${repeat}`, task, variant, repeat })),
     ),
   );
 }
@@ -113,7 +122,7 @@ function keepSetup(results: Results, { agent, dir }: Plan, models: readonly Mode
 
 async function work(
   slots: readonly Slot[],
-  { model, agent, dir, variants, concurrency, onAttempt }: Plan,
+  { model, agent, dir, variants, concurrency, engine, onAttempt }: Plan,
   { budget, results, isPriced }: { budget: Budget; results: Results; isPriced: boolean },
 ): Promise<AgentEvaluation> {
   const known = results.attempts();
@@ -127,7 +136,7 @@ async function work(
   const attempt = async (slot: Slot, signal: AbortSignal): Promise<void> => {
     if (signal.aborted || isSpent() || silent >= MAX_SILENT) return;
     const own = { agent: { ...agent, ...VARIANTS[slot.variant] }, dir: join(dir, "attempts", slot.key) };
-    const outcome = await attemptTask(slot.task, { model, budget, signal, ...own });
+    const outcome = await attemptTask(slot.task, { model, budget, engine, signal, ...own });
     results.record(slot.key, outcome);
     known.set(slot.key, outcome);
     silent = outcome.status === "failed" ? silent + 1 : 0;
@@ -150,6 +159,7 @@ async function work(
     spent: budget.spent,
     summary: summarise(attempts, variants),
     attempts,
+    predictions: writePredictions(dir, String(results.setup()!.model), slots.filter((slot) => !isOpen(slot))),
   };
 }
 

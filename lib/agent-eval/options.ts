@@ -33,6 +33,8 @@ export interface EvaluationOptions {
   readonly repeats?: number;
   /** Attempts in progress at once. Default 1. */
   readonly concurrency?: number;
+  /** Runs Harbor's tasks in containers, and lets this engine, such as `docker`, build and download their images. */
+  readonly engine?: string;
   /** Further options of the agent, the same for every variant. */
   readonly agent?: AgentSetup;
   /** Called as each attempt ends. */
@@ -49,6 +51,7 @@ const schema = z.strictObject({
   variants: z.array(z.enum(names)).min(1).default(names),
   repeats: z.int().min(1).max(100).default(1),
   concurrency: z.int().min(1).max(32).default(1),
+  engine: z.string().min(1).optional(),
   agent: z.strictObject(Object.fromEntries(SETUP_OPTIONS.map((name) => [name, z.unknown().optional()]))).default({}),
   onAttempt: z.custom<(row: AttemptRow) => void>((f) => typeof f === "function", "expected a function").optional(),
 });

@@ -28,6 +28,8 @@ export interface Verdict {
 
 export interface SiteOptions {
   readonly python?: string;
+  /** The container engine for Harbor's tasks, such as `docker`. Default: they run in the sandbox. */
+  readonly engine?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -159,7 +161,7 @@ export class Site {
   }
 }
 
-export function describe({ reason, stderr }: Pick<CommandResult, "reason" | "stderr">): string {
+function describe({ reason, stderr }: CommandResult): string {
   const last = stderr.trim().split("\n").at(-1);
   return `${reason}${last ? `: ${clip(last, 200)}` : "."}`;
 }

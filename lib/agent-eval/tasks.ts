@@ -1,10 +1,12 @@
+import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { leadsDown } from "../base/files.js";
 import { parseOptions } from "../base/options.js";
 import { packagePath } from "../base/package.js";
 import { readYaml } from "../base/yaml.js";
-import type { Source } from "./source.js";
+import { type HarborTask, readHarborTasks } from "./harbor/folder.js";
+import { fingerprint, type Source } from "./source.js";
 
 const VERSION = 1;
 /** Linux takes no longer argument than 128 KB. */
@@ -53,7 +55,9 @@ export interface AgentTask extends Assignment {
 /** A task with the file that it came from, which agents must not be able to read. */
 export type LoadedTask = AgentTask & { readonly source?: string };
 
-/** A file of tasks; or a list of tasks, names of built-in ones, and the built-in splits `train` and `held-out`. */
+export type AnyTask = LoadedTask | HarborTask;
+
+/** A file of tasks or a folder of Harbor's; or a list of those, tasks, names of built-in ones, and the built-in splits `train` and `held-out`. */
 export type TaskChoice = string | readonly (string | AgentTask)[];
 
 const isInFile = (path: string, files: object): boolean =>
@@ -98,15 +102,16 @@ const task = fields.superRefine(({ from, hidden, checks }, context) => {
 const file = z.strictObject({ version: z.unknown(), about: z.string().optional(), tasks: z.array(task).min(1) });
 
 /** The tasks that are chosen, in the order given. Default: all the built-in ones. */
-export function loadTasks(choice: TaskChoice = BUILT_IN): LoadedTask[] {
+export function loadTasks(choice: TaskChoice = BUILT_IN): AnyTask[] {
   if (typeof choice !== "string" && !Array.isArray(choice)) throw new Error("tasks: expected a file or a list.");
   let builtIn: LoadedTask[] | undefined;
-  const tasks = [choice].flat().flatMap((item: string | AgentTask, index): LoadedTask[] => {
+  const tasks = [choice].flat().flatMap((item: string | AgentTask, index): AnyTask[] => {
     if (typeof item !== "string") return [placed(parseOptions(task, item, `tasks.${index}`), ".")];
-    if (/[./\\]/.test(item)) return readTasks(resolve(item));
+    if (/[./\\]/.test(item)) return isFolder(item) ? readHarborTasks(resolve(item)) : readTasks(resolve(item));
     builtIn ??= readTasks(BUILT_IN);
     const found = builtIn.filter(({ name, split }) => item === name || item === split);
     if (found.length > 0) return found;
+    if (isFolder(item)) return readHarborTasks(resolve(item));
     const names = builtIn.map(({ name }) => name).join(", ");
     throw new Error(`There is no task ${JSON.stringify(item)}. Give a file, train, held-out, or some of: ${names}.`);
   });
@@ -118,6 +123,8 @@ export function loadTasks(choice: TaskChoice = BUILT_IN): LoadedTask[] {
   }
   return tasks;
 }
+
+const isFolder = (path: string): boolean => Boolean(statSync(path, { throwIfNoEntry: false })?.isDirectory());
 
 function readTasks(source: string): LoadedTask[] {
   // Every value stays text, so an output of 1.50 is not read as 1.5.
@@ -138,6 +145,19 @@ function placed(task: AgentTask, base: string): AgentTask {
     ...(from && { from: place(from) }),
     ...(hidden && { hidden: place(hidden) }),
     ...(earlier?.from && { earlier: { ...earlier, from: place(earlier.from) } }),
+  };
+}
+
+/** All that decides a task's verdicts, with the content of its folders in place of their paths. */
+export function essenceOf(task: AnyTask): object {
+  if ("harbor" in task) return { harbor: fingerprint({ folder: task.harbor.folder }) };
+  const { instruction, files, setup, earlier, checks, from, hidden, seconds } = task;
+  return {
+    ...{ instruction, files, setup, checks },
+    earlier: earlier?.from ? { ...earlier, from: fingerprint(earlier.from) } : earlier,
+    ...(from && { from: fingerprint(from) }),
+    ...(hidden && { hidden: fingerprint(hiddenSource(task)!) }),
+    ...(seconds && { seconds }),
   };
 }
 

@@ -7,7 +7,7 @@ import { printable, shorten } from "../views/shared/text.js";
 import { list, modelOf } from "./agent.js";
 import { apiKeyEnvOption, baseUrlOption, parseBudget, priceOption, wholeNumber } from "./arguments.js";
 
-interface Flags extends Pick<EvaluationOptions, "budget" | "variants" | "repeats" | "concurrency"> {
+interface Flags extends Pick<EvaluationOptions, "budget" | "variants" | "repeats" | "concurrency" | "engine"> {
   readonly dir?: string;
   readonly model?: string;
   readonly baseUrl?: string;
@@ -15,6 +15,7 @@ interface Flags extends Pick<EvaluationOptions, "budget" | "variants" | "repeats
   readonly price?: Price;
   readonly instruction?: string;
   readonly maxTurns?: number;
+  readonly python?: string;
   readonly check?: boolean;
   readonly json?: boolean;
 }
@@ -23,7 +24,7 @@ export function addAgentEval(program: Command): void {
   program
     .command("agent-eval")
     .description("measure an agent's success and cost on tasks with hidden checks")
-    .argument("[tasks...]", "files of tasks, names of built-in ones, train or held-out (default: all built-in ones)")
+    .argument("[tasks...]", "files of tasks, folders of Harbor's, names of built-in ones, train or held-out (default: all built-in ones)")
     .option("--dir <folder>", "the evaluation's folder; one that was begun there goes on")
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL)")
     .addOption(baseUrlOption())
@@ -39,6 +40,8 @@ export function addAgentEval(program: Command): void {
     .option("--concurrency <n>", "attempts in progress at once (default 1)", wholeNumber(1))
     .option("--instruction <text>", "added to the system prompt")
     .option("--max-turns <n>", "turns of one agent in one task (default 40)", wholeNumber(1))
+    .option("--python <path>", "the interpreter or virtual environment for agents and checks (default python3)")
+    .option("--engine <program>", "run Harbor's tasks on this container engine, which may download their images")
     .option("--check", "use no model: show that each task fails untouched and passes with its solution")
     .option("--json", "print one JSON object")
     .action((words: string[], flags: Flags) =>
@@ -47,18 +50,19 @@ export function addAgentEval(program: Command): void {
 }
 
 async function evaluate(tasks: string[] | undefined, flags: Flags): Promise<void> {
-  const { dir, budget, variants, repeats, concurrency, instruction, maxTurns, json } = flags;
+  const { dir, budget, variants, repeats, concurrency, engine, instruction, maxTurns, python, json } = flags;
   const model = modelOf(flags);
   if (dir === undefined) throw new Error("Give --dir, a folder for the evaluation.");
-  const options = { model, dir, budget, tasks, variants, repeats, concurrency, agent: { instruction, maxTurns } };
+  const options = { model, dir, budget, tasks, variants, repeats, concurrency, engine, agent: { instruction, maxTurns, python } };
   const result = await evaluateAgent({ ...options, onAttempt: reportProgress });
   process.stdout.write(`${json ? JSON.stringify(result) : table(result.summary)}\n`);
+  for (const path of result.predictions) console.error(printable(`Predictions are in ${path}.`));
   if (result.status === "done") return;
   throw new Error(printable(`${result.status}: ${result.reason} Attempts left to go on with: ${result.remaining}.`));
 }
 
-async function check(tasks: string[] | undefined, { json }: Flags): Promise<void> {
-  const rows = await checkAgentTasks(tasks);
+async function check(tasks: string[] | undefined, { json, python, engine }: Flags): Promise<void> {
+  const rows = await checkAgentTasks(tasks, { python, engine });
   const lines = rows.map(({ task, sound, reason }) => printable(`${task}: ${sound ? "sound" : reason}`));
   process.stdout.write(`${json ? JSON.stringify({ tasks: rows }) : lines.join("\n")}\n`);
   const unsound = rows.filter(({ sound }) => !sound).map(({ task }) => task);
