@@ -1,6 +1,7 @@
 // A tree of agents in ATIF, the Agent Trajectory Interchange Format that Harbor reads.
 import { readFileSync } from "node:fs";
 import { packagePath } from "../base/package.js";
+import { paragraphs } from "../base/text.js";
 import type { AgentEvent } from "./history/events.js";
 import type { AgentState } from "./history/state.js";
 import { requestFor } from "./runtime/prompt.js";
@@ -51,9 +52,11 @@ export function trajectoryOf(tree: Runtime): Trajectory {
   const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
   const isPriced = [...state.agents.values()].every((agent) => permissions.modelOf(agent).price);
   const describe = (agent: AgentState): Trajectory => {
-    const { system = "", tools = [] } = requestFor(tree, agent);
+    const { system, messages, tools = [] } = requestFor(tree, { ...agent, messages: [] });
+    // A sub-agent is told its role in its first message.
+    const prompt = paragraphs(system, messages[0]?.text);
     const [family, children] = [state.family(agent), state.childrenOf(agent)];
-    const steps = stepsOf(agent, system, state.events, { children: children.map(({ id }) => id), isPriced });
+    const steps = stepsOf(agent, prompt, state.events, { children: children.map(({ id }) => id), isPriced });
     const usages = state.events.flatMap((event) =>
       event.kind === "reply" && family.some(({ id }) => id === event.agent) ? (event.reply.usage ?? []) : [],
     );

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { type AgentSetup, type Attempt, attemptTask } from "../agent-eval/attempt.js";
 import { Results } from "../agent-eval/results.js";
 import { changesIn, settingsOf, type Setup } from "../agent-eval/setup.js";
-import { type LoadedTask, loadTasks, type TaskChoice } from "../agent-eval/tasks.js";
+import { type AnyTask, essenceOf, loadTasks, type TaskChoice } from "../agent-eval/tasks.js";
 import { checkOptions as checkAgent } from "../agent/options.js";
 import { definition } from "../agent/topology/definition.js";
 import { parseOptions } from "../base/options.js";
@@ -88,11 +88,11 @@ export async function evolveAgent(options: EvolveAgentOptions): Promise<Run> {
   const turns = new Map<string, LimitFunction>();
   const identity = {
     ...{ model: model.name, ...setup, settings: settingsIn(dir, model) },
-    tasks: digest(tasks.map(({ source, ...task }) => task)),
+    tasks: digest(tasks.map((task) => ({ ...task, source: undefined, ...essenceOf(task) }))),
   };
   const attempts = resolve(dir, "attempts");
   const scoreOn =
-    (split: readonly LoadedTask[], suffix = ""): Evaluator =>
+    (split: readonly AnyTask[], suffix = ""): Evaluator =>
     async (program, { signal }) => {
       const design = await designOf(program);
       const key = digest([identity, design]).slice(0, 16) + suffix;
