@@ -38,7 +38,7 @@ const layers = {
     "history",
     "tools",
   ],
-  "lib/memory": ["*", "upkeep", "search", "graph", "text", "storage"],
+  "lib/memory": ["*", "documents", "upkeep", "search", "graph", "text", "storage"],
   "lib/sandbox": ["native", "typescript", "process", "personal backends", "*"],
   "lib/views": ["*", "report", "run games agent cluster gallery memory", "shared"],
 };

@@ -1,10 +1,11 @@
 // Evidence recall on LoCoMo (Maharana et al., CC BY-NC 4.0), through `remember` and `search` alone.
-//   npm run bench -- locomo <locomo10.json> [--embeddings local] [--captions] [--one-thread] [--url bolt://…]
+//   npm run bench -- locomo <locomo10.json> [--embeddings local] [--reranker local] [--captions] [--one-thread] [--url bolt://…]
 // The file is data/locomo10.json of github.com/snap-research/locomo, or any part of that list.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { openMemory } from "../dist/memory/memory.js";
+import { MODEL_FLAGS, modelsOf } from "./support/memory-models.js";
 
 type Turn = { dia_id: string; speaker: string; text: string; blip_caption?: string };
 type Sample = {
@@ -16,7 +17,7 @@ type Sample = {
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    embeddings: { type: "string" },
+    ...MODEL_FLAGS,
     url: { type: "string" },
     captions: { type: "boolean" },
     "one-thread": { type: "boolean" },
@@ -27,7 +28,7 @@ if (positionals.length !== 1) throw new Error("Give the path of LoCoMo's JSON fi
 /** Recall at 5 and at 10 for each question of categories 1 to 4 that names a turn as evidence. */
 async function recalls({ conversation, qa, sample_id }: Sample): Promise<{ category: number; at: number[] }[]> {
   const place = values.url ? { url: values.url, project: randomUUID() } : { path: ":memory:" };
-  const memory = await openMemory({ ...place, embeddings: values.embeddings });
+  const memory = await openMemory({ ...place, ...(await modelsOf(values)) });
   const ids = new Map<string, string>();
   for (const session of Object.keys(conversation).filter((key) => /^session_\d+$/.test(key))) {
     const at = new Date(String(conversation[`${session}_date_time`]).replace(/(.*) on (.*)/, "$2 $1 UTC"));
@@ -67,4 +68,4 @@ for (const category of [1, 2, 3, 4])
     all.filter((row) => row.category === category),
   );
 print("all", all);
-console.log("\nTarget: recall@10 of 0.70 with no model, and 0.76 with local embeddings.");
+console.log("\nTarget: recall@10 of 0.80 with no model, and 0.86 with local embeddings and the reranker.");

@@ -4,7 +4,7 @@
 //       [--agent mini-swe-agent] [--sample 10] [--seed 1] [--dir <folder>] [--python <with pytest and the peer>]
 // An agent gets the one program. The tests, the other programs and the corrected ones are hidden from it.
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
@@ -55,24 +55,29 @@ const print = ({ task, passed, calls, tokens }: Row): void =>
   console.log(`| ${task} | ${passed} | ${calls} | ${tokens} |`);
 
 async function withEvosage(sample: AgentTask[], dir: string): Promise<Row[]> {
-  const model = { name: values.model, baseURL: values.url!, timeoutSeconds: 1200 };
+  const model = { name: values.model, baseURL: values.url!, timeoutSeconds: 3600 };
   const agent = { python, maxTurns: MAX_TURNS };
   const budget = { calls: MAX_TURNS * sample.length };
   return (await evaluateAgent({ model, dir, budget, tasks: sample, variants: ["full"], agent, onAttempt: print }))
     .attempts;
 }
 
-/** The same workspaces and the same judge. */
+/** The same workspaces and the same judge. Verdicts in `dir` are kept, as evosage's are. */
 async function withPeer(sample: AgentTask[], dir: string): Promise<Row[]> {
   const script = fileURLToPath(new URL("support/mini-swe-agent.py", import.meta.url));
   const rows: Row[] = [];
   for (const task of sample) {
-    const site = new Site(task, join(dir, task.name), { python });
-    const workspace = await site.workspace("workspace", task);
-    const args = [script, task.instruction, workspace, values.url!, values.model, String(MAX_TURNS)];
-    const env = { ...process.env, MSWEA_GLOBAL_CONFIG_DIR: dir };
-    const { stdout } = await promisify(execFile)(python, args, { env });
-    rows.push({ task: task.name, ...(await site.judge(workspace)), ...JSON.parse(stdout.trim().split("\n").at(-1)!) });
+    const [site, verdict] = [new Site(task, join(dir, task.name), { python }), join(dir, task.name, "verdict.json")];
+    if (!existsSync(verdict)) {
+      rmSync(join(site.dir, "workspace"), { recursive: true, force: true });
+      const workspace = await site.workspace("workspace", task);
+      const args = [script, task.instruction, workspace, values.url!, values.model, String(MAX_TURNS)];
+      const env = { ...process.env, MSWEA_GLOBAL_CONFIG_DIR: site.dir };
+      const { stdout } = await promisify(execFile)(python, args, { env });
+      const used = JSON.parse(stdout.trim().split("\n").at(-1)!);
+      writeFileSync(verdict, JSON.stringify({ task: task.name, ...(await site.judge(workspace)), ...used }));
+    }
+    rows.push(JSON.parse(readFileSync(verdict, "utf8")));
     print(rows.at(-1)!);
   }
   return rows;

@@ -78,7 +78,7 @@ export type { EvolveOptions } from "./evolution/options.js";
 export type { Simplification } from "./evolution/steering/simplify/simplify.js";
 export type { Evaluation, Task, TaskDefinition } from "./evolution/task/task.js";
 export type { Entity, Fact, NewFact } from "./memory/graph/facts.js";
-export type { Memory, MemoryOptions } from "./memory/memory.js";
+export type { Ingestion, Memory, MemoryOptions } from "./memory/memory.js";
 export type { TraceEvent, TraceRun } from "./memory/graph/traces.js";
 export type { Graph } from "./memory/graph/walk.js";
 export type { Question } from "./models/manual.js";

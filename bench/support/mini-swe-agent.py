@@ -15,7 +15,7 @@ from minisweagent.models.litellm_model import LitellmModel
 task, workspace, url, model_name, turns = sys.argv[1:]
 config = yaml.safe_load((package_dir / "config" / "mini.yaml").read_text())
 config["agent"].pop("mode")
-config["model"]["model_kwargs"] |= {"api_base": url, "api_key": "none", "timeout": 1200, "num_retries": 0}
+config["model"]["model_kwargs"] |= {"api_base": url, "api_key": "none", "timeout": 3600, "num_retries": 0}
 
 # The same Python as evosage's agent has, and no network either.
 wrapper = BubblewrapEnvironmentConfig().wrapper_args + ["--unshare-net", "--unshare-pid", "--die-with-parent"]
@@ -26,7 +26,7 @@ env = config["environment"]["env"] | {"PATH": f"{sys.prefix}/bin:/usr/bin:/bin"}
 agent = DefaultAgent(
     LitellmModel(model_name=f"openai/{model_name}", cost_tracking="ignore_errors", **config["model"]),
     BubblewrapEnvironment(cwd=workspace, wrapper_args=["--clearenv", *wrapper], env=env),
-    **config["agent"] | {"step_limit": int(turns)},
+    **config["agent"] | {"step_limit": int(turns), "output_path": f"{workspace}/../trajectory.json"},
 )
 agent.run(task)
 replies = [message["extra"]["response"] for message in agent.messages if "response" in message.get("extra", {})]

@@ -15,17 +15,17 @@ import { holds } from "./graph/timeline.js";
 import { type MemoryOptions, openParts, type Parts } from "./open.js";
 import { memoryOperations, type ModelUse, type Operation } from "./operations.js";
 import { type FactFilter, type Hit, type SearchOptions } from "./graph/queries.js";
-import { factFilter, searchInput, toPredicate, walkOptions, within } from "./graph/queries.js";
-import { rank } from "./search/rank.js";
+import { factFilter, searchInput, toPredicate, walkOptions } from "./graph/queries.js";
+import { Search } from "./search/search.js";
 import { mustGet, type Premise, type Store } from "./storage/store.js";
-import { TextIndex } from "./search/text-index.js";
+import { ingest, type Ingestion } from "./documents/ingest.js";
 import { Traces } from "./graph/traces.js";
 import { exportTo, importFrom } from "./storage/transfer.js";
 import { type Change, update, type Update } from "./upkeep/update.js";
 import { type Finding, validate, type Validation } from "./upkeep/validate.js";
 import { type Graph, neighbourhood, shortestPath, type WalkOptions } from "./graph/walk.js";
 
-export type { MemoryOptions };
+export type { Ingestion, MemoryOptions };
 
 /** Opens a memory, or creates it. Any number of processes may have the same one open. */
 export async function openMemory(options: MemoryOptions): Promise<Memory> {
@@ -46,7 +46,7 @@ export class Memory {
   /** Calls take effect in the order in which they were made. */
   readonly #queue = pLimit(1);
   #knowledge = new Knowledge(-1);
-  #index = new TextIndex();
+  readonly #search: Search;
   /** The updates and summaries under way, each of which takes several turns in the queue. */
   readonly #underWay = new Set<Promise<unknown>>();
   #closing?: Promise<void>;
@@ -58,6 +58,7 @@ export class Memory {
     this.#path = path;
     this.project = parts.project;
     this.store = parts.store;
+    this.#search = new Search(parts);
     this.traces = new Traces(parts.store);
   }
 
@@ -85,19 +86,13 @@ export class Memory {
   /** The facts that best answer a question, by their words, their place in the graph and, with embeddings, meaning. */
   async search(query: string, options: SearchOptions = {}): Promise<Hit[]> {
     const checked = parseOptions(searchInput, { ...options, query }, "search");
-    const { tokens = Infinity, limit = tokens === Infinity ? 10 : 1000 } = checked;
-    return this.read(async (knowledge) => {
-      if (query.trim() === "") return [];
-      const moment = toMoment(checked);
-      const live = knowledge.live(moment);
-      await this.#index.catchUp(knowledge.entries);
-      const cosines = await this.#parts.vectors?.cosines(knowledge, checked.query, live);
-      const wanted = toPredicate(knowledge, checked);
-      const ranked = rank(knowledge, this.#index, { text: checked.query, limit, live, wanted, cosines });
-      return within(ranked, tokens, ({ entry }) => entry.node.text)
-        .slice(0, limit)
-        .map(({ entry, score }) => ({ ...knowledge.describe(entry, moment.known), score }));
-    });
+    return this.#inTurn(() => this.#search.find(checked));
+  }
+
+  /** Stores text files, and those in folders, as passages that cite file and lines. Loading again replaces what changed. */
+  async ingest(paths: string | readonly string[]): Promise<Ingestion> {
+    const checked = parseOptions(z.array(z.string().min(1)), [paths].flat(), "ingest");
+    return this.#beforeClosing(() => ingest(this, checked));
   }
 
   /** A fact by its id, whether or not it still holds. */
@@ -160,7 +155,11 @@ export class Memory {
   /** Removes facts, entities, events or runs for good, with all that was derived from them. Returns every id removed. */
   async erase(ids: string | readonly string[]): Promise<string[]> {
     const checked = parseOptions(z.array(id), [ids].flat(), "erase");
-    return this.#inTurn(() => erase(this.store, checked, () => this.#catchUp()));
+    return this.#inTurn(async () => {
+      const erased = await erase(this.store, checked, () => this.#catchUp());
+      await this.#search.changed(erased.length);
+      return erased;
+    });
   }
 
   /** Writes the project to a JSON Lines file that either back end can import. Returns the number of items. */
@@ -176,7 +175,11 @@ export class Memory {
 
   /** Adds the items of an exported file that the project lacks, with their ids and times. Returns their number. */
   async import(path: string): Promise<number> {
-    return this.#inTurn(() => importFrom(this.store, path));
+    return this.#inTurn(async () => {
+      const added = await importFrom(this.store, path);
+      await this.#search.changed(added);
+      return added;
+    });
   }
 
   /** The names of all projects in the file or server. */
@@ -212,6 +215,7 @@ export class Memory {
       const premise = { needs: [...all("cites"), ...all("supersedes"), ...all("endsWith")], quiet };
       if ((await this.store.append([...[...entities.values()].map(entityNode), ...nodes], premise)) === 0) return [];
       await this.#parts.vectors?.save(vectors);
+      await this.#search.changed(nodes.length);
       return nodes.map(({ id }) => id);
     });
   }
@@ -236,7 +240,8 @@ export class Memory {
     if (this.#underWay.size > 0) await Promise.allSettled(this.#underWay);
     this.#closed = true;
     await this.#queue(() => this.traces.settled());
-    await Promise.all([this.store.close(), this.#parts.vectors?.close()]);
+    await this.#search.finish();
+    await Promise.all([this.store.close(), this.#parts.vectors?.close(), this.#parts.reranker?.close?.()]);
   }
 
   #asker({ model, signal }: ModelUse): Asker | undefined {
@@ -246,7 +251,7 @@ export class Memory {
 
   async #catchUp(only?: "entities"): Promise<Knowledge> {
     const { epoch, last } = await this.store.head();
-    if (epoch !== this.#knowledge.epoch) [this.#knowledge, this.#index] = [new Knowledge(epoch), new TextIndex()];
+    if (epoch !== this.#knowledge.epoch) this.#knowledge = new Knowledge(epoch);
     await (only ? this.#knowledge.catchUpEntities(this.store) : this.#knowledge.catchUp(this.store, last));
     return this.#knowledge;
   }

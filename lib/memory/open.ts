@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseOptions } from "../base/options.js";
 import { Budget, type BudgetLimits, limitsSchema } from "../models/budget/budget.js";
 import { type Embedder, type EmbeddingOption, resolveEmbedder } from "../models/embeddings/embedding.js";
+import { type Reranker, type RerankerOption, resolveReranker } from "../models/embeddings/reranker.js";
 import { type ModelOption, resolveModel } from "../models/resolve.js";
 import { label } from "./storage/input.js";
 import { Neo4jStore } from "./storage/neo4j.js";
@@ -28,6 +29,8 @@ export interface MemoryOptions {
   readonly embeddings?: EmbeddingOption;
   /** If the stored vectors come from another model, drop them instead of refusing. Default false. */
   readonly reembed?: boolean;
+  /** Puts the first results of `search` in a better order, as with `"local"`. Default: none. */
+  readonly reranker?: RerankerOption;
   /** Extracts facts in `update` and writes summaries in `compress`. Default: none. */
   readonly model?: ModelOption;
   /**
@@ -47,6 +50,7 @@ const schema = z
     project: label.default("default"),
     embeddings: z.custom<EmbeddingOption>().optional(),
     reembed: z.boolean().default(false),
+    reranker: z.custom<RerankerOption>().optional(),
     model: z.custom<ModelOption>().optional(),
     budget: z.unknown().optional(),
   })
@@ -56,6 +60,7 @@ export interface Parts {
   readonly store: Store;
   readonly project: string;
   readonly vectors?: Vectors;
+  readonly reranker?: Reranker;
   readonly model?: Model;
   readonly budget: Budget;
 }
@@ -67,6 +72,7 @@ export async function openParts(options: MemoryOptions): Promise<Parts> {
     project,
     embeddings,
     reembed,
+    reranker: rerankWith,
     model: named,
     budget: given,
     ...login
@@ -83,7 +89,9 @@ export async function openParts(options: MemoryOptions): Promise<Parts> {
   let embedder: Embedder | undefined;
   try {
     if (embeddings !== undefined) embedder = await resolveEmbedder(embeddings, budget);
-    return { store, project, model, budget, vectors: embedder && (await Vectors.open(store, embedder, reembed)) };
+    const vectors = embedder && (await Vectors.open(store, embedder, reembed));
+    const reranker = rerankWith === undefined ? undefined : await resolveReranker(rerankWith);
+    return { store, project, model, budget, vectors, reranker };
   } catch (error) {
     await Promise.all([store.close(), embedder?.close?.()]);
     throw error;

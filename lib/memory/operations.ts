@@ -39,9 +39,10 @@ export function memoryOperations(memory: Operable, defaults: ModelUse = {}): Ope
       async run(input) {
         const { query, ...options } = parseOptions(searchInput, input, "search_memory");
         // Only what a model can use, since it pays for every token.
-        return (await memory.search(query, options)).map(({ id, text, speaker, source, inferred, at, until }) => ({
+        return (await memory.search(query, options)).map(({ id, text, speaker, source, inferred, cut, at, until }) => ({
           ...{ id, text, speaker, source, at, until },
           ...(inferred && { inferred }),
+          ...(cut && { cut }),
         }));
       },
     },

@@ -22,6 +22,19 @@ export function toMoment({ asOf, at = asOf, history }: { asOf?: string; at?: str
 
 export const ENTITY_LINKS = ["subject", "object", "about"];
 
+/** A fact by itself, without those that end it. */
+export function entryOf(node: StoredNode, position: number): Entry {
+  const { at, until, learnt } = node.fields;
+  return {
+    node,
+    position,
+    at: Date.parse(at!),
+    until: until ? Date.parse(until) : Infinity,
+    learnt: Date.parse(learnt!),
+    entities: [...new Set(node.links.filter(({ type }) => ENTITY_LINKS.includes(type)).map(({ to }) => to))],
+  };
+}
+
 /** This process's copy of a project's entities and facts. It follows the store by reading what was added. */
 export class Knowledge {
   readonly entries: Entry[] = [];
@@ -50,7 +63,7 @@ export class Knowledge {
     // Facts are read first: an entity is written no later than the facts about it, so none can be missed.
     const facts = await everything(store, "fact", this.entries.at(-1)?.node.seq);
     await this.catchUpEntities(store);
-    for (const node of facts) this.#add(node);
+    for (const node of facts) this.add(node);
     this.#last = last;
   }
 
@@ -133,24 +146,21 @@ export class Knowledge {
     };
   }
 
-  #add(node: StoredNode): void {
-    const { at, until, learnt, relation } = node.fields;
+  /** Whether a fact says that it supersedes this one, which need not have arrived. */
+  isSuperseded(id: string): boolean {
+    return this.#successors.has(id);
+  }
+
+  /** Relations must come in the order of writing, and after their entities. */
+  add(node: StoredNode): void {
+    const { until, relation } = node.fields;
     const [from, to] = ["subject", "object"].map((link) => relation && this.keyOf(targets(node, link)[0]));
     const key = relation && `${from} ${plain(relation)}`;
     const series = key ? (this.#series.get(key) ?? this.#series.set(key, new Series()).get(key)) : undefined;
     for (const id of targets(node, "ends-with"))
       if (this.byId.has(id)) push(this.#successors, node.id, this.byId.get(id)!);
-    const entry: Entry = {
-      node,
-      position: this.entries.length,
-      at: Date.parse(at!),
-      until: until ? Date.parse(until) : Infinity,
-      learnt: Date.parse(learnt!),
-      entities: [...new Set(node.links.filter(({ type }) => ENTITY_LINKS.includes(type)).map(({ to }) => to))],
-      series,
-      object: to,
-      successors: this.#successors.get(node.id),
-    };
+    const successors = this.#successors.get(node.id);
+    const entry: Entry = { ...entryOf(node, this.entries.length), series, object: to, successors };
     this.entries.push(entry);
     this.byId.set(node.id, entry);
     if (until || entry.successors || series?.ordered) this.#mortal.add(entry);

@@ -17,13 +17,15 @@ export interface FactFilter extends When {
 export interface SearchOptions extends FactFilter {
   /** The most results. Default 10, or 1,000 if `tokens` is given. */
   readonly limit?: number;
-  /** The most tokens that the results' texts may take, at 3 bytes a token. A fact that does not fit is passed over. */
+  /** The most tokens that the results' texts may take, at 3 bytes a token. The best is cut to fit; others are passed over. */
   readonly tokens?: number;
 }
 
 export interface Hit extends Fact {
   /** Higher is better. It orders the results of one search, and means nothing across searches. */
   readonly score: number;
+  /** Its `text` is only the part that fits in `tokens`. */
+  readonly cut?: true;
 }
 
 const when = z.strictObject({

@@ -101,12 +101,12 @@ export class Series {
       // Whoever takes a fact back by its id also takes back the repeats that it then stood for.
       const lasted = (old: Entry): boolean => {
         const before = linked(old, known).filter(
-          ({ series, position }) => series === this || position < entry.position,
+          ({ series, node }) => series === this || node.seq < entry.node.seq,
         );
         return endAmong(old, before) > entry.at;
       };
       open = open.filter((old) => !next.has(old));
-      const met = open.filter((old) => (old.position > entry.position ? old : entry).node.fields.placed);
+      const met = open.filter((old) => (old.node.seq > entry.node.seq ? old : entry).node.fields.placed);
       const isEcho = repeat || entry.successors?.some((whole) => whole.learnt <= known && takesIn(whole, entry));
       for (const old of met) {
         if (old.object !== entry.object && (single || old.node.fields.single) && lasts(old)) next.set(old, entry);

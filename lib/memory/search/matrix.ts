@@ -1,3 +1,5 @@
+import type { Parts } from "../text/columns.js";
+
 /** The product of two unit vectors at this scale fits in 32 bits, and so does every partial sum. */
 const SCALE = 32767;
 const PAGE = 65536;
@@ -18,33 +20,40 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Unit vectors by position, as 16-bit numbers in WebAssembly, where a scan is several times as fast. */
 export class Matrix {
-  #present = new Uint8Array(0);
-
   private constructor(
     private readonly memory: WebAssembly.Memory,
     private readonly dot: (row: number, bytes: number) => number,
     private readonly rowBytes: number,
+    private present: Uint8Array,
   ) {}
 
-  static async create(size: number): Promise<Matrix> {
+  static async create(size: number, { rows, present }: Parts = {}): Promise<Matrix> {
     compiled ??= import("watr").then(({ compile }) => WebAssembly.compile(new Uint8Array(compile(KERNEL))));
-    const memory = new WebAssembly.Memory({ initial: 1 });
+    const memory = new WebAssembly.Memory({ initial: Math.ceil((rows?.length ?? 0) / PAGE) + 1 });
     const { exports } = await WebAssembly.instantiate(await compiled, { host: { memory } });
-    return new Matrix(memory, exports.dot as Matrix["dot"], 16 * Math.ceil(size / 8));
+    if (rows) new Uint8Array(memory.buffer).set(rows);
+    return new Matrix(memory, exports.dot as Matrix["dot"], 16 * Math.ceil(size / 8), present ?? new Uint8Array(0));
+  }
+
+  toParts(): Parts {
+    const count = this.present.lastIndexOf(1) + 1;
+    // The first row is the last query, which is not for storing.
+    const rows = new Uint8Array(this.memory.buffer, 0, (count + 1) * this.rowBytes).fill(0, 0, this.rowBytes);
+    return { rows, present: this.present.subarray(0, count) };
   }
 
   has(position: number): boolean {
-    return this.#present[position] === 1;
+    return this.present[position] === 1;
   }
 
   set(position: number, vector: Float32Array): void {
-    if (position >= this.#present.length) {
+    if (position >= this.present.length) {
       const larger = new Uint8Array(2 * position + 1);
-      larger.set(this.#present);
-      this.#present = larger;
+      larger.set(this.present);
+      this.present = larger;
     }
     this.#write(position + 1, vector);
-    this.#present[position] = 1;
+    this.present[position] = 1;
   }
 
   /** By position: the cosine with `query` where `live` is 1 and there is a vector, and elsewhere NaN. */

@@ -1,9 +1,9 @@
 import { closeness, DAY, periodsIn } from "../text/dates.js";
-import type { Knowledge } from "../graph/knowledge.js";
-import type { Entry } from "../graph/timeline.js";
+import type { StoredNode } from "../storage/store.js";
 import { best } from "../text/postings.js";
 import { isStopWord, keywords, words } from "../text/terms.js";
-import type { Speaker, TextIndex } from "./text-index.js";
+import type { Catalogue } from "./catalogue.js";
+import { ASKS, TELLS } from "./text-index.js";
 
 /** What each sign of relevance adds to a score, where the best match of words adds 1. */
 const WEIGHT = {
@@ -38,53 +38,60 @@ export interface Query {
   /** By position: 1 for the facts that hold. */
   readonly live: Uint8Array;
   /** Which of those may be returned. Default: all. */
-  readonly wanted?: (entry: Entry) => boolean;
+  readonly wanted?: (position: number) => boolean;
   /** By position: the cosine with the query, or NaN for a fact with no vector. */
   readonly cosines?: Float32Array;
 }
 
+export interface Ranked {
+  readonly node: StoredNode;
+  readonly position: number;
+  readonly score: number;
+}
+
 /** The facts that answer a query, best first: at least `limit` of them, if there are that many. */
-export function rank(knowledge: Knowledge, index: TextIndex, query: Query): { entry: Entry; score: number }[] {
-  const { entries } = knowledge;
+export async function rank(catalogue: Catalogue, query: Query): Promise<Ranked[]> {
+  const { text: index, knowledge } = catalogue;
   const { text, live, wanted, limit, cosines } = query;
   const all = words(text);
   const phrase = fold(text.trim());
-  const speakers = namedSpeakers(index, all);
+  const speakers = namedSpeakers(index.speakerWords, all);
   // In a conversation a name is mostly said to its bearer, so as a word it would find the other speaker's turns.
-  const names = keywords(speakers.flatMap(({ name }) => name));
+  const names = keywords([...speakers].flatMap((number) => index.speakerWords[number]));
   const topic = keywords(all).filter((term) => !names.includes(term));
   const { facts: scores, hints, episodes } = index.match(topic.slice(0, MAX_TERMS), live);
   const meaning = cosines && standardise(cosines);
   const fit = dateFit(text);
 
   if (names.length > 0) add(scores, WEIGHT.mention, index.match(names, live).facts);
-  for (const { said } of speakers) for (const i of said) scores[i] += WEIGHT.speaker;
-  if (knowledge.named.size > 0) add(scores, WEIGHT.entity, spreadFromEntities(knowledge, all, live));
-  if (fit) index.at.forEach((time, i) => (scores[i] += WEIGHT.date * fit(time)));
+  const { at, speaker, episode, flags, previous } = index;
+  if (speakers.size > 0) for (let i = 0; i < scores.length; i++) if (speakers.has(speaker[i])) scores[i] += WEIGHT.speaker;
+  if (knowledge.named.size > 0) add(scores, WEIGHT.entity, spreadFromEntities(catalogue, all, live));
+  if (fit) for (let i = 0; i < scores.length; i++) scores[i] += WEIGHT.date * fit(at[i]);
   if (meaning) add(scores, WEIGHT.meaning, meaning);
   // A query of signs alone has no words to look up.
-  if (all.length === 0)
-    for (const { node, position } of entries) if (fold(node.text).includes(phrase)) scores[position] += 1;
+  for (const node of all.length === 0 ? await catalogue.nodes([...live.keys()]) : []) {
+    if (fold(node.text).includes(phrase)) scores[catalogue.positionOf(node)] += 1;
+  }
 
   // The signs that follow only order what the others have found.
-  const { episode, asks, tellsTime, previous } = index;
   const asksWhen = ASKS_WHEN.test(text);
   for (let i = 0; i < scores.length; i++) {
-    if (scores[i] === 0 || !live[i] || (wanted && !wanted(entries[i]))) {
+    if (scores[i] === 0 || !live[i] || (wanted && !wanted(i))) {
       scores[i] = 0;
       continue;
     }
     scores[i] += hints[i] + WEIGHT.episode * episodes[episode[i]];
-    if (asksWhen && tellsTime[i]) scores[i] += WEIGHT.time;
-    if (!asks[i]) scores[i] += WEIGHT.statement;
-    if (meaning && previous[i] >= 0 && asks[previous[i]]) scores[i] += WEIGHT.questionMeaning * meaning[previous[i]];
+    if (asksWhen && flags[i] & TELLS) scores[i] += WEIGHT.time;
+    if (!(flags[i] & ASKS)) scores[i] += WEIGHT.statement;
+    if (meaning && previous[i] >= 0 && flags[previous[i]] & ASKS) scores[i] += WEIGHT.questionMeaning * meaning[previous[i]];
   }
-  const hits = best(scores, limit + POOL).map((i) => {
-    const whole = fold(entries[i].node.text);
+  const hits = (await catalogue.nodes(best(scores, limit + POOL))).map((node) => {
+    const [whole, position] = [fold(node.text), catalogue.positionOf(node)];
     const bonus = whole.includes(phrase) ? WEIGHT.verbatim * (1 + phrase.length / whole.length) : 0;
-    return { entry: entries[i], score: scores[i] + bonus };
+    return { node, position, score: scores[position] + bonus };
   });
-  return hits.sort((a, b) => b.score - a.score);
+  return hits.sort((a, b) => b.score - a.score || b.position - a.position);
 }
 
 const fold = (text: string): string => text.normalize().toLowerCase();
@@ -93,16 +100,17 @@ function add(scores: Float32Array, weight: number, signs: Float32Array): void {
   for (let i = 0; i < scores.length; i++) scores[i] += weight * signs[i];
 }
 
-function namedSpeakers({ speakers }: TextIndex, query: readonly string[]): Speaker[] {
+/** The numbers of the speakers whom the query names. */
+function namedSpeakers(names: readonly string[][], query: readonly string[]): Set<number> {
   const [present, phrase] = [new Set(query), ` ${query.join(" ")} `];
-  return [...speakers.values()].filter(
-    ({ name }) => present.has(name[0]) && phrase.includes(` ${name.join(" ")} `) && !name.every(isStopWord),
-  );
+  const isNamed = (name: string[]): boolean =>
+    present.has(name[0]) && phrase.includes(` ${name.join(" ")} `) && !name.every(isStopWord);
+  return new Set([...names.keys()].filter((number) => isNamed(names[number])));
 }
 
 /** 1 for facts about an entity that the query names, and up to a half for those about its neighbours. */
-function spreadFromEntities({ named, mentions, entries }: Knowledge, query: string[], live: Uint8Array): Float32Array {
-  const scores = new Float32Array(entries.length);
+function spreadFromEntities(catalogue: Catalogue, query: string[], live: Uint8Array): Float32Array {
+  const [{ named }, scores] = [catalogue.knowledge, new Float32Array(live.length)];
   const seeds = new Set<string>();
   for (let start = 0; start < Math.min(query.length, MAX_TERMS); start++) {
     for (let end = start + 1; end <= Math.min(query.length, start + 12); end++) {
@@ -110,13 +118,13 @@ function spreadFromEntities({ named, mentions, entries }: Knowledge, query: stri
       if (!name.every(isStopWord)) named.get(name.join(" "))?.forEach(({ id }) => seeds.add(id));
     }
   }
-  const reach = (id: string, score: number): Entry[] => {
-    const found = (mentions.get(id) ?? []).filter(({ position }) => live[position]);
-    for (const { position } of found) scores[position] = Math.max(scores[position], score);
+  const reach = (id: string, score: number): number[] => {
+    const found = catalogue.mentions(id).filter((position) => live[position]);
+    for (const position of found) scores[position] = Math.max(scores[position], score);
     return found;
   };
   for (const seed of seeds) {
-    const neighbours = new Set(reach(seed, 1).flatMap(({ entities }) => entities));
+    const neighbours = new Set(reach(seed, 1).flatMap((position) => catalogue.about(position)));
     neighbours.delete(seed);
     // Being next to a hub says little.
     if (neighbours.size <= 100) for (const id of neighbours) reach(id, 0.5 / Math.sqrt(neighbours.size));

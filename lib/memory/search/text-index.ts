@@ -1,4 +1,5 @@
-import type { Entry } from "../graph/timeline.js";
+import type { Node } from "../storage/store.js";
+import { doubles, integers, Names, type Parts } from "../text/columns.js";
 import { Postings, rarity, saturate } from "../text/postings.js";
 import { words } from "../text/terms.js";
 
@@ -11,34 +12,68 @@ const SHARE = { answer: 0.7, next: 0.3, secondNext: 0.3, previous: 0.3, secondPr
 const TELLS_TIME =
   /\b(yesterday|today|tomorrow|tonight|ago|last|next|recently|since|(week|weekend|month|year)s?|(mon|tues|wednes|thurs|fri|satur|sun)day|(19|20)\d\d)\b/i;
 
-export interface Speaker {
-  readonly name: readonly string[];
-  readonly said: number[];
-}
+/** Bits of a fact's `flags`. A loose fact has a speaker and no thread. */
+export const [ASKS, TELLS, LOOSE] = [1, 2, 4];
 
 /** The facts' words, and their order in episodes: stretches of a thread without a long pause. All is by position. */
 export class TextIndex {
-  /** The fact before in the episode, or -1. */
-  readonly previous: number[] = [];
-  readonly asks: boolean[] = [];
-  readonly tellsTime: boolean[] = [];
-  readonly at: number[] = [];
-  /** Each speaker, with the words of the name and the positions of the facts. */
-  readonly speakers = new Map<string, Speaker>();
-  /** What speakers say outside any thread counts as one thread. A fact with neither is an episode by itself. */
-  readonly episode: number[] = [];
-  readonly #next: number[] = [];
-  /** The facts that have a speaker and no thread. */
-  readonly #loose: number[] = [];
-  readonly #episodeLengths: number[] = [];
-  readonly #postings = new Postings();
-  readonly #lastOfThread = new Map<string | undefined, Entry>();
+  readonly threads: Names;
+  readonly speakers: Names;
+  readonly #columns;
+  readonly #postings: Postings;
+  readonly #speakerWords: string[][] = [];
 
-  async catchUp(entries: readonly Entry[]): Promise<void> {
-    while (this.episode.length < entries.length) {
-      this.#add(entries[this.episode.length]);
-      if (this.episode.length % 2000 === 0) await new Promise(setImmediate);
-    }
+  constructor(parts: Parts = {}) {
+    [this.threads, this.speakers] = [new Names("threads", parts), new Names("speakers", parts)];
+    this.#postings = new Postings(parts);
+    this.#columns = {
+      ...{ at: doubles(parts.at), flags: integers(parts.flags), thread: integers(parts.thread) },
+      ...{ speaker: integers(parts.speaker), previous: integers(parts.previous), next: integers(parts.next) },
+      ...{ episode: integers(parts.episode), episodeLengths: integers(parts.episodeLengths) },
+      // By a thread's number plus 1. What speakers say outside any thread counts as one thread.
+      lastOfThread: integers(parts.lastOfThread),
+    };
+  }
+
+  get at(): Float64Array {
+    return this.#columns.at.values;
+  }
+
+  get flags(): Int32Array {
+    return this.#columns.flags.values;
+  }
+
+  /** A number in `threads`, or -1. */
+  get thread(): Int32Array {
+    return this.#columns.thread.values;
+  }
+
+  /** A number in `speakers`, or -1. */
+  get speaker(): Int32Array {
+    return this.#columns.speaker.values;
+  }
+
+  /** The fact before in the episode, or -1. */
+  get previous(): Int32Array {
+    return this.#columns.previous.values;
+  }
+
+  /** A fact with neither thread nor speaker is an episode by itself. */
+  get episode(): Int32Array {
+    return this.#columns.episode.values;
+  }
+
+  /** The words of each speaker's name. */
+  get speakerWords(): readonly string[][] {
+    const known = this.#speakerWords;
+    while (known.length < this.speakers.length) known.push(words(this.speakers.at(known.length)));
+    return known;
+  }
+
+  toParts(): Parts {
+    const columns = Object.entries(this.#columns).map(([name, column]) => [name, column.toBytes()]);
+    const names = { ...this.threads.toParts(), ...this.speakers.toParts() };
+    return { ...Object.fromEntries(columns), ...names, ...this.#postings.toParts() };
   }
 
   /**
@@ -47,8 +82,9 @@ export class TextIndex {
    * so a score that comes from neighbours alone is put in `hints`.
    */
   match(terms: readonly string[], live: Uint8Array): Record<"facts" | "hints" | "episodes", Float32Array> {
-    const { previous, asks, episode } = this;
-    const [next, episodeLengths, postings] = [this.#next, this.#episodeLengths, this.#postings];
+    const { previous, flags, episode } = this;
+    const [next, postings] = [this.#columns.next.values, this.#postings];
+    const episodeLengths = this.#columns.episodeLengths.values.subarray(0, this.#columns.episodeLengths.length);
     const { lengths, meanLength } = postings;
     const meanEpisode = (meanLength * lengths.length) / episodeLengths.length;
     const [own, near] = [new Tally(lengths.length), new Tally(lengths.length)];
@@ -68,7 +104,7 @@ export class TextIndex {
         // A neighbour gets no more for a word that is repeated, so it never passes a fact that has the word itself.
         const once = Math.min(count, 1);
         if (next[i] >= 0) {
-          near.add(next[i], once * (asks[i] ? SHARE.answer : SHARE.next));
+          near.add(next[i], once * (flags[i] & ASKS ? SHARE.answer : SHARE.next));
           near.add(next[next[i]], once * SHARE.secondNext);
         }
         if (previous[i] >= 0) {
@@ -85,33 +121,31 @@ export class TextIndex {
     }
     relative(facts);
     const hints = new Float32Array(lengths.length);
-    for (const i of this.#loose) {
-      if (hasWord[i]) continue;
+    for (let i = 0; i < facts.length; i++) {
+      if (hasWord[i] || !(flags[i] & LOOSE)) continue;
       hints[i] = facts[i];
       facts[i] = 0;
     }
     return { facts, hints, episodes: relative(episodes) };
   }
 
-  #add(entry: Entry): void {
-    const { position, at, node } = entry;
-    const { thread, speaker } = node.fields;
-    const last = thread || speaker ? this.#lastOfThread.get(thread) : undefined;
-    const before = last && Math.abs(at - last.at) < PAUSE ? last.position : -1;
-    if (thread || speaker) this.#lastOfThread.set(thread, entry);
-    if (speaker && !thread) this.#loose.push(position);
-    if (speaker && !this.speakers.get(speaker)?.said.push(position)) {
-      this.speakers.set(speaker, { name: words(speaker), said: [position] });
-    }
-    this.at.push(at);
-    this.#postings.add(node.text);
-    this.previous.push(before);
-    this.#next.push(-1);
-    if (before >= 0) this.#next[before] = position;
-    this.episode.push(before >= 0 ? this.episode[before] : this.#episodeLengths.push(0) - 1);
-    this.#episodeLengths[this.episode[position]] += this.#postings.lengths[position];
-    this.asks.push(/[?？]/.test(node.text));
-    this.tellsTime.push(TELLS_TIME.test(node.text));
+  add({ text, fields }: Node): void {
+    const { at, flags, thread, speaker, previous, next, episode, episodeLengths, lastOfThread } = this.#columns;
+    const position = at.push(Date.parse(fields.at!));
+    const own = this.threads.numberOf(fields.thread);
+    const isThreaded = Boolean(fields.thread || fields.speaker);
+    while (lastOfThread.length <= own + 1) lastOfThread.push(-1);
+    const last = isThreaded ? lastOfThread.values[own + 1] : -1;
+    const before = last >= 0 && Math.abs(at.values[position] - at.values[last]) < PAUSE ? last : -1;
+    if (isThreaded) lastOfThread.values[own + 1] = position;
+    thread.push(own);
+    speaker.push(this.speakers.numberOf(fields.speaker));
+    previous.push(before);
+    next.push(-1);
+    if (before >= 0) next.values[before] = position;
+    episode.push(before >= 0 ? episode.values[before] : episodeLengths.push(0));
+    episodeLengths.values[episode.values[position]] += this.#postings.add(text);
+    flags.push((/[?？]/.test(text) ? ASKS : 0) | (TELLS_TIME.test(text) ? TELLS : 0) | (isThreaded && own < 0 ? LOOSE : 0));
   }
 }
 

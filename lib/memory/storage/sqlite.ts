@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import { makeFolders } from "../../base/files.js";
 import { type Database, type Format, openDatabase, statements } from "../../store/database.js";
-import type { Head, Kind, Link, Node, Premise, Store, StoredNode, Vector } from "./store.js";
+import { INDEX_TABLE, sqliteIndexes } from "./indexes.js";
+import type { Head, Indexes, Kind, Link, Node, Premise, Store, StoredNode, Vector } from "./store.js";
 import { EMPTY, mustHave, toBytes, toFloats } from "./store.js";
 
 const FORMAT: Format = {
@@ -23,6 +24,7 @@ const FORMAT: Format = {
        seq INTEGER PRIMARY KEY AUTOINCREMENT, node INTEGER NOT NULL UNIQUE REFERENCES nodes ON DELETE CASCADE,
        vector BLOB NOT NULL);`,
     "-- The tables stay. Nodes may have the flags placed and repeat and the link ends-with, which version 1 misreads.",
+    INDEX_TABLE,
   ],
 };
 
@@ -47,6 +49,7 @@ function open(path: string): Database {
 
 /** A project in a SQLite file, which any number of processes may have open. */
 export class SqliteStore implements Store {
+  readonly indexes?: Indexes;
   readonly #database: Database;
   readonly #prepared: ReturnType<typeof statements>;
 
@@ -57,6 +60,7 @@ export class SqliteStore implements Store {
     this.#database = open(path);
     this.#database.pragma("foreign_keys = ON");
     this.#prepared = statements(this.#database);
+    if (path !== ":memory:") this.indexes = sqliteIndexes(this.#database, project);
     // A process may have been killed in the middle of an erasure.
     if (this.#sql("SELECT 1 FROM projects WHERE unscrubbed").get()) this.#scrub();
   }

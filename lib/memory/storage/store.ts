@@ -48,8 +48,18 @@ export interface Premise {
   readonly quiet?: { readonly seq: number; matters(fact: Node): boolean };
 }
 
+/** Search indexes, each as bytes by name. They can be made again from the nodes, and last for one epoch. */
+export interface Indexes {
+  /** Empty if there is none. */
+  read(name: string, epoch: number): Record<string, Uint8Array>;
+  /** It may write nothing, and never throws. */
+  write(name: string, epoch: number, parts: Readonly<Record<string, Uint8Array>>): void;
+}
+
 /** One project in one back end. It only keeps things: all meaning and ranking are in code that the back ends share. */
 export interface Store {
+  /** Only a file keeps them. */
+  readonly indexes?: Indexes;
   head(): Promise<Head>;
   /**
    * Writes all or nothing, and skips ids that exist. Resolves, once that is durable, to the number written.

@@ -5,6 +5,7 @@ import type { Asker } from "./ask.js";
 import { type CheckedFact, type EntityName, factFields, type NewFact } from "../graph/facts.js";
 import { id } from "../storage/input.js";
 import type { Knowledge } from "../graph/knowledge.js";
+import { within } from "../graph/queries.js";
 import type { Tended } from "./tended.js";
 import { type Change, reconcile } from "./reconcile.js";
 import { attempt } from "../../base/values.js";
@@ -72,7 +73,9 @@ function unambiguous(knowledge: Knowledge, fact: CheckedFact): CheckedFact {
 
 async function extract(memory: Tended, note: CheckedFact, noteId: string, ask: Asker): Promise<CheckedFact[]> {
   const { text, speaker, thread, learnt, at = learnt ?? new Date().toISOString() } = note;
-  const related = (await memory.search(text!, { limit: 20, tokens: 2000 })).filter(({ id }) => id !== noteId);
+  // The best match is the note itself, which must not use up the tokens.
+  const others = (await memory.search(text!, { limit: 40 })).filter(({ id }) => id !== noteId);
+  const related = within(others, 2000, (hit) => hit.text).slice(0, 20);
   const known = related.map(({ id, text, at }) => ({ id, text, at }));
   try {
     const schema = JSON.stringify(z.toJSONSchema(extraction));
