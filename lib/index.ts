@@ -5,10 +5,11 @@ import { fromFolder } from "./tasks/folder/task.js";
 import { galleryTasks } from "./tasks/gallery/tasks.js";
 import { kernel } from "./tasks/kernel/kernel.js";
 import { psroTask } from "./tasks/psro.js";
+import { fromRepository } from "./tasks/repository/task.js";
 import { plot as views } from "./views/plot.js";
 
-/** The built-in problems, and other tools' task folders. */
-export const tasks = { cfr, psro: psroTask, ...galleryTasks, kernel, fromFolder };
+/** The built-in problems, other tools' task folders, and a project of your own. */
+export const tasks = { cfr, psro: psroTask, ...galleryTasks, kernel, fromFolder, fromRepository };
 
 /** The views. Each returns a value to `show` or `save`. */
 export const plot = { ...views, construction };
@@ -90,5 +91,6 @@ export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
 export type { FolderOptions, FolderTask } from "./tasks/folder/task.js";
 export type { Verification } from "./tasks/gallery/verify/verify.js";
 export type { PsroSolution } from "./tasks/psro-solve.js";
+export type { RepositoryOptions } from "./tasks/repository/options.js";
 export type { Solution } from "./tasks/solution.js";
 export type { Solver } from "./tasks/stepper.js";

@@ -117,7 +117,7 @@ export function checkProgram(
   if (!["model", "mutator", "agent"].includes(claim.origin)) return findings;
   const stored = storedProgram(history, claims.get(claim.parents[0])?.hash);
   const [parent, child] = [stored && withoutCarried(history.task, stored), withoutCarried(history.task, files)];
-  const fault = parent ? checkEdit(parent, child) : "it has no parent with a program";
+  const fault = parent ? checkEdit(parent, child, history.task.addsFiles) : "it has no parent with a program";
   if (fault) findings.push(finding(claim, "program", "a change within its parent's markers", fault));
   else if (claim.origin === "model") findings.push(...checkReply(history, claim, parent!, child));
   return findings;
@@ -126,7 +126,7 @@ export function checkProgram(
 function checkReply(history: History, claim: Claim, parent: Files, files: Files): Finding[] {
   // A slot also holds the replies that were turned down, and a judge's.
   const exchanges = history.exchanges.list(claim.id).filter(({ reply }) => reply !== null);
-  const derived = exchanges.map(({ reply }) => derive(parent, history.entryPath, reply?.message?.text));
+  const derived = exchanges.map(({ reply }) => derive(parent, history.task, reply?.message?.text));
   if (derived.some((each) => typeof each !== "string" && hashFiles(each) === hashFiles(files))) return [];
   const used = derived[exchanges.findIndex(({ rejection }) => rejection === null)] ?? "no reply is recorded";
   if (typeof used === "string") return [finding(claim, "reply", "a program from a reply", used)];
@@ -134,16 +134,16 @@ function checkReply(history: History, claim: Claim, parent: Files, files: Files)
 }
 
 /** The program that a reply makes of a parent, or why it makes none. */
-function derive(parent: Files, entry: string, reply: unknown): Files | string {
+function derive(parent: Files, { entry, addsFiles }: History["task"], reply: unknown): Files | string {
   if (typeof reply !== "string") return "the reply has no text";
-  const edited = applyReply(parent, reply);
+  const edited = applyReply(parent, reply, addsFiles);
   const result = "fault" in edited && edited.fault === "no-edit" ? applyRewrite(parent, entry, reply) : edited;
   return "fault" in result ? `the reply does not apply (${result.fault})` : result.files;
 }
 
 function firstDifference(recorded: Files, now: Files): [string, string] {
   const path = Object.keys(recorded).find((each) => recorded[each] !== now[each])!;
-  const [before, after] = [recorded, now].map((files) => files[path].split("\n"));
+  const [before, after] = [recorded, now].map((files) => (files[path] ?? "").split("\n"));
   const differing = before.findIndex((line, i) => line !== after[i]);
   const at = differing < 0 ? before.length : differing;
   const quote = (lines: string[]): string => `${path}:${at + 1}: ${(lines[at] ?? "").trim().slice(0, 200)}`;

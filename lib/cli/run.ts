@@ -14,11 +14,13 @@ import {
   priceOption,
   wholeNumber,
 } from "./arguments.js";
+import { addRepositoryFlags, describePatch, type RepositoryFlags, repositoryTask } from "./repository.js";
 import { BUILT_IN_NAMES, collectOption, loadTask, logToStandardError, type TaskOptions } from "./task.js";
 
 interface Flags
   extends
     ModelFlags,
+    RepositoryFlags,
     Pick<
       EvolveOptions,
       "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection" | "isolation" | "redis"
@@ -36,12 +38,12 @@ interface Flags
 }
 
 export function addRun(program: Command): void {
-  program
+  const command = program
     .command("run")
     .description("evolve a task up to a generation, starting a run or going on with one")
     .argument(
       "<task>",
-      `a built-in task (${BUILT_IN_NAMES.join(", ")}), a task's module, or an OpenEvolve or Shinka folder`,
+      `a built-in task (${BUILT_IN_NAMES.join(", ")}), a task's module, an OpenEvolve or Shinka folder, or a repository`,
     )
     .requiredOption("--dir <folder>", "the run's folder")
     .requiredOption("--generations <n>", "the generation to reach", wholeNumber(0))
@@ -78,6 +80,7 @@ export function addRun(program: Command): void {
     .option("--checkpoint <folder>", "start from an OpenEvolve checkpoint, whose programs are scored again")
     .option("--json", "print one JSON object")
     .action(runTask);
+  addRepositoryFlags(command);
 }
 
 async function runTask(name: string, flags: Flags): Promise<void> {
@@ -85,7 +88,8 @@ async function runTask(name: string, flags: Flags): Promise<void> {
   if (json) logToStandardError();
   // This takes the URL, and any password in it, out of the list of processes.
   if (flags.redis?.includes("@")) process.title = "evosage run";
-  const task = await loadTask(name, { ...flags.option, ...given({ python, config, program, evaluator }) });
+  const options = { ...flags.option, ...given({ python, config, program, evaluator }) };
+  const task = repositoryTask(name, flags, options) ?? (await loadTask(name, options));
   const run = await open(task, flags);
   try {
     reportProgress(run);
@@ -93,7 +97,7 @@ async function runTask(name: string, flags: Flags): Promise<void> {
     await run.until({ generation: generations });
     const summary = run.summary();
     const { generation, candidates, failures, best } = summary;
-    const text = `Generation ${generation}, ${candidates} candidates (${failures} failed). The best, ${best.id}, scores ${best.measured ? `${describeScore(best)} in ${best.measured.count} fresh measurements` : best.score}:\n\n${best.code}`;
+    const text = `Generation ${generation}, ${candidates} candidates (${failures} failed). The best, ${best.id}, scores ${best.measured ? `${describeScore(best)} in ${best.measured.count} fresh measurements` : best.score}:\n\n${task.tree ? describePatch(run) : best.code}`;
     process.stdout.write(`${json ? JSON.stringify({ ...summary, spent: run.spent }) : text}\n`);
     const proposed = candidates - before.candidates;
     if (proposed > 0 && failures - before.failures === proposed) throw new Error(`All ${proposed} proposals failed.`);

@@ -7,7 +7,7 @@ export { importModule } from "../evolution/task-module.js";
 
 export type TaskOptions = Readonly<Record<string, unknown>>;
 
-const { fromFolder, ...builtIn } = tasks;
+const { fromFolder, fromRepository, ...builtIn } = tasks;
 
 export const BUILT_IN_NAMES: readonly string[] = Object.keys(builtIn);
 

@@ -44,6 +44,8 @@ const schema = z.strictObject({
   afresh: z.custom<TaskDefinition["afresh"]>().optional(),
   limits: z.strictObject({ seconds: positive, memoryMB: positive, outputKB: positive, processes: positive }).optional(),
   entry: z.string().optional(),
+  addsFiles: z.boolean().optional(),
+  tree: z.custom<TaskDefinition["tree"]>().optional(),
   carry: z.string().optional(),
   language: z.string().min(1).optional(),
   python: z.string().min(1).optional(),

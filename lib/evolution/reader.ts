@@ -4,6 +4,8 @@ import type { ColumnTable } from "arquero";
 import type { Spend } from "../models/budget/spend.js";
 import { bestOf } from "./population/best.js";
 import type { Candidate } from "./program/candidate.js";
+import { withoutCarried } from "./program/carry.js";
+import { patchOf } from "./program/patch.js";
 import type { RunEvent } from "./history/events.js";
 import type { Exchange } from "./history/exchanges.js";
 import type { History } from "./history/history.js";
@@ -157,6 +159,16 @@ export class HistoryReader implements RunRecord {
   artifact<T = unknown>(id: string = this.best().id): T | null {
     const { hash } = this.history.entry(id);
     return JSON.parse((hash && this.history.results.artifact(hash)) ?? "null");
+  }
+
+  /** A candidate's change to the initial program, as text for `git apply`. Default: the best. Empty if there is none. */
+  patch(id: string = this.best().id): string {
+    const { history } = this;
+    const { hash, status } = history.entry(id);
+    if (!hash) throw new Error(`Candidate ${id} has no program (${status}), so there is no patch.`);
+    const { tree } = history.last("task")!.task;
+    const base = tree ? history.results.program(tree.base) : this.candidate(history.firstWorking()).files;
+    return patchOf(base, withoutCarried(history.task, this.candidate(id).files), tree);
   }
 
   /** Every candidate, failures too, in the order recorded. */

@@ -8,7 +8,7 @@ import { failure, type Purpose, type Verdict } from "../program/candidate.js";
 import { interruptible } from "../../base/interrupt.js";
 import { redact } from "../../base/secrets.js";
 import type { Reading } from "../program/noise.js";
-import type { Evaluation, Evaluator, Task } from "../task/task.js";
+import { type Evaluation, type Evaluator, type Task, TaskFault } from "../task/task.js";
 
 /** Where programs are evaluated. None of these is stored, or changes a history. */
 export interface MachineOptions {
@@ -92,7 +92,7 @@ async function evaluateOnce(run: Runner, use: Use, signal: AbortSignal): Promise
     if (!thrown.has(error)) throw error;
     // Nor is the evaluator's own trouble with a file, a socket, a budget or a model.
     if (error instanceof BudgetExhausted || error instanceof ModelError) throw error;
-    if (error instanceof Error && "syscall" in error) throw error;
+    if (error instanceof TaskFault || (error instanceof Error && "syscall" in error)) throw error;
     return failure("error", `the evaluator threw ${String(error)}`);
   }
 }

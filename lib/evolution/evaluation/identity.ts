@@ -9,7 +9,7 @@ const IDENTITY = ["name", "version", "options", "entry", "carry", "repeats", "co
 export function recordOf(task: Task): TaskRecord {
   const { name, goal, entry, version = 1, options = {}, noisy = false, repeats = 1, carry, commands } = task;
   const record = { name, version: String(version), options, goal, entry, noisy, repeats, carry, commands };
-  return JSON.parse(JSON.stringify(record));
+  return JSON.parse(JSON.stringify({ ...record, addsFiles: task.addsFiles, tree: task.tree }));
 }
 
 export function refuse(history: History, cause: string): never {

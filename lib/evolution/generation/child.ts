@@ -67,7 +67,7 @@ export class Child {
     const fault =
       sizeOf(files) > MAX_PROGRAM_SIZE
         ? `the program is longer than ${MAX_PROGRAM_SIZE} characters`
-        : checkEdit(this.#assignment.parent.files, proposal.files);
+        : checkEdit(this.#assignment.parent.files, proposal.files, this.#assignment.addsFiles);
     if (fault) return { files: null, failure: failure("rejected", fault) };
     const [{ history }, { rejectSimilar, upto }] = [this.context, this.plan];
     const twin = rejectSimilar ? history.similar(fingerprint(files), upto) : undefined;

@@ -45,6 +45,8 @@ export function assignmentOf(
   return {
     goal,
     entry: history.entryPath,
+    addsFiles: history.task.addsFiles,
+    initial: load(history.firstWorking()),
     parent: load(parent),
     inspirations: inspirations.map(load),
     generation,

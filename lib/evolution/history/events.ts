@@ -1,6 +1,7 @@
 import type { BudgetLimits } from "../../models/budget/budget.js";
 import type { Commands, Isolation } from "../../sandbox/program.js";
 import type { Outcome } from "../program/candidate.js";
+import type { Tree } from "../program/patch.js";
 import type { Settings } from "./settings.js";
 
 /** What a history keeps of its task. */
@@ -12,6 +13,8 @@ export interface TaskRecord {
   readonly entry: string;
   readonly carry?: string;
   readonly commands?: Commands;
+  readonly addsFiles?: boolean;
+  readonly tree?: Tree;
   readonly noisy: boolean;
   readonly repeats: number;
 }

@@ -61,7 +61,7 @@ export class History {
   readonly pending: Pending;
   readonly exchanges: Exchanges;
   readonly sql: ReturnType<typeof statements>;
-  #task: Pick<TaskRecord, "entry" | "carry"> | undefined;
+  #task: Pick<TaskRecord, "entry" | "carry" | "addsFiles"> | undefined;
 
   private constructor(
     readonly dir: string,
@@ -230,7 +230,7 @@ export class History {
   }
 
   /** The paths that every program of the run shares. */
-  get task(): Pick<TaskRecord, "entry" | "carry"> {
+  get task(): Pick<TaskRecord, "entry" | "carry" | "addsFiles"> {
     return (this.#task ??= this.last("task")!.task);
   }
 

@@ -1,3 +1,4 @@
+import { leadsDown } from "../../base/files.js";
 import type { Files } from "../../sandbox/program.js";
 
 /** The text between a pair of marker lines, as character offsets. The marker lines are outside it. */
@@ -43,9 +44,17 @@ export function editableBlocks(files: Files): Map<string, Block[]> {
 }
 
 /** Why `child` is not a change of `parent` within its marked blocks, or null if it is one. */
-export function checkEdit(parent: Files, child: Files): string | null {
+export function checkEdit(parent: Files, child: Files, addsFiles = false): string | null {
   const paths = Object.keys(parent).sort();
-  if (JSON.stringify(paths) !== JSON.stringify(Object.keys(child).sort())) return "the set of files changed";
+  const added = Object.keys(child).filter((path) => !Object.hasOwn(parent, path));
+  if (paths.some((path) => !Object.hasOwn(child, path)) || (added.length > 0 && !addsFiles)) {
+    return "the set of files changed";
+  }
+  const isTaken = (path: string): boolean =>
+    Object.keys(child).some((other) => other.startsWith(`${path}/`) || path.startsWith(`${other}/`));
+  const misplaced = added.find((path) => !leadsDown(path) || path.includes("\\") || isTaken(path));
+  if (misplaced !== undefined) return `no file can be added at "${misplaced}"`;
+  if (added.some((path) => child[path].search(MARKER) >= 0)) return "markers were added";
   if (paths.every((path) => findBlocks(parent[path]).length === 0)) {
     return paths.some((path) => child[path].search(MARKER) >= 0) ? "markers were added" : null;
   }

@@ -51,6 +51,6 @@ function momentsOf(values: readonly number[]): { mean: number; variance: number 
 }
 
 /** The size that Student's t passes with this chance, on either side. */
-function criticalT(chance: number, freedom: number): number {
+export function criticalT(chance: number, freedom: number): number {
   return -createRequire(import.meta.url)("jstat").studentt.inv(chance / 2, freedom);
 }

@@ -24,6 +24,10 @@ export interface ProposalRequest {
   readonly goal: string;
   /** The path of the entry file within each candidate's `files`. */
   readonly entry: string;
+  /** Whether a child may have files that its parent lacks. */
+  readonly addsFiles?: boolean;
+  /** The program from which the run began. */
+  readonly initial?: Candidate;
   readonly parent: Candidate;
   /** Other good programs, best first, without their held-out results. */
   readonly inspirations: readonly Candidate[];

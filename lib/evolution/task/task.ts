@@ -1,6 +1,7 @@
 import type { Commands, Files, Isolation, Limits, Program, Source } from "../../sandbox/program.js";
 import type { SearchOptions } from "../population/options.js";
 import type { Verdict } from "../program/candidate.js";
+import type { Tree } from "../program/patch.js";
 import type { Code } from "../program/source.js";
 
 /** What an evaluator says of a program. */
@@ -29,6 +30,9 @@ export type Evaluator = (
   program: Program,
   context: EvaluationContext,
 ) => Evaluation | number | Promise<Evaluation | number>;
+
+/** Thrown by an evaluator for trouble that is not the program's. It stops the run, and no verdict is recorded. */
+export class TaskFault extends Error {}
 
 /** A cheap test that a proposed program must pass before it is evaluated in full. */
 export interface Stage {
@@ -76,6 +80,10 @@ export interface TaskDefinition {
   readonly limits?: Partial<Limits>;
   /** The file whose exports are called. Default: `main.ts` (or `main.py`, and so on), or else the first file. */
   readonly entry?: string;
+  /** Whether a model may add files to the program. Default false. */
+  readonly addsFiles?: boolean;
+  /** @internal The working tree that the initial program comes from, which a patch must fit. */
+  readonly tree?: Tree;
   /** A file, such as `start.json`, in which each proposed program gets the best candidate's `artifact`. At first `null`. */
   readonly carry?: string;
   /** `typescript`, `python`, or any other name, which then needs `commands`. Default: `python` for a `.py` entry. */

@@ -1,14 +1,29 @@
+import { withoutReasoning } from "../../../models/reply-text.js";
 import type { Files } from "../../../sandbox/program.js";
 import { checkEdit, editableBlocks, findBlocks } from "../../program/blocks.js";
 import { MAX_PROGRAM_SIZE, sizeOf } from "../../program/source.js";
 import { findMatches, MAX_MATCHES, nearestLines, replaceMatch, squeeze, withoutStrayComments } from "./match.js";
+import { takeNewFiles } from "./new-files.js";
 import { type Edit, parseReply, type Rejection } from "./reply.js";
 
+const HOW_TO_ADD = "To add a file, put its path alone on a line, and after it a block whose SEARCH is empty.";
+
 /** Applies a reply's SEARCH/REPLACE blocks in order, each to the result of the last: all of them, or none. */
-export function applyReply(parent: Files, reply: string): { files: Files; prose: string } | Rejection {
-  const parsed = parseReply(reply, parent);
-  if ("fault" in parsed) return parsed;
-  let files = parent;
+export function applyReply(
+  parent: Files,
+  reply: string,
+  addsFiles = false,
+): { files: Files; prose: string } | Rejection {
+  const { added, rest } = takeNewFiles(addsFiles ? withoutReasoning(reply) : "", parent);
+  const adds = Object.keys(added).length > 0;
+  let files = { ...parent, ...added };
+  const misplaced = adds && checkEdit(parent, files, true);
+  if (misplaced) return { fault: "outside", reason: `Its new files cannot be used: ${misplaced}.` };
+  const parsed = parseReply(adds ? rest : reply, files);
+  if ("fault" in parsed) {
+    if (adds && parsed.fault === "no-edit") return { files, prose: rest.replace(/\s+/g, " ").trim() };
+    return addsFiles && parsed.fault === "outside" ? { ...parsed, reason: HOW_TO_ADD } : parsed;
+  }
   for (const [index, edit] of parsed.edits.entries()) {
     const result = applyEdit(files, edit);
     if ("fault" in result)
@@ -18,7 +33,7 @@ export function applyReply(parent: Files, reply: string): { files: Files; prose:
       return { fault: "too-large", reason: `The program would have more than ${MAX_PROGRAM_SIZE} characters.` };
     }
   }
-  if (Object.keys(parent).every((path) => files[path] === parent[path])) {
+  if (Object.keys(files).every((path) => files[path] === parent[path])) {
     return { fault: "no-change", reason: "The blocks make no change to the program." };
   }
   return { files, prose: parsed.prose };

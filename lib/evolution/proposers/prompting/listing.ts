@@ -6,7 +6,13 @@ import { pieces } from "./edits.js";
 const MAX_FEEDBACK = 4000;
 
 /** A candidate's results and code. `frame` is the skeleton that the model has been shown. */
-export function describe({ score, status, reason, metrics, feedback, files }: Candidate, frame: string | null): string {
+export function describe(candidate: Candidate, frame: string | null): string {
+  const { files } = candidate;
+  const code = frame !== null && skeleton(files) === frame ? listBlocks(files) : listFiles(files);
+  return `${describeResults(candidate)}\n\n${code}`;
+}
+
+export function describeResults({ score, status, reason, metrics, feedback }: Candidate): string {
   const round = (value: number): number => (Number.isInteger(value) ? value : Number(value.toPrecision(8)));
   const measures = Object.entries(metrics).map(([name, value]) => `${name} = ${round(value)}`);
   const facts = [
@@ -14,8 +20,7 @@ export function describe({ score, status, reason, metrics, feedback, files }: Ca
     measures.length > 0 && `Measurements: ${clip(measures.join(", "))}`,
     feedback && `The evaluator's feedback:\n${fenced(clip(feedback))}`,
   ];
-  const code = frame !== null && skeleton(files) === frame ? listBlocks(files) : listFiles(files);
-  return `${facts.filter(Boolean).join("\n")}\n\n${code}`;
+  return facts.filter(Boolean).join("\n");
 }
 
 /** The files with a placeholder in each block. Null for a program without markers, all of which may change. */

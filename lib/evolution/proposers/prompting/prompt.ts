@@ -1,5 +1,7 @@
+import type { Candidate } from "../../program/candidate.js";
 import type { ProposalRequest } from "../proposer.js";
 import { describe, skeleton } from "./listing.js";
+import { viewProject } from "./project.js";
 
 /** The forms of change that a model is asked for. */
 export type Operator = "diff" | "rewrite" | "crossover";
@@ -12,7 +14,10 @@ export interface Prompt {
   readonly user: string;
 }
 
-export type PromptInput = Pick<ProposalRequest, "goal" | "entry" | "parent" | "inspirations" | "guidance" | "random">;
+export type PromptInput = Pick<
+  ProposalRequest,
+  "goal" | "entry" | "addsFiles" | "initial" | "parent" | "inspirations" | "guidance" | "random"
+>;
 
 /** The limit on all earlier programs together, in characters. */
 const MAX_EARLIER = 40_000;
@@ -78,13 +83,15 @@ export function buildPrompt(input: PromptInput, operator: Operator, allowed = OP
   const { goal, entry, parent, random } = input;
   const { boldness, hints, lessons, advice, recalled = [] } = input.guidance;
   const frame = skeleton(parent.files);
+  const project = viewProject(input);
   // A small model that is shown the form of a block tends to copy it out, whatever was asked for.
   const takesBlocks = allowed.some((each) => each !== "rewrite");
   const rules = [
     takesBlocks && BLOCKS,
-    RULES,
+    project?.rules ?? RULES,
     frame && "- Change only what lies between EVOLVE-BLOCK-START and EVOLVE-BLOCK-END. Leave those lines as they are.",
-    Object.keys(parent.files).length > 1 &&
+    !project &&
+      Object.keys(parent.files).length > 1 &&
       `- Put the file's path on the line before each block or fence. The entry file is ${entry}.`,
   ];
   const system = [
@@ -92,10 +99,11 @@ export function buildPrompt(input: PromptInput, operator: Operator, allowed = OP
     `# Goal\n\n${goal.trim()}`,
     frame &&
       `# Skeleton\n\nThe fixed part of the program. What stands in its blocks is shown with each version.\n\n${frame}`,
+    project?.start,
     `# How to answer\n\n${FORMAT}\n\n${rules.filter(Boolean).join("\n")}`,
   ];
 
-  const earlier = earlierPrograms(input, frame);
+  const earlier = earlierPrograms(input, project?.earlier ?? ((each) => describe(each, frame)));
   const combines = operator === "crossover" && earlier.length > 0;
   const direction = random.pick(combines ? COMBINING : random.chance(boldness) ? BOLD : CAREFUL);
   const user = [
@@ -104,7 +112,7 @@ export function buildPrompt(input: PromptInput, operator: Operator, allowed = OP
     earlier.length > 0 &&
       `# Earlier programs\n\nFor ideas only${takesBlocks ? ": a SEARCH text cannot quote them" : ""}.`,
     ...earlier.map((text, index) => `## Earlier program ${index + 1}\n\n${text}`),
-    `# Current program\n\n${describe(parent, frame)}`,
+    `# Current program\n\n${project?.current() ?? describe(parent, frame)}`,
     hints.length > 0 && `# Hints from the researcher\n\n${hints.map((hint) => `- ${hint}`).join("\n")}`,
     `# Your task\n\n${[direction, advice, ANSWER[operator]].filter(Boolean).join(" ")}`,
   ];
@@ -117,11 +125,11 @@ export function retryPrompt(reason: string, operator: Operator): string {
 }
 
 /** As many of the best as fit, with the best last, next to the current program. */
-function earlierPrograms({ parent, inspirations }: PromptInput, frame: string | null): string[] {
+function earlierPrograms({ parent, inspirations }: PromptInput, show: (candidate: Candidate) => string): string[] {
   let room = MAX_EARLIER;
   return inspirations
     .filter(({ id }) => id !== parent.id)
-    .map((candidate) => describe({ ...candidate, feedback: null }, frame))
+    .map((candidate) => show({ ...candidate, feedback: null }))
     .filter((text) => text.length <= room && (room -= text.length) >= 0)
     .reverse();
 }

@@ -14,6 +14,7 @@ import {
   type PromptInput,
   retryPrompt,
 } from "./prompt.js";
+import { isProject, showAsked } from "./project.js";
 import type { Rejection } from "./reply.js";
 import { applyRewrite } from "./rewrite.js";
 import { checkSyntax } from "./syntax.js";
@@ -44,7 +45,7 @@ const UNUSABLE: Record<Exclude<ModelReply["outcome"], "complete">, { status: str
 
 /** Chooses the form of change, and writes the prompt for it. */
 export function writePrompt(input: PromptInput, options: PromptOptions = {}): { operator: Operator; prompt: Prompt } {
-  const { operators = OPERATORS, edit } = options;
+  const { operators = isProject(input) ? ["diff"] : OPERATORS, edit } = options;
   const operator = chooseOperator(input, operators);
   const draft = buildPrompt(input, operator, operators);
   const prompt = edit ? edit(draft, { parent: input.parent, operator }) : draft;
@@ -101,7 +102,9 @@ async function readChild(
   reply: string,
   last: boolean,
 ): Promise<Proposal | Rejection> {
-  const edited = applyReply(request.parent.files, reply);
+  const edited = applyReply(request.parent.files, reply, request.addsFiles);
+  const asked = "fault" in edited && edited.fault === "no-edit" && showAsked(reply, request.parent.files);
+  if (asked) return asked;
   // Blocks are taken whatever was asked for. Bare code that answers a request for blocks may be only an excerpt.
   const isRewrite =
     "fault" in edited &&

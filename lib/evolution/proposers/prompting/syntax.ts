@@ -22,7 +22,7 @@ export async function checkSyntax(parent: Files, child: Files): Promise<Rejectio
   for (const [path, text] of Object.entries(child)) {
     const fault = text === parent[path] ? null : faultIn(path, text);
     // If the parent does not parse either, this parser is no judge of the file, and the sandbox decides.
-    if (fault && !faultIn(path, parent[path])) {
+    if (fault && !(path in parent && faultIn(path, parent[path]))) {
       return { fault: "syntax", reason: `With the change applied, ${path} does not parse: ${fault}` };
     }
   }
