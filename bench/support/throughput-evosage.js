@@ -9,7 +9,9 @@ const task = defineTask({
   initial: "// EVOLVE-BLOCK-START\nexport function value() {\n    return 0\n}\n// EVOLVE-BLOCK-END\n",
   evaluate: async (program) => (await program.call("value")) / 2 ** 31,
 });
-const run = await evolve(task, { dir, model: { name: "mock", baseURL: url }, workers, concurrency: workers });
+// The default batch with a model is small, which suits dear calls. These cost nothing.
+const model = { name: "mock", baseURL: url };
+const run = await evolve(task, { dir, model, workers, concurrency: workers, batch: 20 });
 await run.until({ candidates: candidates + 1 });
 
 const scores = new Set(run.points().flatMap(({ score }) => score || []));

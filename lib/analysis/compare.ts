@@ -7,6 +7,7 @@ import { evolve } from "../cluster/evolve.js";
 import { History } from "../evolution/history/history.js";
 import { interruptible } from "../base/interrupt.js";
 import { parseOptions } from "../base/options.js";
+import type { Strategy } from "../evolution/population/selection.js";
 import { ensembleOf } from "../evolution/proposers/ensemble.js";
 import { measureAfresh } from "../evolution/generation/recheck.js";
 import type { Point } from "../evolution/history/records.js";
@@ -121,7 +122,10 @@ function plan(task: Task, dir: string, seed: number, shared: object, variants: R
     const { arms, models } = ensembleOf(checked);
     // A search that runs dry is a result, not an error, as long as it costs nothing.
     const patience = models.length === 0 && !("patience" in given) ? Infinity : checked.patience;
-    return { name, options: { ...checked, patience }, settings: settle(task, checked, arms) };
+    // Variants differ only in what they name, so one with a model gets the same search as one without.
+    const settings = settle(task, checked, { arms });
+    const selection = checked.selection ?? task.search?.selection ?? (settings.selection as Strategy);
+    return { name, options: { ...checked, patience, batch: settings.batch, selection }, settings };
   });
 }
 

@@ -127,7 +127,13 @@ function checkReply(history: History, claim: Claim, parent: Files, files: Files)
   // A slot also holds the replies that were turned down, and a judge's.
   const exchanges = history.exchanges.list(claim.id).filter(({ reply }) => reply !== null);
   const derived = exchanges.map(({ reply }) => derive(parent, history.entryPath, reply?.message?.text));
-  if (derived.some((each) => typeof each !== "string" && hashFiles(each) === hashFiles(files))) return [];
+  // A repair changes the program of the reply before it.
+  const repaired = exchanges.slice(1).map(({ reply }, i) => {
+    const crashed = derived[i];
+    return typeof crashed === "string" ? crashed : derive(crashed, history.entryPath, reply?.message?.text);
+  });
+  const isSame = (each: Files | string): boolean => typeof each !== "string" && hashFiles(each) === hashFiles(files);
+  if ([...derived, ...repaired].some(isSame)) return [];
   const used = derived[exchanges.findIndex(({ rejection }) => rejection === null)] ?? "no reply is recorded";
   if (typeof used === "string") return [finding(claim, "reply", "a program from a reply", used)];
   return [finding(claim, "reply", ...firstDifference(files, used))];

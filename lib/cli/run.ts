@@ -46,7 +46,7 @@ export function addRun(program: Command): void {
     .requiredOption("--dir <folder>", "the run's folder")
     .requiredOption("--generations <n>", "the generation to reach", wholeNumber(0))
     .option("--seed <n>", "fixes all randomness (default 1)", wholeNumber(-Infinity))
-    .option("--batch <n>", "candidates per generation (default 20)", wholeNumber(1))
+    .option("--batch <n>", "candidates per generation (default 20, and up to 4 with a model)", wholeNumber(1))
     .option("--workers <n>", "sandbox processes (default: one per core, up to 8)", wholeNumber(1))
     .option("--islands <n>", "separate populations (default 4)", wholeNumber(1))
     .option("--lag <n>", "more than 1 lets generations overlap (default 1)", wholeNumber(1))

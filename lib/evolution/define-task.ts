@@ -5,7 +5,7 @@ import { counted, oneLine, printsAs } from "../base/printing.js";
 import type { Files } from "../sandbox/program.js";
 import { tryProgram } from "./evaluation/executor.js";
 import { NOTHING_CARRIED } from "./program/carry.js";
-import { extensionOf } from "./program/languages.js";
+import { extensionOf, proseLanguage } from "./program/languages.js";
 import { type Code, toFiles } from "./program/source.js";
 import { noteOrigin } from "./task/origin.js";
 import type { Evaluator, Task, TaskDefinition } from "./task/task.js";
@@ -65,7 +65,7 @@ export function defineTask(definition: TaskDefinition): Task {
     .replace(/^(javascript|[jt]s)$/, "typescript")
     .replace(/^py$/, "python");
   const entry = given.entry ?? defaultEntry(initial[0], named ?? (given.python ? "python" : "typescript"));
-  const language = named ?? (entry.endsWith(".py") ? "python" : "typescript");
+  const language = named ?? proseLanguage(entry) ?? (entry.endsWith(".py") ? "python" : "typescript");
   checkLanguage(language, given);
   const harness = `harness.${extensionOf(language)}`;
   if (given.carry === entry) throw new Error("defineTask: carry must not be the entry file.");

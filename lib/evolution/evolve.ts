@@ -35,7 +35,7 @@ export type Remote = (redis: string, task: Task, isolation: Options["isolation"]
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
 export async function evolve(task: Task, options: EvolveOptions, remote?: Remote): Promise<Run> {
   return enter(task, checkOptions(options, "evolve"), remote, (setup, signal) =>
-    prepareRun(setup, settle(task, options, setup.ensemble.arms), signal),
+    prepareRun(setup, settle(task, options, setup.ensemble), signal),
   );
 }
 
@@ -76,7 +76,7 @@ async function fork(
   const seed = options.seed ?? stored.seed;
   return enter(task, options, remote, async (setup, signal) => {
     // What would refuse the fork is tried before its folder is made.
-    settle(task, options, [], { ...stored, seed });
+    settle(task, options, setup.ensemble, { ...stored, seed });
     if (parent && !newTask) await recheck(parent, signal);
     return prepareFork(source, moment, { seed, rescore: newTask !== undefined }, setup, signal);
   });
@@ -102,7 +102,7 @@ async function enter(
       const known = open.get(fileIdentity(dir));
       if (known) {
         checkIdentity(known.history, task);
-        settle(task, options, setup.ensemble.arms, known.settings);
+        settle(task, options, setup.ensemble, known.settings);
         await known.refit(() => goOn(known.history, setup, "existing", signal));
         return known;
       }
@@ -137,7 +137,7 @@ async function goOn(history: History, setup: Setup, opening: Opening, signal: Ab
   const { task, options } = setup;
   checkIdentity(history, task);
   const stored = history.last("settings")!.settings;
-  const settings = settle(task, options, setup.ensemble.arms, stored);
+  const settings = settle(task, options, setup.ensemble, stored);
   const context = await openContext(history, setup, { settings, opening }, signal);
   const [before, now] = [stored, settings].map(({ proposers }) => proposers.map(({ name }) => name).join(", "));
   if (before !== now && options.model === undefined && options.ensemble === undefined) {

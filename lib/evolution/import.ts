@@ -70,7 +70,7 @@ function write(history: History, task: Task, record: Import, files: readonly Dra
   history.append(0, { kind: "task", task: recordOf(task) });
   history.append(0, {
     kind: "settings",
-    settings: settle(task, { islands }, [{ name: tool, weight: null, top: null }]),
+    settings: settle(task, { islands }, { arms: [{ name: tool, weight: null, top: null }] }),
   });
 
   const positions = byGeneration(record);

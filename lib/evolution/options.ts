@@ -7,11 +7,11 @@ import type { ModelOption } from "../models/resolve.js";
 import { parseOptions } from "../base/options.js";
 import { ISOLATIONS } from "../sandbox/program.js";
 import type { MachineOptions } from "./evaluation/executor.js";
-import type { Arm, Settings } from "./history/settings.js";
+import type { Settings } from "./history/settings.js";
 import type { SearchOptions } from "./population/options.js";
 import { type Selection, type Strategy, STRATEGY_NAMES } from "./population/selection.js";
 import { defaultFeatures } from "./program/features.js";
-import { type EnsembleMember, isMember, type ProposerOptions } from "./proposers/ensemble.js";
+import { type Ensemble, type EnsembleMember, isMember, type ProposerOptions } from "./proposers/ensemble.js";
 import type { PromptOptions } from "./proposers/prompting/proposer.js";
 import type { Proposer } from "./proposers/proposer.js";
 import type { Task } from "./task/task.js";
@@ -73,6 +73,7 @@ const schema = z.strictObject({
   prompt: z
     .strictObject({
       attempts: count(20),
+      repair: z.boolean().optional(),
       operators: z
         .array(z.enum(["diff", "rewrite", "crossover"]))
         .min(1)
@@ -115,10 +116,28 @@ const DEFAULTS = {
   reflectEvery: 0,
 };
 
+type Proposers = Pick<Ensemble, "arms"> & Partial<Pick<Ensemble, "proposers">>;
+
+const MODEL_BATCH = 4;
+/** A limit on calls is spread over at least this many generations, so that each reply can build on the last. */
+const GENERATIONS = 10;
+
+/** The defaults that differ where every child costs a call. */
+function thrift({ budget }: RunOptions, { proposers }: Proposers): Partial<Settings> {
+  if (!proposers?.every(({ model }) => model)) return {};
+  const { calls = Infinity } = (budget instanceof Budget ? budget.limits : budget) ?? {};
+  const most = proposers.every(({ name }) => name === MANUAL) ? 1 : MODEL_BATCH;
+  return { batch: Math.max(1, Math.min(most, Math.floor(calls / GENERATIONS))), selection: "frugal" };
+}
+
 /** The settings to go on with: what was given, or else what was stored, or else the task's default, or else ours. */
-export function settle(task: Task, options: RunOptions, proposers: readonly Arm[], stored?: Settings): Settings {
-  const batch = proposers.every(({ name }) => name === MANUAL) ? 1 : DEFAULTS.batch;
-  const base = stored ?? { ...DEFAULTS, batch, features: defaultFeatures(task, task.initial[0]) };
+export function settle(task: Task, options: RunOptions, ensemble: Proposers, stored?: Settings): Settings {
+  const proposers = ensemble.arms;
+  const base = stored ?? {
+    ...DEFAULTS,
+    ...thrift(options, ensemble),
+    features: defaultFeatures(task, task.initial[0]),
+  };
   const preferred = stored ? {} : parseOptions(schema.partial(), task.search ?? {}, "The task's search");
   const given = [...Object.entries(preferred), ...Object.entries(options)]
     .filter(([key, value]) => key in base && value !== undefined)

@@ -38,6 +38,8 @@ export interface ModelRequest {
   readonly tools?: readonly ToolSpec[];
   /** Cap on the reply, reasoning included, in tokens. Default: the model's own `maxTokens`. */
   readonly maxTokens?: number;
+  /** @internal Parts of the text that depend on the machine, such as a running time. They do not identify a request. */
+  readonly incidental?: readonly string[];
 }
 
 /** Token counts. `input` includes cached tokens and `output` includes reasoning. */

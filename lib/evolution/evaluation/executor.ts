@@ -7,6 +7,7 @@ import { Sandbox } from "../../sandbox/typescript/sandbox.js";
 import { failure, type Purpose, type Verdict } from "../program/candidate.js";
 import { interruptible } from "../../base/interrupt.js";
 import { redact } from "../../base/secrets.js";
+import { isText } from "../program/languages.js";
 import type { Reading } from "../program/noise.js";
 import type { Evaluation, Evaluator, Task } from "../task/task.js";
 
@@ -20,13 +21,19 @@ export interface MachineOptions {
   readonly redis?: string;
 }
 
+/** What the caller of one evaluation lends it. */
+export interface Services {
+  /** Called when the evaluation has a worker, so that waiting for one is not timed. */
+  onStart?(): void;
+}
+
 /** Scores programs. A program's failure is an outcome; a rejection means that the work was stopped or lost. */
 export interface Executor {
   /** The level at which TypeScript runs. */
   readonly isolation: Isolation;
   /** The level at which a task's programs run, whatever their language. Throws if they cannot. */
   isolationOf?(task: Task): Isolation;
-  evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal): Promise<Verdict>;
+  evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal, services?: Services): Promise<Verdict>;
   /** Programs that any other machine must score as these are known to, before it scores any other. */
   expect?(witnesses: readonly { files: Files; known: Reading[] }[]): void;
   close(): Promise<void>;
@@ -41,19 +48,24 @@ const MAX_ARTIFACT = 500_000;
 export function localExecutor(options: Omit<MachineOptions, "redis"> = {}): Executor {
   const sandbox = new Sandbox(options);
   const foreign = new ForeignSandbox(options);
-  const isolationOf = ({ language }: Task): Isolation => (language === "typescript" ? sandbox : foreign).isolation;
+  // Nothing runs a text, so it needs no walls.
+  const texts = new ForeignSandbox({ ...options, isolation: "none" });
+  const placeOf = (task: Task): Sandbox | ForeignSandbox =>
+    task.language === "typescript" ? sandbox : isText(task) ? texts : foreign;
+  const isolationOf = (task: Task): Isolation => (isText(task) ? sandbox : placeOf(task)).isolation;
   return {
     isolation: sandbox.isolation,
     isolationOf,
-    close: async () => void (await Promise.all([sandbox.close(), foreign.close()])),
-    async evaluate(task, files, purpose, signal) {
+    close: async () => void (await Promise.all([sandbox.close(), foreign.close(), texts.close()])),
+    async evaluate(task, files, purpose, signal, services = {}) {
       const evaluator = evaluatorOf(task, purpose);
       const job = { ...task, source: { entry: task.entry, files } };
       const isolation = isolationOf(task);
-      const run: Runner = (use) => (task.language === "typescript" ? sandbox : foreign).run(job, use, signal);
+      const run: Runner = (use) => placeOf(task).run(job, use, signal);
       const outcomes: Verdict[] = [];
       for (let repeat = 0; repeat < (purpose.startsWith("stage") ? 1 : (task.repeats ?? 1)); repeat++) {
         const use: Use = async (program, own = signal) => {
+          if (repeat === 0) services.onStart?.();
           return evaluator.call(task, program, { repeat, signal: own, isolation });
         };
         const outcome = masked(await evaluateOnce(run, use, signal), task);

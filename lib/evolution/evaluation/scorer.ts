@@ -17,8 +17,9 @@ export async function measure(
   purpose: Purpose,
   signal: AbortSignal,
 ): Promise<Result> {
-  const started = performance.now();
-  const outcome = await executor.evaluate(task, files, purpose, signal);
+  let started = performance.now();
+  const onStart = (): void => void (started = performance.now());
+  const outcome = await executor.evaluate(task, files, purpose, signal, { onStart });
   return { ...outcome, seconds: (performance.now() - started) / 1000 };
 }
 

@@ -17,6 +17,16 @@ import { type Assignment, assignmentOf, type Supplies } from "./request.js";
 
 type Checked = { files: Files; failure?: undefined } | { files: Files | null; failure: Outcome };
 
+/** A proposal and what came of it. */
+interface Tried {
+  readonly proposal: Proposal;
+  readonly files: Files | null;
+  readonly outcome: Outcome;
+}
+
+/** Failures that one look at the reason often mends. A time-out needs another idea, which the next prompt asks for. */
+const REPAIRABLE = ["syntax", "error", "crash", "invalid"];
+
 /** The steps that make the child of one slot of a plan. `makeGeneration` takes them in order. */
 export class Child {
   readonly #proposer: Proposer;
@@ -31,7 +41,7 @@ export class Child {
     private readonly signal: AbortSignal,
   ) {
     this.#proposer = context.ensemble.proposers.find(({ name }) => name === plan.slots[slot].proposer)!;
-    this.#assignment = assignmentOf(context.history, plan, slot, supplies);
+    this.#assignment = assignmentOf(context, plan, slot, supplies);
     this.#conversation = new Conversation(context, { generation: plan.generation, slot }, signal);
   }
 
@@ -60,8 +70,27 @@ export class Child {
     }
   }
 
+  async checkAndEvaluate(proposal: Proposal): Promise<Tried> {
+    const { files, failure } = this.#check(proposal);
+    return { proposal, files, outcome: failure ?? (await this.#evaluate(files)) };
+  }
+
+  /** Gives the proposer one turn to mend a program that crashed. If none comes of it, the failure stands. */
+  async repair(tried: Tried): Promise<Tried> {
+    const { proposal, files, outcome } = tried;
+    if (!files || !proposal.repair || !REPAIRABLE.includes(outcome.status)) return tried;
+    try {
+      const mended = await proposal.repair(outcome);
+      return mended && isProposal(mended) && "files" in mended ? await this.checkAndEvaluate(mended) : tried;
+    } catch (error) {
+      this.signal.throwIfAborted();
+      if (error instanceof BudgetExhausted || isPassing(error)) return tried;
+      throw error;
+    }
+  }
+
   /** The program to evaluate, or why it is turned away. */
-  check(proposal: Proposal): Checked {
+  #check(proposal: Proposal): Checked {
     if (!("files" in proposal)) return { files: null, failure: failure(proposal.status, proposal.reason) };
     const files = this.supplies.withCarried(proposal.files);
     const fault =
@@ -79,7 +108,7 @@ export class Child {
   }
 
   /** A judge's ratings never change the score, nor a metric that the evaluator measured. */
-  async evaluate(files: Files): Promise<Outcome> {
+  async #evaluate(files: Files): Promise<Outcome> {
     const { task, history, scorer } = this.context;
     const { parent } = this.#assignment;
     // A stage scores the parent as it was evaluated, with the file that it carried.
@@ -90,7 +119,8 @@ export class Child {
       : { ...outcome, metrics: { ...(await this.#ratings(files)), ...outcome.metrics } };
   }
 
-  draft({ donors = [], operator = "change", note }: Proposal, files: Files | null, outcome: Outcome): Draft {
+  draft({ proposal, files, outcome }: Tried): Draft {
+    const { donors = [], operator = "change", note } = proposal;
     const { name, origin = "custom", model } = this.#proposer;
     const { island, parent, advice } = this.plan.slots[this.slot];
     const { exchanges, cost } = this.#conversation;

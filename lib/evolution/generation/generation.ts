@@ -19,9 +19,8 @@ export async function makeGeneration(context: RunContext, last: number, signal: 
   const { drafts, reflection, exhausted } = await engine.children(last, signal, (plan, planSignal) =>
     fillSlots(context, plan, planSignal, async (child) => {
       const proposal = await child.propose();
-      const { files, failure } = child.check(proposal);
-      const outcome = failure ?? (await child.evaluate(files));
-      return child.draft(proposal, files, outcome);
+      const tried = await child.checkAndEvaluate(proposal);
+      return child.draft(await child.repair(tried));
     }),
   );
   if (drafts.length === 0) throw exhausted;

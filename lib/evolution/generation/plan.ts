@@ -23,6 +23,8 @@ export interface Slot {
   readonly operators: Readonly<Record<string, Tally>>;
   readonly boldness: number;
   readonly advice: string;
+  /** The latest children of the parent. */
+  readonly tried: readonly string[];
 }
 
 /** All that a generation reads from the past. It is fixed before any of its work starts. */
@@ -33,6 +35,9 @@ export interface Plan {
   readonly upto: number;
   /** The best of them. */
   readonly best: string;
+  /** The latest children of any parent, and the candidates since the last breakthrough. */
+  readonly latest: readonly string[];
+  readonly plateau: number;
   readonly goal: string;
   readonly hints: readonly string[];
   readonly lessons: string | null;
@@ -48,7 +53,7 @@ export interface Plan {
 
 /** Chooses the parents of a generation. The same population always gives the same plan. */
 export function planGeneration(population: Population, generation: number, selection: Selection): Plan {
-  const { settings, experience, head, goal, hints, lessons, recalled } = population;
+  const { settings, experience, head, goal, hints, lessons, recalled, attempts, plateau } = population;
   const { seed, batch, proposers, objectives, reflectEvery, rejectSimilar } = settings;
   const all = population.elites();
   const shared = {
@@ -57,6 +62,7 @@ export function planGeneration(population: Population, generation: number, selec
     initial: population.initial,
     objectives,
     candidates: head.upto,
+    plateau,
   };
   const pools = population.islands.map((island): Pool => ({ ...shared, island: island.best ? island.elites() : all }));
   const reserved = reservedParents(population, generation);
@@ -82,12 +88,14 @@ export function planGeneration(population: Population, generation: number, selec
       operators: { ...experience.operators.get(proposer) },
       boldness: 0.1 + 0.7 * Math.max(MATURITY / (MATURITY + head.upto), Math.min(1, stall / LONG_STALL)),
       advice: pickByYield(advice, ([, record]) => record, random)[0],
+      tried: attempts.from(parent.id),
     };
   });
   const reflects = reflectEvery > 0 && generation % reflectEvery === 0;
   const best = population.best!.id;
   const review = reflects ? { changes: experience.changes(), advice } : undefined;
-  return { seed, generation, upto: head.upto, best, goal, hints, lessons, recalled, rejectSimilar, slots, review };
+  const past = { upto: head.upto, best, latest: attempts.latest, plateau };
+  return { seed, generation, ...past, goal, hints, lessons, recalled, rejectSimilar, slots, review };
 }
 
 /** The parents of the first slots. Every newcomer gets one, even if that enlarges the generation. */

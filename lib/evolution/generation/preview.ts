@@ -5,12 +5,13 @@ import { assignmentOf } from "./request.js";
 import type { RunContext } from "./context.js";
 
 /** The prompt that a slot of the next generation would send to a model, whether or not one is named. */
-export function preview({ engine, history, options }: RunContext, slot: number): Prompt {
+export function preview(context: RunContext, slot: number): Prompt {
+  const { engine, options } = context;
   const plan = engine.nextPlan;
   if (!Number.isInteger(slot) || slot < 0 || slot >= plan.slots.length) {
     throw new Error(`preview: slot must be 0 to ${plan.slots.length - 1}, not ${slot}.`);
   }
-  const { prompt } = writePrompt(assignmentOf(history, plan, slot), options.prompt);
+  const { prompt } = writePrompt(assignmentOf(context, plan, slot), options.prompt);
   return printsAs(prompt, describePrompt);
 }
 

@@ -3,8 +3,10 @@ import type { Candidate } from "../program/candidate.js";
 import { NOTHING_CARRIED, withoutCarried } from "../program/carry.js";
 import { fingerprint } from "../program/fingerprint.js";
 import type { History } from "../history/history.js";
+import { settingOf } from "./briefing.js";
+import type { RunContext } from "./context.js";
 import type { Plan } from "./plan.js";
-import type { ProposalRequest } from "../proposers/proposer.js";
+import type { Attempt, ProposalRequest } from "../proposers/proposer.js";
 import { Random } from "../../base/random.js";
 import { hashFiles } from "../program/source.js";
 
@@ -35,13 +37,15 @@ function loader(history: History): Supplies["load"] {
 }
 
 export function assignmentOf(
-  history: History,
+  context: RunContext,
   plan: Plan,
   slot: number,
-  { load, withCarried } = suppliesFor(history, plan),
+  { load, withCarried } = suppliesFor(context.history, plan),
 ): Assignment {
+  const { history } = context;
   const { goal, generation, hints, lessons, recalled, upto } = plan;
-  const { parent, inspirations, stall, operators, boldness, advice } = plan.slots[slot];
+  const { parent, inspirations, stall, operators, boldness, advice, tried } = plan.slots[slot];
+  const attempt = (id: string): Attempt => ({ child: load(id), parentScore: load(load(id).parents[0]).score! });
   return {
     goal,
     entry: history.entryPath,
@@ -53,6 +57,14 @@ export function assignmentOf(
     stall,
     operators,
     guidance: { boldness, hints, lessons, recalled, advice },
+    briefing: () => ({
+      setting: settingOf(context),
+      seconds: history.results.reading(history.entry(parent).hash!, "train")?.seconds ?? null,
+      tried: tried.map(attempt),
+      elsewhere: plan.latest.filter((id) => load(id).parents[0] !== parent).map(attempt),
+      bestScore: load(plan.best).score!,
+      plateau: plan.plateau,
+    }),
     isKnown(proposed) {
       const files = withCarried(proposed);
       return plan.rejectSimilar

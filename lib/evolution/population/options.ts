@@ -5,7 +5,7 @@ import type { Selection, Strategy } from "./selection.js";
 export interface SearchOptions {
   /** Fixes all randomness. It cannot change, but a fork may have another. Default 1. */
   readonly seed?: number;
-  /** Candidates per generation. Default 20, or 1 with the model `manual`. */
+  /** Candidates per generation. Default 20. With only models it is 4, or a tenth of `budget.calls` if that is less, and 1 with `manual`. */
   readonly batch?: number;
   /** Separate MAP-Elites grids, in a ring. It cannot change. Default 4. */
   readonly islands?: number;
@@ -15,7 +15,7 @@ export interface SearchOptions {
   readonly features?: readonly Feature[];
   /** A generation is bred from the one this many before it, so more than 1 lets generations overlap. Default 1. */
   readonly lag?: number;
-  /** How parents are chosen. Default `power-law`. */
+  /** How parents are chosen. Default `power-law`, or `frugal` with only models. */
   readonly selection?: Strategy | Selection;
   /** Metrics, `score` or `size` whose Pareto front also breeds. A leading minus means that lower is better. Default: none. */
   readonly objectives?: readonly string[];

@@ -1,4 +1,5 @@
 import { byRank, Island, type Member, migrate } from "./archive.js";
+import { Attempts, isBreakthrough } from "./attempts.js";
 import { Experience } from "./experience.js";
 import { cellOf } from "../program/features.js";
 import { marked, type RunEvent } from "../history/events.js";
@@ -34,6 +35,9 @@ export class Population {
   failures = 0;
   /** Candidates since the best score last rose. */
   stall = 0;
+  /** Candidates since the last breakthrough. */
+  plateau = 0;
+  readonly attempts = new Attempts();
 
   private constructor(
     private readonly history: History,
@@ -107,6 +111,8 @@ export class Population {
     if (brief.score === null && !TURNED_AWAY.includes(brief.status)) this.failures++;
     if (this.head.kind === "generation" && brief.origin !== "initial") {
       this.stall++;
+      this.plateau++;
+      this.attempts.add(brief);
       island.stall++;
       const parent = island.find(brief.parents[0]);
       if (parent) parent.children++;
@@ -122,6 +128,7 @@ export class Population {
     for (const home of brief.origin === "initial" ? this.islands : [island]) home.offer(member);
     this.front.offer(member);
     if (this.best && member.score > this.best.score) this.stall = 0;
+    if (this.best && isBreakthrough(member.score, this.best.score, this.records[0].score)) this.plateau = 0;
     if (!this.best || byRank(member, this.best) < 0) this.records.push(member);
   }
 

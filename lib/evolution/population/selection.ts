@@ -1,4 +1,5 @@
 import type { Member } from "./archive.js";
+import { STALLED } from "./attempts.js";
 import { objectiveValues } from "./pareto.js";
 import type { Random } from "../../base/random.js";
 
@@ -14,6 +15,8 @@ export interface Pool {
   readonly objectives: readonly string[];
   /** How many candidates the run has. */
   readonly candidates: number;
+  /** How many of them came after the best score last rose by more than a trifle. */
+  readonly plateau: number;
 }
 
 /** A way to choose parents. For a run to be repeatable, `pick` must depend on its arguments alone. */
@@ -46,6 +49,14 @@ const STRATEGIES = {
     pick({ island, front }, random) {
       if (front.length > 0 && random.chance(0.3)) return random.pick(front);
       return random.chance(0.1) ? random.pick(island) : byPowerLaw(island, 2, random);
+    },
+  },
+  /** For few, dear calls: every island breeds from the run's best while that pays, and in a stall half from its own. */
+  frugal: {
+    inspirations: 2,
+    pick({ island, all, front, plateau }, random) {
+      if (front.length > 0 && random.chance(0.3)) return random.pick(front);
+      return plateau < STALLED || random.chance(0.5) ? all[0] : byPowerLaw(island, 2, random);
     },
   },
   /** After ShinkaEvolve: a sigmoid of the score, divided by one more than the number of children. */

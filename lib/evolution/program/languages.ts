@@ -11,3 +11,17 @@ const EXTENSIONS = new Map(
 export function extensionOf(language: string): string {
   return EXTENSIONS.get(language) ?? (language.replace(/\W/g, "") || "txt");
 }
+
+/** The language of a file that holds prose, such as a prompt. */
+export function proseLanguage(path: string): "markdown" | "text" | undefined {
+  return /\.md$/i.test(path) ? "markdown" : /\.txt$/i.test(path) ? "text" : undefined;
+}
+
+/** Whether a task's candidates are texts, which its evaluator reads and nothing runs. */
+export function isText(task: {
+  readonly entry: string;
+  readonly language: string;
+  readonly commands?: unknown;
+}): boolean {
+  return !task.commands && ["markdown", "text"].includes(task.language) && proseLanguage(task.entry) !== undefined;
+}

@@ -1,6 +1,6 @@
 import type { Budget } from "../../models/budget/budget.js";
 import type { Model, ModelReply, ModelRequest } from "../../models/model.js";
-import type { Files } from "../../sandbox/program.js";
+import type { Commands, Files } from "../../sandbox/program.js";
 import type { Tally } from "../population/experience.js";
 import type { Candidate, Outcome } from "../program/candidate.js";
 import type { Random } from "../../base/random.js";
@@ -17,6 +17,44 @@ export interface Guidance {
   readonly recalled?: readonly string[];
   /** This slot's meta-prompt, which may be empty. */
   readonly advice: string;
+}
+
+/** Where a task's programs run, and what they are up against. */
+export interface Setting {
+  readonly language: string;
+  /** Whether candidates are texts, such as prompts, which nothing runs. */
+  readonly isText: boolean;
+  /** The interpreter or compiler, such as `Python 3.12.1`, and Python's packages, where they are known. */
+  readonly version?: string;
+  readonly packages?: readonly string[];
+  readonly commands?: Commands;
+  /** The limits on one evaluation. */
+  readonly seconds: number;
+  readonly memoryMB: number;
+  readonly initialScore: number;
+  /** Their training scores, by name. */
+  readonly baselines: Readonly<Record<string, number>>;
+}
+
+/** An earlier child, which may have failed. */
+export interface Attempt {
+  readonly child: Candidate;
+  readonly parentScore: number;
+}
+
+/** What a programmer would ask before starting. The built-in mutator's children are left out of it. */
+export interface Briefing {
+  readonly setting: Setting;
+  /** What the parent's evaluation took, by the clock. */
+  readonly seconds: number | null;
+  /** The latest children of this parent, oldest first. */
+  readonly tried: readonly Attempt[];
+  /** The latest children of other parents, oldest first. */
+  readonly elsewhere: readonly Attempt[];
+  /** The run's best score. */
+  readonly bestScore: number;
+  /** Candidates since the best score last rose by more than a trifle. */
+  readonly plateau: number;
 }
 
 /** All that a proposer may base a proposal on. The same request must give the same proposal. */
@@ -37,6 +75,7 @@ export interface ProposalRequest {
   /** This proposer's record by operator. */
   readonly operators: Readonly<Record<string, Tally>>;
   readonly guidance: Guidance;
+  briefing(): Briefing;
   /** Whether the run already holds this program, or a near-duplicate that it would reject. */
   isKnown(files: Files): boolean;
   /**
@@ -59,6 +98,8 @@ export type Proposal = {
   /** The ids of inspirations that gave material to the child. */
   readonly donors?: readonly string[];
   readonly note?: string;
+  /** Called once if the program crashes or breaks the task's rules. A program that it proposes takes that one's place. */
+  repair?(outcome: Outcome): Promise<Proposal | undefined>;
 } & ({ readonly files: Files } | { readonly status: string; readonly reason: string });
 
 /** Makes a child from a parent. Give one as a run's `model`, or as a member of its `ensemble`. */

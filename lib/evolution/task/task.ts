@@ -78,7 +78,7 @@ export interface TaskDefinition {
   readonly entry?: string;
   /** A file, such as `start.json`, in which each proposed program gets the best candidate's `artifact`. At first `null`. */
   readonly carry?: string;
-  /** `typescript`, `python`, or any other name, which then needs `commands`. Default: `python` for a `.py` entry. */
+  /** `typescript`, `python`, `markdown`, `text`, or any other name, which then needs `commands`. Default: by the entry's ending. */
   readonly language?: string;
   /** The interpreter, or the folder of a virtual or conda environment. Default `python3`, from the PATH. */
   readonly python?: string;

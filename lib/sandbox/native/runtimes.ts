@@ -11,6 +11,8 @@ export interface Runtime {
   /** An absolute path, past any shim. In a virtual environment it is the link there, by which Python finds it. */
   readonly executable: string;
   readonly version: string;
+  /** Where Python looks for modules. */
+  readonly importPath?: readonly string[];
   /** Read-only. */
   readonly mounts: readonly Mount[];
   /** A `PATH` that finds it first, and what else it should run with. */
@@ -64,6 +66,16 @@ export function findNode(): Runtime {
   };
 }
 
+const COMPILERS = /^(cc|c\+\+|gcc|g\+\+|clang|clang\+\+|gfortran|nvcc|rustc|javac|ghc)$/;
+
+/** What a well-known compiler says of itself. Any other command is never run outside the sandbox. */
+export function compilerVersion(name = "", path = SYSTEM_PATH): string | undefined {
+  const command = COMPILERS.test(name) ? which(name, path) : undefined;
+  if (!command) return undefined;
+  const { stdout } = spawnSync(command, ["--version"], { encoding: "utf8", timeout: 10_000 });
+  return stdout?.split("\n").find((line) => /\d\.\d/.test(line));
+}
+
 function locate(python: string): string {
   const path = resolve(python.replace(/^~(?=\/)/, homedir()));
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -95,6 +107,7 @@ function probe(command: string): Runtime {
   return {
     executable,
     version,
+    importPath: path,
     mounts: mountsFor([...prefixes.flatMap(installed), ...path, ...linkChain(executable)]),
     env: {
       PATH: `${dirname(executable)}:${SYSTEM_PATH}`,

@@ -114,6 +114,7 @@ export function fromFolder(dir: string, options: FolderOptions = {}): FolderTask
     entry: `main${suffix}`,
     // Whatever the program is written in, it is the evaluator that runs it.
     language: suffix === ".py" ? "python" : /^\.?([jt]s)?$/.test(suffix) ? "text" : suffix.slice(1),
+    python,
     initial,
     options: {
       evaluator: `${evaluator} ${hashed.find((item) => item.path === evaluator)?.hash}`,

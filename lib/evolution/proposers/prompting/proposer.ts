@@ -2,8 +2,9 @@ import type { Message, Model, ModelReply } from "../../../models/model.js";
 import { withoutReasoning } from "../../../models/reply-text.js";
 import { wrapModel } from "../../../models/resolve.js";
 import type { Files } from "../../../sandbox/program.js";
-import type { Candidate } from "../../program/candidate.js";
+import type { Candidate, Outcome } from "../../program/candidate.js";
 import type { Proposal, ProposalRequest, Proposer } from "../proposer.js";
+import { incidentalIn } from "./briefing.js";
 import { applyReply } from "./edits.js";
 import {
   buildPrompt,
@@ -12,6 +13,7 @@ import {
   OPERATORS,
   type Prompt,
   type PromptInput,
+  repairPrompt,
   retryPrompt,
 } from "./prompt.js";
 import type { Rejection } from "./reply.js";
@@ -21,13 +23,15 @@ import { checkSyntax } from "./syntax.js";
 export interface PromptOptions {
   /** The most replies asked for one candidate, the first included. Default 3. */
   readonly attempts?: number;
+  /** Whether a child that crashes gets one more reply, to repair it. Default true. */
+  readonly repair?: boolean;
   /** The forms of change to ask for. Default: all three. */
   readonly operators?: readonly Operator[];
   /** Changes each prompt before it is sent. For a run to be repeatable, it must depend on its arguments alone. */
   readonly edit?: (prompt: Prompt, context: { readonly parent: Candidate; readonly operator: Operator }) => Prompt;
 }
 
-const MAX_NOTE = 300;
+const MAX_NOTE = 500;
 
 const KNOWN: Rejection = {
   fault: "known",
@@ -56,7 +60,7 @@ export function writePrompt(input: PromptInput, options: PromptOptions = {}): { 
 
 /** Asks a model for a change, and tells it why when its reply cannot be used. */
 export function modelProposer(model: Model, options: PromptOptions = {}): Proposer {
-  const { attempts = 3 } = options;
+  const { attempts = 3, repair = true } = options;
   if (!Number.isInteger(attempts) || attempts < 1) {
     throw new Error(`attempts must be a whole number of at least 1 (got ${attempts}).`);
   }
@@ -69,9 +73,11 @@ export function modelProposer(model: Model, options: PromptOptions = {}): Propos
       const { system, user } = prompt;
       const label = `g${request.generation}-s${request.slot}`;
       const labelled = wrapModel(model, (asked, call) => model.complete(asked, { ...call, label }));
+      const incidental = incidentalIn(request.briefing());
+      const ask = (messages: Message[]): Promise<ModelReply> => request.ask(labelled, { system, messages, incidental });
       let messages: Message[] = [{ role: "user", text: user }];
       for (let attempt = 1; ; attempt++) {
-        const reply = await request.ask(labelled, { system, messages });
+        const reply = await ask(messages);
         if (reply.outcome !== "complete") {
           const { status, text } = UNUSABLE[reply.outcome];
           const reason = `${text}${reply.detail ? ` (${reply.detail})` : ""}.`;
@@ -80,7 +86,11 @@ export function modelProposer(model: Model, options: PromptOptions = {}): Propos
         }
         const last = attempt === attempts;
         const result = await readChild(request, operator, reply.message.text, last);
-        if (!("fault" in result)) return result;
+        if (!("fault" in result)) {
+          const mend = (outcome: Outcome): Promise<Proposal | undefined> =>
+            repairChild(request, result, outcome, (text) => ask([...messages, reply.message, { role: "user", text }]));
+          return repair ? { ...result, repair: mend } : result;
+        }
         request.reject(result.reason);
         if (last) {
           return {
@@ -95,12 +105,31 @@ export function modelProposer(model: Model, options: PromptOptions = {}): Propos
   };
 }
 
+type Written = Proposal & { readonly files: Files };
+
+async function repairChild(
+  request: ProposalRequest,
+  crashed: Written,
+  outcome: Outcome,
+  ask: (text: string) => Promise<ModelReply>,
+): Promise<Proposal | undefined> {
+  request.reject(`The program failed (${outcome.status}): ${outcome.reason}`);
+  const reply = await ask(repairPrompt(outcome));
+  const parent = { ...request.parent, files: crashed.files };
+  const result =
+    reply.outcome === "complete"
+      ? await readChild({ ...request, parent }, crashed.operator as Operator, reply.message.text, true)
+      : { fault: "no-edit", reason: `${UNUSABLE[reply.outcome].text}.` };
+  if ("fault" in result) return void request.reject(result.reason);
+  return { ...crashed, files: result.files, note: [crashed.note, "(Repaired once.)"].filter(Boolean).join(" ") };
+}
+
 async function readChild(
   request: ProposalRequest,
   operator: Operator,
   reply: string,
   last: boolean,
-): Promise<Proposal | Rejection> {
+): Promise<Written | Rejection> {
   const edited = applyReply(request.parent.files, reply);
   // Blocks are taken whatever was asked for. Bare code that answers a request for blocks may be only an excerpt.
   const isRewrite =

@@ -1,9 +1,9 @@
-import { createRequire } from "node:module";
 import type { ModelRequest } from "../../../models/model.js";
 import { withoutReasoning } from "../../../models/reply-text.js";
 import type { Reflection } from "../../history/events.js";
 import type { Candidate } from "../../program/candidate.js";
 import type { Yield } from "../../population/bandit.js";
+import { changedLines } from "./briefing.js";
 import { clip, describe, fenced } from "./listing.js";
 
 export interface ReflectionInput {
@@ -49,13 +49,7 @@ export function readReflection(reply: string): Reflection {
 }
 
 function describeChange({ parent, child }: ReflectionInput["changes"][number]): string {
-  const { diffLines } = createRequire(import.meta.url)("diff") as typeof import("diff");
-  const lines = Object.keys(child.files).flatMap((path) =>
-    (diffLines(parent.files[path] ?? "", child.files[path], { maxEditLength: 500 }) ?? [])
-      .filter(({ added, removed }) => added || removed)
-      .map(({ added, value }) => value.trimEnd().replace(/^/gm, added ? "+ " : "- ")),
-  );
   const result =
     child.score === null ? `a failure (${clip(child.reason ?? "").slice(0, 200)})` : child.score.toPrecision(6);
-  return `From ${parent.score!.toPrecision(6)} to ${result}:\n${fenced(lines.join("\n").slice(0, 1500))}`;
+  return `From ${parent.score!.toPrecision(6)} to ${result}:\n${fenced(changedLines(parent.files, child.files).slice(0, 1500))}`;
 }
