@@ -67,6 +67,7 @@ function goalOf(settings: Settings, { shown }: Roles, { versions }: Toolchain): 
     `The benchmark is \`${benchmark}\`. The score is ${score}. A gain under about 3% is lost in the noise.`,
     `Every test of \`${test}\` that passes now must still pass.`,
     sameOutput && "The benchmark must print the same as it does now.",
+    `A command may use ${settings.limits.memoryMB} MB, and five times as long as it takes now.`,
     build && `The project is built with \`${build}\`.`,
     versions.length > 0 && `It runs on ${versions.join(" and ")}.`,
     `Only files that match ${edit.join(", ")} may be changed or added. Tests, benchmarks and settings may not, and no package can be installed.`,

@@ -13,7 +13,7 @@ type Input = Pick<ProposalRequest, "goal" | "parent" | "initial" | "addsFiles">;
 
 /** In characters: a program from which on it is too long to write again, and the room for each part of a prompt. */
 const LARGE = 24_000;
-const [ROOM_AT_START, ROOM_FOR_CHANGES, ROOM_FOR_DIFF, ROOM_FOR_OUTLINES] = [64_000, 48_000, 6000, 12_000];
+const [ROOM_AT_START, ROOM_FOR_CHANGES, ROOM_FOR_DIFF, ROOM_FOR_OUTLINES] = [80_000, 48_000, 6000, 12_000];
 /** An excerpt of less would be of no use. */
 const LEAST_EXCERPT = 8000;
 
