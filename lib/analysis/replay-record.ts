@@ -53,7 +53,7 @@ export function readClaims(history: History): Map<string, Claim> {
 export function storedProgram(history: History, hash: string | null | undefined): Files | undefined {
   try {
     const files = history.results.program(hash!);
-    toFiles(files, history.task, "The program");
+    toFiles(files, history.entryPath, "The program");
     return typeof files === "object" ? files : undefined;
   } catch {
     return undefined;
@@ -130,7 +130,7 @@ function checkReply(history: History, claim: Claim, parent: Files, files: Files)
   // A repair changes the program of the reply before it.
   const repaired = exchanges.slice(1).map(({ reply }, i) => {
     const crashed = derived[i];
-    return typeof crashed === "string" ? crashed : derive(crashed, history.entryPath, reply?.message?.text);
+    return typeof crashed === "string" ? crashed : derive(crashed, history.task, reply?.message?.text);
   });
   const isSame = (each: Files | string): boolean => typeof each !== "string" && hashFiles(each) === hashFiles(files);
   if ([...derived, ...repaired].some(isSame)) return [];
