@@ -125,6 +125,7 @@ async function repairChild(
   return { ...crashed, files: result.files, note: [crashed.note, "(Repaired once.)"].filter(Boolean).join(" ") };
 }
 
+/** Turns a reply into a program, or says why it cannot be used. `last` is true if the model will not be asked again. */
 async function readChild(
   request: ProposalRequest,
   operator: Operator,
