@@ -60,11 +60,15 @@ export function inBubblewrap(argv: readonly string[], profile: Profile, limits: 
  * The kernel's own ceiling, just above where the watcher steps in. It does not bind root, and before Linux 5.14 it
  * would count the user's processes outside the sandbox too.
  */
-function taskCeiling({ processes }: CommandLimits): string[] {
+export function mostTasks({ processes }: CommandLimits): number | undefined {
   const [major, minor] = release().split(".").map(Number);
-  const prlimit = which("prlimit", SYSTEM_PATH);
-  if (!prlimit || processes > 1024 || process.getuid?.() === 0 || major * 100 + minor < 514) return [];
-  return [prlimit, `--nproc=${Math.ceil(processes + 4) * THREADS_PER_PROCESS}`, "--"];
+  if (processes > 1024 || process.getuid?.() === 0 || major * 100 + minor < 514) return undefined;
+  return Math.ceil(processes + 4) * THREADS_PER_PROCESS;
+}
+
+function taskCeiling(limits: CommandLimits): string[] {
+  const [prlimit, most] = [which("prlimit", SYSTEM_PATH), mostTasks(limits)];
+  return prlimit && most ? [prlimit, `--nproc=${most}`, "--"] : [];
 }
 
 const readable = (path: string) => ["--ro-bind-try", path, path];

@@ -2,8 +2,10 @@ import { readFileSync } from "node:fs";
 import { removeTemporary } from "../../base/temporary.js";
 import { sourcePath } from "../bundle.js";
 import { MAX_MB, type Packed } from "../copy.js";
-import { type Ending, type RunningCommand, startCommand } from "../process/command.js";
-import { runtimeAt } from "./runtimes.js";
+import { type Ending, startCommand } from "../process/command.js";
+import type { PythonProcess } from "./forker.js";
+import type { WarmPythons } from "./warm.js";
+import { type Runtime, runtimeAt } from "./runtimes.js";
 import { ProgramError, type Source } from "../program.js";
 import { frame, receiveFrames } from "../protocol.js";
 import { errorOf, limitsOf, makeFolder, MAX_QUOTED, profileOf, type Session } from "./job.js";
@@ -25,11 +27,12 @@ const REDIRECT = 'exec "$@" 3<&0 4>&1 </dev/null >&2';
 /** A number counts as 8 bytes, and takes up to 25 as JSON. */
 const MAX_MESSAGE_BYTES = 4 * MAX_MB * 2 ** 20;
 
+type Role = "program" | "harness";
+
 let runner: string | undefined;
 
 /** One Python process in a sandbox of its own, with one module loaded. Trusts nothing that it sends. */
 export class Interpreter {
-  private readonly command: RunningCommand;
   private readonly ended: Promise<Ending>;
   private readonly inbox: Message[] = [];
   private wake?: () => void;
@@ -37,14 +40,25 @@ export class Interpreter {
   private failure?: ProgramError;
   private hasEnded = false;
 
-  constructor(session: Session, role: "program" | "harness", { entry, files }: Source) {
+  /** Forked from a warm Python where that can be done. */
+  static async start(
+    session: Session,
+    warm: WarmPythons | undefined,
+    role: Role,
+    source: Source,
+  ): Promise<Interpreter> {
     const runtime = runtimeAt(session.isolation, session.job.python);
     runner ??= readFileSync(sourcePath("native/runner.py"), "utf8");
-    const folder = makeFolder(files);
-    const argv = ["/bin/sh", "-c", REDIRECT, "python", runtime.executable, "-c", runner, role, entry];
-    this.command = startCommand(argv, profileOf(session, folder, runtime), session.signal);
-    this.ended = this.command.done.finally(() => {
-      removeTemporary(folder);
+    const forked = await warm?.fork(session, runtime, runner, role, source);
+    return new Interpreter(session, forked ?? startCold(session, runtime, role, source));
+  }
+
+  private constructor(
+    session: Session,
+    private readonly command: PythonProcess,
+  ) {
+    const { folder } = command;
+    this.ended = command.done.finally(() => {
       this.hasEnded = true;
       this.wake?.();
     });
@@ -102,6 +116,15 @@ export class Interpreter {
     this.failure ??= failure;
     this.command.kill();
   }
+}
+
+function startCold(session: Session, runtime: Runtime, role: Role, { entry, files }: Source): PythonProcess {
+  session.signal.throwIfAborted();
+  const folder = makeFolder(files);
+  const script = `${runner}\nserve(*sys.argv[1:])`;
+  const argv = ["/bin/sh", "-c", REDIRECT, "python", runtime.executable, "-c", script, role, entry];
+  const command = startCommand(argv, profileOf(session, folder, runtime), session.signal);
+  return { ...command, folder, done: command.done.finally(() => removeTemporary(folder)) };
 }
 
 function decode(body: Buffer): Message {

@@ -59,10 +59,14 @@ export function errorOf({ status, reason, signal }: Ending, output: string): Pro
   return new (status === "crash" && signal === "SIGKILL" ? Killed : ProgramError)(status as "crash", message);
 }
 
-/** A new private folder that holds `files`. It is removed when this process exits, at the latest. */
-export function makeFolder(files: Readonly<Record<string, string | Uint8Array>>): string {
+export function checkPaths(files: object): void {
   const wrong = Object.keys(files).find((path) => !leadsDown(path));
   if (wrong !== undefined) throw new TypeError(`"${wrong}" is not a plain relative path, such as "data/in.txt".`);
+}
+
+/** A new private folder that holds `files`. It is removed when this process exits, at the latest. */
+export function makeFolder(files: Readonly<Record<string, string | Uint8Array>>): string {
+  checkPaths(files);
   const folder = temporaryFolder("program");
   for (const [path, contents] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

@@ -2,6 +2,7 @@ import { type Packed, unpack } from "../copy.js";
 import { ProgramError } from "../program.js";
 import { Interpreter, type Message } from "./interpreter.js";
 import type { Session } from "./job.js";
+import type { WarmPythons } from "./warm.js";
 
 /**
  * A Python program for one evaluation, in a process that starts at its first call. A harness gets a sandbox of its
@@ -12,7 +13,10 @@ export class PythonProgram {
   private program?: Promise<Interpreter>;
   private harness?: Promise<{ interpreter: Interpreter; names: readonly string[] }>;
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly warm?: WarmPythons,
+  ) {}
 
   /** One call at a time. */
   async call(name: string, args: Packed): Promise<unknown> {
@@ -48,7 +52,7 @@ export class PythonProgram {
   }
 
   private async startProgram(): Promise<Interpreter> {
-    const interpreter = new Interpreter(this.session, "program", this.session.job.source);
+    const interpreter = await Interpreter.start(this.session, this.warm, "program", this.session.job.source);
     this.started.push(interpreter);
     const loaded = await interpreter.load();
     if (loaded.status !== "ok") throw errorIn(loaded);
@@ -56,7 +60,7 @@ export class PythonProgram {
   }
 
   private async startHarness(): NonNullable<PythonProgram["harness"]> {
-    const interpreter = new Interpreter(this.session, "harness", this.session.job.harness!);
+    const interpreter = await Interpreter.start(this.session, this.warm, "harness", this.session.job.harness!);
     this.started.push(interpreter);
     const { status, reason, names = [] } = await interpreter.load();
     if (status !== "ok") throw new Error(`The task's harness does not load: ${withHint(reason!)}`);

@@ -1,4 +1,4 @@
-"""Serves calls to one Python program, or to a harness, over descriptors 3 (in) and 4 (out). See python.ts."""
+"""Serves calls to one Python program, or to a harness, over descriptors 3 (in) and 4 (out). See interpreter.ts."""
 import sys
 
 del sys.path[0]  # The program's folder, where a file could stand in for one of the modules below.
@@ -11,7 +11,7 @@ import random
 import struct
 from collections.abc import Mapping
 from importlib.machinery import PathFinder
-from typing import Any, Callable, List, Optional, Tuple
+from typing import Any, BinaryIO, Callable, List, Optional, Tuple
 
 MAX_DEPTH, MAX_MB, MAX_SAFE = 200, 64, 2**53 - 1
 DTYPES = {f"{kind.title()}{bits}Array": f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32)}
@@ -20,7 +20,8 @@ DTYPES.update(Float32Array="float32", Float64Array="float64")
 
 Message = Tuple[dict, bytes, bytes]
 ROOT = os.getcwd()
-requests, replies = open(3, "rb"), open(4, "wb")
+requests: BinaryIO
+replies: BinaryIO
 
 
 class NotData(Exception):
@@ -220,7 +221,10 @@ def put_first(folders: List[str]) -> None:
 
 def load(entry: str) -> Any:
     put_first(list(dict.fromkeys([ROOT, os.path.dirname(os.path.join(ROOT, entry))])))
-    sys.meta_path.insert(0, SeedNumpy())
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(0)
+    else:
+        sys.meta_path.insert(0, SeedNumpy())
     sys.argv = [entry]
     random.seed(0)
     name = os.path.splitext(entry)[0].replace("/", ".")
@@ -264,6 +268,8 @@ def answer(module: Any, is_harness: bool, header: dict, text: bytes, data: bytes
 
 
 def serve(role: str, entry: str) -> None:
+    global requests, replies
+    requests, replies = open(3, "rb"), open(4, "wb")
     for descriptor in (3, 4):
         os.set_inheritable(descriptor, False)
     send({"status": "ok"})
@@ -282,6 +288,3 @@ def serve(role: str, entry: str) -> None:
         except BaseException as error:
             reply = (failure(error, False),)
         send(*reply)
-
-
-serve(*sys.argv[1:])

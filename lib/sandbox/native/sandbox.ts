@@ -9,6 +9,7 @@ import { onAbort, type SandboxOptions } from "../typescript/sandbox.js";
 import { Builds, CommandProgram } from "./commands.js";
 import { type ForeignJob, Killed, type Session } from "./job.js";
 import { PythonProgram } from "./python.js";
+import { WarmPythons } from "./warm.js";
 
 type Use<T> = (program: Program, signal: AbortSignal) => Promise<T>;
 
@@ -17,9 +18,12 @@ export class ForeignSandbox {
   private readonly turn: LimitFunction;
   private readonly builds = new Builds();
   private readonly jobs = new Map<AbortController, Promise<unknown>>();
+  private readonly warm?: WarmPythons;
   private closed = false;
 
-  constructor(private readonly options: SandboxOptions = {}) {
+  /** With `cold`, each Python starts anew, as it does where none can be forked. */
+  constructor(private readonly options: SandboxOptions & { readonly cold?: boolean } = {}) {
+    this.warm = options.cold ? undefined : new WarmPythons();
     this.turn = pLimit(options.workers ?? availableParallelism());
   }
 
@@ -48,6 +52,7 @@ export class ForeignSandbox {
     for (const stopper of this.jobs.keys()) stopper.abort(new Error("The sandbox was closed."));
     await Promise.all(this.jobs.values());
     this.builds.trim(0);
+    await this.warm?.close();
   }
 
   private async attempt<T>(job: ForeignJob, isolation: OsIsolation, use: Use<T>, stop: AbortSignal): Promise<T> {
@@ -61,7 +66,7 @@ export class ForeignSandbox {
       throw signal.reason;
     };
     const session: Session = { job, isolation, signal, fail };
-    const python = job.language === "python" ? new PythonProgram(session) : undefined;
+    const python = job.language === "python" ? new PythonProgram(session, this.warm) : undefined;
     const commands = job.commands && new CommandProgram(session, job.commands, this.builds);
 
     let last: Promise<unknown> = Promise.resolve();

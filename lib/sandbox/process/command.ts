@@ -57,16 +57,12 @@ export function startCommand(argv: readonly string[], profile: Profile, signal?:
   }
   const writable = profile.mounts.filter(({ write }) => write).map(({ path }) => path);
   const disks = disksOf(launch.temporary ? [...writable, launch.temporary] : writable);
-  if (!watcher) (watcher = new Worker(`${link("watcher")}.serve()`, { eval: true, execArgv: [] })).unref();
+  startWatcher();
   const started = performance.now();
   const local = launch.isRemote ? { ...limits, memoryMB: Infinity, processes: Infinity, fileMB: Infinity } : limits;
   const child = spawnLaunch(launch, local, profile.pipes ?? 0, guarded.orphaned);
-  const cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(CELL).length));
   const { pid } = child;
-  if (pid)
-    watcher.postMessage({ pid, limits: local, ownProcesses: launch.ownProcesses, disks, cells } satisfies Watched);
-
-  if (pid) reportIdleTime(child, cells);
+  const cells = watchTree(pid, local, { ownProcesses: launch.ownProcesses, disks });
 
   const kill = () => {
     if (pid && !cells[CELL.ended]) killTree(pid, measureTree(pid, 4096).pids);
@@ -129,14 +125,39 @@ export async function readAll(stream: Readable): Promise<Buffer> {
   return Buffer.concat(await stream.toArray());
 }
 
-/** Without these reports no sleep counts towards `activeSeconds`, which a caller may read though it has set no limit. */
-function reportIdleTime(child: ChildProcess, cells: Int32Array): void {
-  const start = performance.eventLoopUtilization();
-  const timer = setInterval(() => (cells[CELL.idle] = performance.eventLoopUtilization(start).idle), POLL_MS).unref();
-  child.on("exit", () => clearInterval(timer));
+function startWatcher(): Worker {
+  if (!watcher) (watcher = new Worker(`${link("watcher")}.serve()`, { eval: true, execArgv: [] })).unref();
+  return watcher;
 }
 
-function spawnLaunch(launch: Launch, limits: CommandLimits, pipes: number, orphaned?: readonly string[]): ChildProcess {
+/** Holds a process and its descendants to their limits, until the cell `ended` is set. Returns the watcher's cells. */
+export function watchTree(
+  pid: number | undefined,
+  limits: CommandLimits,
+  rest: Pick<Watched, "ownProcesses" | "disks">,
+): Int32Array {
+  const cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(CELL).length));
+  if (!pid) return cells;
+  startWatcher().postMessage({ pid, limits, ...rest, cells } satisfies Watched);
+  reportIdleTime(cells);
+  return cells;
+}
+
+/** Without these reports no sleep counts towards `activeSeconds`, which a caller may read though it has set no limit. */
+function reportIdleTime(cells: Int32Array): void {
+  const start = performance.eventLoopUtilization();
+  const timer = setInterval(() => {
+    if (cells[CELL.ended]) clearInterval(timer);
+    else cells[CELL.idle] = performance.eventLoopUtilization(start).idle;
+  }, POLL_MS).unref();
+}
+
+export function spawnLaunch(
+  launch: Launch,
+  limits: CommandLimits,
+  pipes: number,
+  orphaned?: readonly string[],
+): ChildProcess {
   const child = spawnGuarded(launch.argv, {
     env: launch.env,
     cwd: launch.cwd,
