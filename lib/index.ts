@@ -76,6 +76,7 @@ export type { Selection } from "./evolution/population/selection.js";
 export type { Proposer } from "./evolution/proposers/proposer.js";
 export type { EvolveOptions } from "./evolution/options.js";
 export type { Simplification } from "./evolution/steering/simplify/simplify.js";
+export type { Tuning } from "./evolution/steering/tune.js";
 export type { Evaluation, Task, TaskDefinition } from "./evolution/task/task.js";
 export type { Entity, Fact, NewFact } from "./memory/graph/facts.js";
 export type { Memory, MemoryOptions } from "./memory/memory.js";

@@ -39,7 +39,7 @@ const BASELINES = {
 const ACCOUNT = "_budget";
 
 /** Events by which a person changes the course of a run. */
-const STEERING = ["edit", "inject", "simplify", "pin", "ban", "hints", "recalled"];
+const STEERING = ["edit", "inject", "simplify", "tune", "pin", "ban", "hints", "recalled"];
 
 const schema = z.looseObject({
   dir: z.string().min(1),

@@ -109,7 +109,7 @@ async function judgeRun(
   if (recorded.name !== task.name || recorded.entry !== task.entry) {
     return { status: "foreign", remark: `a run of another task: ${mismatch}` };
   }
-  const examiner = new Examiner(task, executor, signal);
+  const examiner = new Examiner(task, executor, signal, history);
   const { replay, claims, winner } = await inquire(history, examiner, { ...checks, finalTest: false });
   const files = storedProgram(history, winner?.hash);
   const score = async (purpose: Purpose): Promise<number | null> => (files ? examiner.estimate(files, purpose) : null);

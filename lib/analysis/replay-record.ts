@@ -7,6 +7,7 @@ import type { RunEvent } from "../evolution/history/events.js";
 import type { Entry, History } from "../evolution/history/history.js";
 import { applyReply } from "../evolution/proposers/prompting/edits.js";
 import { applyRewrite } from "../evolution/proposers/prompting/rewrite.js";
+import { TUNED, withoutNumbers } from "../evolution/proposers/tuning/options.js";
 import { hashFiles, toFiles } from "../evolution/program/source.js";
 
 /** A place where a replay and the record disagree. */
@@ -97,6 +98,7 @@ function mayBring({ kind, generation }: RunEvent, { origin, parents, ...claim }:
   if (claim.generation !== generation) return false;
   if (kind === "inject") return origin === "human" && parents.length === 0;
   if (kind === "edit") return (origin === "human" || origin === "agent") && parents.length === 1;
+  if (kind === "tune") return origin === "tuner" && parents.length === 1;
   if (kind === "simplify") return origin === "simplifier" && parents.length === 1;
   return kind === "generation" && origin !== "human" && (origin !== "initial" || generation === 0);
 }
@@ -132,7 +134,8 @@ function checkReply(history: History, claim: Claim, parent: Files, files: Files)
     const crashed = derived[i];
     return typeof crashed === "string" ? crashed : derive(crashed, history.task, reply?.message?.text);
   });
-  const isSame = (each: Files | string): boolean => typeof each !== "string" && hashFiles(each) === hashFiles(files);
+  const essence = (each: Files): string => hashFiles(claim.operator.endsWith(TUNED) ? withoutNumbers(each) : each);
+  const isSame = (each: Files | string): boolean => typeof each !== "string" && essence(each) === essence(files);
   if ([...derived, ...repaired].some(isSame)) return [];
   const used = derived[exchanges.findIndex(({ rejection }) => rejection === null)] ?? "no reply is recorded";
   if (typeof used === "string") return [finding(claim, "reply", "a program from a reply", used)];

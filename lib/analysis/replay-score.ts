@@ -1,7 +1,9 @@
 import type { Files } from "../sandbox/program.js";
 import type { Outcome, Purpose } from "../evolution/program/candidate.js";
+import { drawAt, fromRecord } from "../evolution/evaluation/ask.js";
 import { scoreInStages } from "../evolution/evaluation/cascade.js";
 import type { Executor } from "../evolution/evaluation/executor.js";
+import type { History } from "../evolution/history/history.js";
 import type { Result } from "../evolution/history/results.js";
 import {
   agreementOf,
@@ -42,6 +44,7 @@ export class Examiner {
     readonly task: Task,
     private readonly executor: Executor,
     readonly signal: AbortSignal,
+    private readonly history: History,
   ) {}
 
   /** Evaluation number `index` of a program, from 0. */
@@ -50,7 +53,8 @@ export class Examiner {
     const key = `${hash} ${purpose} ${index}`;
     this.programs.add(hash);
     if (!this.#outcomes.has(key)) {
-      const result = measure(this.executor, this.task, files, purpose, this.signal);
+      const services = { consult: fromRecord(this.history.consultations), draw: drawAt(index) };
+      const result = measure(this.executor, this.task, files, purpose, this.signal, services);
       const withoutText = ({ artifact, ...whole }: Result): Result => ({
         ...whole,
         reason: null,

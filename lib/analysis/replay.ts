@@ -61,7 +61,7 @@ export interface Inquiry {
   readonly winner?: Claim;
 }
 
-const ACTIONS = ["edit", "inject", "simplify", "pin", "unpin", "ban", "unban", "hints", "recalled", "look"];
+const ACTIONS = ["edit", "inject", "simplify", "tune", "pin", "unpin", "ban", "unban", "hints", "recalled", "look"];
 
 const schema = z.strictObject({
   task: z.custom<Task>((task) => typeof (task as Task)?.try === "function", "expected a task").optional(),
@@ -98,7 +98,7 @@ export async function replayRun(
       const task = checks.task ?? restore(recorded);
       const mismatch = taskMismatch(recorded, task);
       if (mismatch) throw new Error(`The run in ${dir} was scored with another task: ${mismatch}.`);
-      return (await inquire(history, new Examiner(task, executor, signal), checks)).replay;
+      return (await inquire(history, new Examiner(task, executor, signal, history), checks)).replay;
     }),
   );
 }

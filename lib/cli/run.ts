@@ -23,7 +23,17 @@ interface Flags
     RepositoryFlags,
     Pick<
       EvolveOptions,
-      "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection" | "isolation" | "redis"
+      | "dir"
+      | "seed"
+      | "batch"
+      | "workers"
+      | "islands"
+      | "lag"
+      | "concurrency"
+      | "selection"
+      | "isolation"
+      | "redis"
+      | "tune"
     > {
   readonly generations: number;
   readonly budget?: BudgetLimits;
@@ -52,7 +62,10 @@ export function addRun(program: Command): void {
     .option("--workers <n>", "sandbox processes (default: one per core, up to 8)", wholeNumber(1))
     .option("--islands <n>", "separate populations (default 4)", wholeNumber(1))
     .option("--lag <n>", "more than 1 lets generations overlap (default 1)", wholeNumber(1))
-    .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL, or else the built-in mutator)")
+    .option(
+      "--model <name>",
+      "such as openai:<id> or command:<command line> (default: EVOSAGE_MODEL, or else the built-in mutator)",
+    )
     .addOption(baseUrlOption())
     .addOption(apiKeyEnvOption())
     .option(
@@ -62,6 +75,11 @@ export function addRun(program: Command): void {
     )
     .addOption(priceOption())
     .option("--concurrency <n>", "model calls in flight (default 8)", wholeNumber(1))
+    .option(
+      "--tune <n>",
+      "evaluations spent on the constants of each of a model's children (default 0)",
+      wholeNumber(0),
+    )
     .option("--selection <name>", "how parents are chosen (default power-law)")
     .addOption(new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS))
     .option("--redis <url>", "evaluate on the workers of this server, such as redis://host:6379")
@@ -111,10 +129,10 @@ function given<T extends object>(values: T): Partial<T> {
 }
 
 async function open(task: Task, flags: Flags): Promise<Run> {
-  const { dir, seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis } = flags;
+  const { dir, seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis, tune } = flags;
   const options = {
     ...(flags.configModels ? configModelsOf(task, flags) : { model: modelOf(flags) }),
-    ...given({ seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis }),
+    ...given({ seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis, tune }),
   };
   if (flags.checkpoint === undefined) return evolve(task, { ...options, dir });
   const imported = await importCheckpoint(flags.checkpoint, { dir: join(dir, "imported") });

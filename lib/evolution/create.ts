@@ -6,25 +6,28 @@ import { recordOf } from "./evaluation/identity.js";
 import { measure } from "./evaluation/scorer.js";
 import type { Settings } from "./history/settings.js";
 import { hashFiles } from "./program/source.js";
-import type { Setup } from "./open.js";
+import { openFirstAccount } from "./generation/account.js";
+import { beforeOpening, type Setup } from "./open.js";
 
 /** Fills an empty history in one transaction. */
 export type Initializer = (history: History) => void;
 
-/** Scores the initial programs. Nothing is written unless one works, so a mended task can use the same folder. */
-export async function prepareRun(
-  { task, executor }: Setup,
-  settings: Settings,
-  signal: AbortSignal,
-): Promise<Initializer> {
+/** Scores the initial programs. No run begins unless one works, so a mended task can use the same folder. */
+export async function prepareRun(setup: Setup, settings: Settings, signal: AbortSignal): Promise<Initializer> {
+  const { task, executor } = setup;
+  const run = randomUUID();
   const programs = [...new Map(task.initial.map((files) => [hashFiles(files), files]))];
-  const results = await Promise.all(programs.map(([, files]) => measure(executor, task, files, "train", signal)));
+  const results = await beforeOpening(
+    setup,
+    (history, limits) => openFirstAccount(history, run, limits),
+    () => Promise.all(programs.map(([, files]) => measure(executor, task, files, "train", signal))),
+  );
   if (results.every(({ score }) => score === null)) {
     throw new Error(`The initial program of ${task.name} failed (${results[0].status}): ${results[0].reason}`);
   }
   return (history) => {
     history.pending.clear();
-    history.append(0, { kind: "created", run: randomUUID() });
+    history.append(0, { kind: "created", run });
     history.append(0, { kind: "task", task: recordOf(task) });
     history.append(0, { kind: "settings", settings });
     const drafts = programs.map(([hash, files], i): Draft => {

@@ -46,6 +46,7 @@ const schema = z.strictObject({
   entry: z.string().optional(),
   addsFiles: z.boolean().optional(),
   tree: z.custom<TaskDefinition["tree"]>().optional(),
+  project: z.custom<TaskDefinition["project"]>().optional(),
   carry: z.string().optional(),
   language: z.string().min(1).optional(),
   python: z.string().min(1).optional(),

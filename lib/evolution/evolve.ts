@@ -4,6 +4,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { whyReadOnly } from "../store/read-only.js";
 import { acquireLock } from "../store/lock.js";
 import { Activity } from "./generation/activity.js";
+import { Consultant } from "./evaluation/ask.js";
 import { type Executor, localExecutor } from "./evaluation/executor.js";
 import { checkFork, prepareFork } from "./fork.js";
 import { type Initializer, prepareRun } from "./create.js";
@@ -92,8 +93,12 @@ async function enter(
   if (typeof task?.try !== "function") throw new Error("Expected a task, such as tasks.cfr() or one from defineTask.");
   const { dir, workers, isolation, redis } = options;
   const ensemble = ensembleOf(options);
-  const executor = redis === undefined ? localExecutor({ workers, isolation }) : await remote!(redis, task, isolation);
-  const setup = { task, options, ensemble, executor };
+  const consultant = new Consultant(options.concurrency);
+  const executor =
+    redis === undefined
+      ? localExecutor({ workers, isolation }, consultant.consult)
+      : await remote!(redis, task, isolation);
+  const setup = { task, options, ensemble, executor, consultant };
   const undo: (() => unknown)[] = [() => setup.executor.close()];
   try {
     const attempt = async (signal: AbortSignal): Promise<Run> => {

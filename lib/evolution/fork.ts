@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
-import { shareAccount } from "./generation/account.js";
+import { openAccount, shareAccount } from "./generation/account.js";
 import { gainOf } from "./history/entries.js";
 import type { Initializer } from "./create.js";
 import { marked, type RunEvent } from "./history/events.js";
@@ -9,7 +9,7 @@ import type { Result } from "./history/results.js";
 import { identityDigest, recordOf } from "./evaluation/identity.js";
 import { judge } from "./program/noise.js";
 import { measure } from "./evaluation/scorer.js";
-import type { Setup } from "./open.js";
+import { beforeOpening, type Setup } from "./open.js";
 
 /** How many programs a re-scoring keeps in the queue of a cluster. */
 const REMOTE_IN_FLIGHT = 1000;
@@ -57,6 +57,7 @@ export async function prepareFork(
       after = upto;
     }
     history.copyRows(source, "exchanges", "generation <= ?", moment.generation);
+    history.copyRows(source, "consultations");
     const copied = "exchange IN (SELECT seq FROM exchanges WHERE generation <= ?)";
     history.copyRows(source, "rejections", copied, moment.generation);
 
@@ -87,7 +88,14 @@ async function scoreAgain(
     throw new Error(`The run's task carries ${source.task.carry ?? "no file"}, but this one ${task.carry ?? "none"}.`);
   }
   const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
-  const results = await scoreAll(source, programs, setup, signal);
+  const results = await beforeOpening(
+    setup,
+    (history, limits) => {
+      history.copyRows(source, "consultations");
+      return openAccount(source, [], limits);
+    },
+    () => scoreAll(source, programs, setup, signal),
+  );
   const banned = marked(events, "ban");
   if (!programs.some(({ id }, i) => results[i].score !== null && !banned.has(id))) {
     throw new Error(

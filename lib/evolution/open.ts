@@ -1,21 +1,44 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { manifest } from "../base/package.js";
+import { Budget, type BudgetLimits } from "../models/budget/budget.js";
 import { recordOf } from "./evaluation/identity.js";
 import { Scorer } from "./evaluation/scorer.js";
-import { openAccount } from "./generation/account.js";
+import { type Account, openAccount } from "./generation/account.js";
 import type { RunContext } from "./generation/context.js";
 import { Engine } from "./generation/engine.js";
 import { OTHERS_AT_OPENING, probe, recheck } from "./generation/recheck.js";
 import type { Environment, Happening } from "./history/events.js";
-import type { History } from "./history/history.js";
+import { History } from "./history/history.js";
 import type { Settings } from "./history/settings.js";
 import type { Options } from "./options.js";
 import { findSelection } from "./population/selection.js";
 import { hashFiles } from "./program/source.js";
 
 /** The part of a run's context that is there before its history. */
-export type Setup = Pick<RunContext, "task" | "ensemble" | "executor"> & { readonly options: Options };
+export type Setup = Pick<RunContext, "task" | "ensemble" | "executor" | "consultant"> & { readonly options: Options };
+
+/** Scores programs for a history that holds no run yet. Its file is made, and `account` opened, only if a model is asked. */
+export async function beforeOpening<T>(
+  { consultant, options }: Setup,
+  account: (history: History, limits?: BudgetLimits) => Pick<Account, "budget" | "close">,
+  work: () => Promise<T>,
+): Promise<T> {
+  const given = options.budget;
+  let history: History | undefined;
+  let opened: Pick<Account, "budget" | "close"> | undefined;
+  consultant.patron = () => {
+    history ??= History.create(options.dir);
+    const budget = given instanceof Budget ? given : (opened ??= account(history, given)).budget;
+    return { budget, record: history.consultations };
+  };
+  try {
+    return await work();
+  } finally {
+    opened?.close();
+    history?.close();
+  }
+}
 
 /** How a history came to be opened. */
 export type Opening = "new" | "fork" | "existing";
@@ -33,6 +56,7 @@ export async function openContext(
   const { task, options, executor, ensemble } = setup;
   const selection = findSelection(settings.selection, options.selection ?? task.search?.selection);
   const account = openAccount(history, ensemble.models, options.budget);
+  setup.consultant.patron = () => ({ budget: account.budget, record: history.consultations });
   try {
     const scorer = new Scorer(history, executor, task);
     const context: RunContext = {

@@ -82,6 +82,7 @@ const schema = z.strictObject({
     .optional(),
   judge: z.strictObject({ model: z.custom<ModelOption>(), metrics: z.record(z.string(), z.string()) }).optional(),
   model: z.custom<ModelOption | Proposer>().optional(),
+  tune: z.int().min(0).max(1e6).optional(),
   concurrency: count(1000),
   workers: count(256),
   redis: z.string().optional(),

@@ -7,6 +7,7 @@ import type { Candidate } from "./program/candidate.js";
 import { withoutCarried } from "./program/carry.js";
 import { patchOf } from "./program/patch.js";
 import type { RunEvent } from "./history/events.js";
+import type { Consultation } from "./history/consultations.js";
 import type { Exchange } from "./history/exchanges.js";
 import type { History } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
@@ -241,6 +242,11 @@ export class RunRecord {
       list.map((exchange) => printsAs(exchange, describeExchange)),
       "exchange",
     );
+  }
+
+  /** What the task's evaluator has asked a model, with the replies. */
+  consultations(): Consultation[] {
+    return this.history.consultations.list();
   }
 
   /** An Arquero table with a row per candidate and a column per metric. A metric's name gets `metric.` if it is taken. */

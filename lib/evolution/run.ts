@@ -19,6 +19,8 @@ import { generationOf, RunRecord } from "./reader.js";
 import { measureBest } from "./generation/recheck.js";
 import type { AsOf } from "./history/records.js";
 import { type Simplification, simplify, type SimplifyOptions } from "./steering/simplify/simplify.js";
+import { tune, type Tuning } from "./steering/tune.js";
+import type { TuneOptions } from "./proposers/tuning/options.js";
 import type { Code } from "./program/source.js";
 import type { Task } from "./task/task.js";
 import { completeProgram } from "./define-task.js";
@@ -221,6 +223,16 @@ export class Run extends RunReader {
       await measureBest(context, signal);
       return simpler;
     });
+    this.#notify();
+    return result;
+  }
+
+  /** Searches for better values of a program's constants, with CMA-ES. The best becomes a child of the program. */
+  async tune(id: string, options: TuneOptions = {}): Promise<Tuning> {
+    const { context } = this;
+    const result = await this.#actions.run((signal) =>
+      tune(context, id, options, (change) => this.#inTurn(change), signal),
+    );
     this.#notify();
     return result;
   }

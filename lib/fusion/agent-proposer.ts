@@ -6,13 +6,13 @@ import type { AgentResult } from "../agent/agent.js";
 import { createAgent } from "../agent/create.js";
 import { type AgentOptions, checkOptions } from "../agent/options.js";
 import { withScratch } from "../agent/skills/execute.js";
-import { clip, paragraphs } from "../base/text.js";
+import { clip } from "../base/text.js";
 import { defineTool, type Tool } from "../agent/tools/tool.js";
 import { Confined } from "../agent/toolkits/confined.js";
 import { parseOptions } from "../base/options.js";
 import { decodeText } from "../base/text-file.js";
 import { checkEdit } from "../evolution/program/blocks.js";
-import { describe } from "../evolution/proposers/prompting/listing.js";
+import { essenceOf, folderPrompt } from "../evolution/proposers/prompting/folder.js";
 import type { Proposal, ProposalRequest, Proposer } from "../evolution/proposers/proposer.js";
 import { digest, hashFiles, toFiles } from "../evolution/program/source.js";
 import { BudgetExhausted } from "../models/budget/budget.js";
@@ -77,8 +77,15 @@ async function proposeIn(folder: string, request: ProposalRequest, settings: Set
     return files;
   };
 
-  const task = taskFor(request, maxEvaluations);
-  const line = throughRun(model, request, digest([task, parent.files, options.instruction, options.agents]));
+  const task = folderPrompt(
+    { ...request, addsFiles: false, project: undefined },
+    `You may call evaluate ${maxEvaluations} times.`,
+  );
+  const line = throughRun(
+    model,
+    request,
+    digest([essenceOf(task, request), parent.files, options.instruction, options.agents]),
+  );
   const agent = await createAgent({
     backupMB: 0,
     ...options,
@@ -145,25 +152,4 @@ function scratchEvaluator({ evaluate }: ProposalRequest, readProgram: () => File
       return { ...(await evaluate(files)), evaluationsLeft };
     },
   });
-}
-
-function taskFor({ goal, entry, parent, inspirations, guidance }: ProposalRequest, evaluations: number): string {
-  const { hints, lessons, recalled = [], advice } = guidance;
-  const section = (title: string, lines: readonly string[]): string | false =>
-    lines.length > 0 && `# ${title}\n\n${lines.join("\n\n")}`;
-  const others = inspirations.filter(({ id }) => id !== parent.id);
-  return paragraphs(
-    `Improve the program in the workspace, whose entry file is ${entry}. What its files hold when you end is your ` +
-      "proposal, and no new file is part of it. Where there are EVOLVE-BLOCK markers, change only what lies between " +
-      `them. You may call evaluate ${evaluations} times. End with a sentence on what you changed. ${advice}`.trim(),
-    section("Goal", [goal.trim()]),
-    section("Lessons from earlier runs", recalled),
-    section("Lessons from this search so far", lessons ? [lessons] : []),
-    section(
-      "Earlier programs, for ideas",
-      others.map((other) => clip(describe({ ...other, feedback: null }, null), 10_000)),
-    ),
-    section("Current program", [clip(describe(parent, null), 20_000)]),
-    section("Hints from the researcher", hints),
-  );
 }

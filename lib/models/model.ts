@@ -90,6 +90,8 @@ export interface Model {
   readonly unmetered?: boolean;
   /** @internal Its price is that of a recording, and nobody pays it. */
   readonly replayed?: boolean;
+  /** @internal A command with a bill of its own, which only `calls` and `seconds` can limit. */
+  readonly billsItself?: boolean;
   /** @internal Its address. */
   readonly server?: string;
   /** @internal What decides its replies, besides its name, its address and `maxTokens`. */

@@ -10,6 +10,9 @@ export type ModelOption = string | Model | ModelSettings;
 
 /** The model that an option names. Nothing is loaded or sent until its first call. */
 export function resolveModel(option: ModelOption): Model {
+  if (typeof option === "string" && /^command:/i.test(option)) {
+    throw new Error("A command can only propose, as a run's model or a member of its ensemble.");
+  }
   if (typeof option === "string") return resolveModel({ name: option });
   if (option === null || typeof option !== "object" || Array.isArray(option)) {
     throw new Error('model must be a name such as "openai:<id>", settings such as { name, baseURL }, or a Model.');
@@ -45,6 +48,7 @@ export function wrapModel(model: Model, complete: Model["complete"]): Model {
     maxTokens: model.maxTokens,
     unmetered: model.unmetered,
     replayed: model.replayed,
+    billsItself: model.billsItself,
     server: model.server,
     settings: model.settings,
     secret: model.secret,

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { BudgetExhausted } from "../../models/budget/budget.js";
+import { Budget, BudgetExhausted } from "../../models/budget/budget.js";
 import { ModelError } from "../../models/model.js";
 import { type Files, type Isolation, type Program, ProgramError } from "../../sandbox/program.js";
 import { ForeignSandbox } from "../../sandbox/native/sandbox.js";
@@ -10,6 +10,7 @@ import { redact } from "../../base/secrets.js";
 import { isText } from "../program/languages.js";
 import type { Reading } from "../program/noise.js";
 import { type Evaluation, type Evaluator, type Task, TaskFault } from "../task/task.js";
+import { askOf, type Consult, Consultant, type Draw } from "./ask.js";
 
 /** Where programs are evaluated. None of these is stored, or changes a history. */
 export interface MachineOptions {
@@ -25,6 +26,9 @@ export interface MachineOptions {
 export interface Services {
   /** Called when the evaluation has a worker, so that waiting for one is not timed. */
   onStart?(): void;
+  /** Answers the evaluator's `ask`. */
+  readonly consult?: Consult;
+  readonly draw?: Draw;
 }
 
 /** Scores programs. A program's failure is an outcome; a rejection means that the work was stopped or lost. */
@@ -45,7 +49,7 @@ const MAX_TEXT = 20_000;
 const MAX_ARTIFACT = 500_000;
 
 /** Scores programs on this machine: the program in the sandbox, the evaluator on this thread. */
-export function localExecutor(options: Omit<MachineOptions, "redis"> = {}): Executor {
+export function localExecutor(options: Omit<MachineOptions, "redis"> = {}, consult?: Consult): Executor {
   const sandbox = new Sandbox(options);
   const foreign = new ForeignSandbox(options);
   // Nothing runs a text, so it needs no walls.
@@ -66,7 +70,8 @@ export function localExecutor(options: Omit<MachineOptions, "redis"> = {}): Exec
       for (let repeat = 0; repeat < (purpose.startsWith("stage") ? 1 : (task.repeats ?? 1)); repeat++) {
         const use: Use = async (program, own = signal) => {
           if (repeat === 0) services.onStart?.();
-          return evaluator.call(task, program, { repeat, signal: own, isolation });
+          const ask = askOf(services.consult ?? consult, repeat, own, services.draw);
+          return evaluator.call(task, program, { repeat, signal: own, isolation, ask });
         };
         const outcome = masked(await evaluateOnce(run, use, signal), task);
         if (outcome.score === null) return outcome;
@@ -133,10 +138,14 @@ function meanOf(outcomes: readonly Verdict[]): Verdict {
 }
 
 const shared = new Map<Isolation | undefined, Executor>();
+/** Outside a run, an evaluator's calls share the default limit for as long as the process lives. */
+const consultant = new Consultant(8);
+let budget: Budget | undefined;
+consultant.patron = () => ({ budget: (budget ??= new Budget()) });
 
 /** Scores one program outside any run. */
 export function tryProgram(task: Task, files: Files, purpose: Purpose, isolation?: Isolation): Promise<Verdict> {
-  const executor = shared.get(isolation) ?? localExecutor({ isolation });
+  const executor = shared.get(isolation) ?? localExecutor({ isolation }, consultant.consult);
   shared.set(isolation, executor);
   return interruptible((signal) => executor.evaluate(task, files, purpose, signal));
 }

@@ -1,7 +1,7 @@
 import type { Files } from "../../sandbox/program.js";
 import { unflushed } from "../../store/database.js";
 import type { Outcome, Purpose } from "../program/candidate.js";
-import type { Executor } from "./executor.js";
+import type { Executor, Services } from "./executor.js";
 import type { History } from "../history/history.js";
 import type { Scored } from "../history/pending.js";
 import type { Result } from "../history/results.js";
@@ -16,10 +16,11 @@ export async function measure(
   files: Files,
   purpose: Purpose,
   signal: AbortSignal,
+  services?: Services,
 ): Promise<Result> {
   let started = performance.now();
   const onStart = (): void => void (started = performance.now());
-  const outcome = await executor.evaluate(task, files, purpose, signal, { onStart });
+  const outcome = await executor.evaluate(task, files, purpose, signal, { ...services, onStart });
   return { ...outcome, seconds: (performance.now() - started) / 1000 };
 }
 

@@ -60,6 +60,22 @@ export function openAccount(history: History, models: readonly Priced[], given?:
   }
 }
 
+/** The account of a run whose first programs are still being scored. It goes on as that run's own. */
+export function openFirstAccount(
+  history: History,
+  run: string,
+  given?: BudgetLimits,
+): Pick<Account, "budget" | "close"> {
+  const [ledger, copy] = [Ledger.open(run, ledgerFile), new HistoryLedger(history)];
+  const statement = copy.read();
+  const close = ledger.keep(copy);
+  // An earlier attempt may have paid before it failed.
+  ledger.catchUp([statement]);
+  const budget = new Budget(ledger);
+  budget.admit([], given);
+  return { budget, close };
+}
+
 /** The account that `source` draws on, as seen from `history`. */
 function homeOf(source: History, history: History): AccountHome {
   const home = source.last("budget")?.home;

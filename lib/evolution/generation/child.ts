@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { Random } from "../../base/random.js";
 import { BudgetExhausted } from "../../models/budget/budget.js";
 import type { Files } from "../../sandbox/program.js";
 import { scoreInStages } from "../evaluation/cascade.js";
@@ -11,6 +12,7 @@ import { hashFiles, MAX_PROGRAM_SIZE, sizeOf } from "../program/source.js";
 import { Conversation, isPassing } from "../proposers/conversation.js";
 import { judgeRequest, readRatings } from "../proposers/prompting/judge.js";
 import type { Proposal, Proposer } from "../proposers/proposer.js";
+import { TUNED, Untunable } from "../proposers/tuning/options.js";
 import type { RunContext } from "./context.js";
 import type { Plan } from "./plan.js";
 import { type Assignment, assignmentOf, type Supplies } from "./request.js";
@@ -86,6 +88,31 @@ export class Child {
       if (error instanceof BudgetExhausted || isPassing(error)) return tried;
       throw error;
     }
+  }
+
+  /** Gives a model's working child the best constants that the option `tune` can pay for. */
+  async tune(tried: Tried): Promise<Tried> {
+    const { context, plan, signal } = this;
+    const { proposal, files, outcome } = tried;
+    const evaluations = context.options.tune;
+    if (!evaluations || !this.#proposer.model || !files || outcome.score === null) return tried;
+    const { searchConstants } = await import("../proposers/tuning/search.js");
+    const score = async (each: Files): Promise<number | null> =>
+      (await context.scorer.score(each, "train", signal)).score;
+    const random = new Random(plan.seed, plan.generation, this.slot, "tune");
+    // A child is not lost to a range that its model wrote badly, nor to a budget that ends while it is being tuned.
+    const found = await searchConstants(files, outcome.score, { evaluations, random, score }).catch((error) => {
+      if (error instanceof BudgetExhausted || error instanceof Untunable) return undefined;
+      throw error;
+    });
+    if (!found || found.score <= outcome.score) return tried;
+    const tuned = await context.scorer.score(found.files, "train", signal);
+    const note = [proposal.note, `(Tuned from ${outcome.score.toPrecision(6)}.)`].filter(Boolean).join(" ");
+    return {
+      proposal: { ...proposal, note, operator: `${proposal.operator ?? "change"}${TUNED}` },
+      files: found.files,
+      outcome: { ...tuned, metrics: { ...outcome.metrics, ...tuned.metrics } },
+    };
   }
 
   /** The program to evaluate, or why it is turned away. */

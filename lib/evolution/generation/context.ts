@@ -1,5 +1,6 @@
 import type { LimitFunction } from "p-limit";
 import type { Budget } from "../../models/budget/budget.js";
+import type { Consultant } from "../evaluation/ask.js";
 import type { Executor, MachineOptions } from "../evaluation/executor.js";
 import type { Scorer } from "../evaluation/scorer.js";
 import type { History } from "../history/history.js";
@@ -16,6 +17,7 @@ export interface RunContext {
     MachineOptions & { readonly workers: number; readonly patience: number };
   readonly ensemble: Ensemble;
   readonly executor: Executor;
+  readonly consultant: Consultant;
   readonly history: History;
   readonly scorer: Scorer;
   readonly engine: Engine;

@@ -20,7 +20,7 @@ export async function makeGeneration(context: RunContext, last: number, signal: 
     fillSlots(context, plan, planSignal, async (child) => {
       const proposal = await child.propose();
       const tried = await child.checkAndEvaluate(proposal);
-      return child.draft(await child.repair(tried));
+      return child.draft(await child.tune(await child.repair(tried)));
     }),
   );
   if (drafts.length === 0) throw exhausted;

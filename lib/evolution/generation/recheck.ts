@@ -4,6 +4,7 @@ import type { Files } from "../../sandbox/program.js";
 import type { Purpose } from "../program/candidate.js";
 import type { History } from "../history/history.js";
 import type { Result } from "../history/results.js";
+import { drawAt } from "../evaluation/ask.js";
 import { refuse } from "../evaluation/identity.js";
 import { judge, meanOf, MEASUREMENTS, noiseOf, type Reading, sameScore, scoresOf, varies } from "../program/noise.js";
 import { Random } from "../../base/random.js";
@@ -110,8 +111,9 @@ export async function measureAfresh(
   const [{ measurements }, hash] = [history, hashFiles(files)];
   await unlessUnfunded(async () => {
     while (measurements.of(hash).length < MEASUREMENTS) {
-      const anew = task.afresh ? { ...task, evaluate: task.afresh(measurements.of(hash).length + 1) } : task;
-      measurements.add(hash, await measure(executor, anew, files, "train", signal));
+      const index = measurements.of(hash).length + 1;
+      const anew = task.afresh ? { ...task, evaluate: task.afresh(index) } : task;
+      measurements.add(hash, await measure(executor, anew, files, "train", signal, { draw: { index, isNew: true } }));
     }
   });
 }
@@ -154,8 +156,9 @@ function evaluate(
   { history, executor, task }: RunContext,
   { id, purpose }: Check,
   signal: AbortSignal,
+  look = 0,
 ): Promise<Result> {
-  return measure(executor, task, history.candidate(id).files, purpose, signal);
+  return measure(executor, task, history.candidate(id).files, purpose, signal, { draw: drawAt(look) });
 }
 
 /** Throws if a score has changed. If scores turn out to vary, the task is noisy from then on. */
@@ -167,7 +170,7 @@ async function check(context: RunContext, checks: readonly Check[], signal: Abor
     .map((each) => ({ fresh: [], ...each, known: knownOf(history, each.id, each.purpose) }))
     .filter(({ known }) => known.length > 0) as (Required<Check> & { known: Reading[] })[];
   const reading = async (each: Required<Check>, i: number): Promise<Result> =>
-    (each.fresh[i] ??= await evaluate(context, each, signal));
+    (each.fresh[i] ??= await evaluate(context, each, signal, i));
   await Promise.all(cases.map((each) => reading(each, 0)));
   const doubts = cases.filter(({ known, fresh }) => !sameScore(known[0].score, fresh[0].score));
   // A second look at each tells noise from change before any one of them is pursued.

@@ -50,6 +50,7 @@ export function assignmentOf(
     goal,
     entry: history.entryPath,
     addsFiles: history.task.addsFiles,
+    project: context.task.project,
     initial: load(history.firstWorking()),
     parent: load(parent),
     inspirations: inspirations.map(load),

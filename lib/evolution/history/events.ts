@@ -60,7 +60,7 @@ export type Happening =
   /** Lessons of earlier runs, in full, so that the run never needs the memory again. They replace those before. */
   | { readonly kind: "recalled"; readonly lessons: readonly string[]; readonly sources: readonly string[] }
   | { readonly kind: "look"; readonly id: string; readonly outcome: Outcome; readonly note: string | null }
-  | { readonly kind: "edit" | "inject" | "simplify"; readonly note: string | null }
+  | { readonly kind: "edit" | "inject" | "simplify" | "tune"; readonly note: string | null }
   | { readonly kind: "pin" | "unpin" | "ban" | "unban"; readonly ids: readonly string[]; readonly note: string | null };
 
 export type RunEvent = Happening & {

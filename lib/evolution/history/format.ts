@@ -53,5 +53,9 @@ export const HISTORY_FORMAT: Format = {
      ${appendOnly("measurements")}
 
      CREATE TABLE pending (task TEXT NOT NULL, data TEXT NOT NULL);`,
+    `CREATE TABLE consultations (
+       key TEXT PRIMARY KEY, at TEXT NOT NULL, model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL
+     );
+     ${appendOnly("consultations")}`,
   ],
 };

@@ -8,6 +8,7 @@ import { guarded, troubleOf } from "../../store/trouble.js";
 import type { Candidate } from "../program/candidate.js";
 import { printsAs } from "../../base/printing.js";
 import { describeCandidate } from "../program/describe.js";
+import { Consultations } from "./consultations.js";
 import type { EventOf, Happening, RunEvent, TaskRecord } from "./events.js";
 import { Exchanges } from "./exchanges.js";
 import { HISTORY_FILE, HISTORY_FORMAT } from "./format.js";
@@ -60,6 +61,7 @@ export class History {
   readonly measurements: Measurements;
   readonly pending: Pending;
   readonly exchanges: Exchanges;
+  readonly consultations: Consultations;
   readonly sql: ReturnType<typeof statements>;
   #task: Pick<TaskRecord, "entry" | "carry" | "addsFiles"> | undefined;
 
@@ -77,6 +79,7 @@ export class History {
     this.measurements = new Measurements(this.sql);
     this.pending = new Pending(this.sql);
     this.exchanges = new Exchanges(this.sql);
+    this.consultations = new Consultations(this.sql);
   }
 
   /** Opens the file in `dir`, making both if needed. It may hold no run yet. */
@@ -137,11 +140,11 @@ export class History {
   }
 
   /** Copies the rows of a table that meet a condition from another history. */
-  copyRows(source: History, table: string, condition: string, parameter: string | number): void {
+  copyRows(source: History, table: string, condition = "true", ...parameters: (string | number)[]): void {
     for (const row of source
       .sql(`SELECT * FROM ${table} WHERE ${condition} ORDER BY rowid`)
       .raw()
-      .iterate(parameter) as Iterable<unknown[]>) {
+      .iterate(...parameters) as Iterable<unknown[]>) {
       this.sql(`INSERT OR IGNORE INTO ${table} VALUES (${row.map(() => "?").join()})`).run(row);
     }
   }

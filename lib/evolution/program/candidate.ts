@@ -29,7 +29,7 @@ export interface Candidate extends Outcome {
   readonly island: number;
   /** The program that was changed, then any that gave it material. */
   readonly parents: readonly string[];
-  /** `initial`, `mutator`, `model`, `agent`, `human`, `simplifier`, `custom` or `imported`. An open set. */
+  /** `initial`, `mutator`, `model`, `agent`, `human`, `simplifier`, `tuner`, `custom` or `imported`. An open set. */
   readonly origin: string;
   /** Who made it: a model's name, or the origin again. */
   readonly proposer: string;

@@ -4,6 +4,7 @@ import type { Model } from "../../models/model.js";
 import { type ModelOption, resolveModel } from "../../models/resolve.js";
 import type { Arm } from "../history/settings.js";
 import { TUNER } from "../population/bandit.js";
+import { commandProposer, isCommand } from "./command/proposer.js";
 import { mutator } from "./mutator/mutator.js";
 import type { Questions } from "./prompting/judge.js";
 import { modelProposer, type PromptOptions } from "./prompting/proposer.js";
@@ -22,13 +23,15 @@ export interface EnsembleMember {
 
 /** Who proposes and judges. None of these is stored, so give them again when a run is reopened. */
 export interface ProposerOptions {
-  /** The model that proposes changes, or a proposer of your own. Default: `EVOSAGE_MODEL`, or else the built-in mutator. */
+  /** The model that proposes changes, `command:<command line>`, or a proposer of your own. Default: `EVOSAGE_MODEL`, or else the built-in mutator. */
   readonly model?: ModelOption | Proposer;
   /** Several proposers, in place of `model`. */
   readonly ensemble?: readonly (ModelOption | Proposer | EnsembleMember)[];
   readonly prompt?: PromptOptions;
   /** A model that rates each working child from 0 to 1 on these questions, by metric name. */
   readonly judge?: { readonly model: ModelOption; readonly metrics: Questions };
+  /** Evaluations spent on the constants of each working child of a model or an agent, before it is ranked. Default 0. */
+  readonly tune?: number;
   /** Model calls in flight at once. Default 8. */
   readonly concurrency?: number;
 }
@@ -68,6 +71,7 @@ export function ensembleOf(options: ProposerOptions & { readonly dir: string }):
   const proposers = members.map((member): Proposer => {
     if (member.model === "mutator") return mutator();
     if (member.model === TUNER) return { ...mutator({ levels: ["constants"] }), name: TUNER };
+    if (isCommand(member.model)) return commandProposer(member.model);
     if (!isProposer(member.model)) return modelProposer(modelOf(member.model), prompt);
     const { name, propose } = member.model;
     if (typeof name === "string" && name && typeof propose === "function") return member.model;
@@ -86,7 +90,9 @@ export function ensembleOf(options: ProposerOptions & { readonly dir: string }):
   }
 
   const writers = proposers.flatMap((proposer) => proposer.model ?? []);
-  const adviser = proposers.find((proposer, i) => proposer.model && arms[i].top !== null)?.model ?? writers[0];
+  const advises = (model?: Model): boolean => model !== undefined && !model.billsItself;
+  const adviser =
+    proposers.find(({ model }, i) => advises(model) && arms[i].top !== null)?.model ?? writers.find(advises);
   const judge = options.judge && { ...options.judge, model: modelOf(options.judge.model) };
   return { proposers, arms, adviser, judge, manual, models: [...writers, ...(judge ? [judge.model] : [])] };
 }

@@ -3,6 +3,7 @@ import type { Model, ModelReply, ModelRequest } from "../../models/model.js";
 import type { Commands, Files } from "../../sandbox/program.js";
 import type { Tally } from "../population/experience.js";
 import type { Candidate, Outcome } from "../program/candidate.js";
+import type { Project } from "../task/task.js";
 import type { Random } from "../../base/random.js";
 
 /** What steers a model, beside the programs. */
@@ -66,6 +67,8 @@ export interface ProposalRequest {
   readonly entry: string;
   /** Whether a child may have files that its parent lacks. */
   readonly addsFiles?: boolean;
+  /** @internal */
+  readonly project?: Project;
   /** The program from which the run began. */
   readonly initial?: Candidate;
   readonly parent: Candidate;

@@ -1,3 +1,5 @@
+import type { ModelRequest } from "../../models/model.js";
+import type { ModelOption } from "../../models/resolve.js";
 import type { Commands, Files, Isolation, Limits, Program, Source } from "../../sandbox/program.js";
 import type { SearchOptions } from "../population/options.js";
 import type { Verdict } from "../program/candidate.js";
@@ -16,7 +18,12 @@ export interface Evaluation {
   readonly artifact?: unknown;
 }
 
+/** The text of a model's reply. The run pays for it, retries it and records it, and never requests it again. */
+export type Ask = (model: ModelOption, prompt: string | ModelRequest) => Promise<string>;
+
 export interface EvaluationContext {
+  /** Lets a model judge the program's work, or run a program that is a prompt. */
+  readonly ask: Ask;
   /** Counts from 0, for a task with `repeats`. */
   readonly repeat: number;
   /** Aborted when the run is interrupted or closed. */
@@ -41,6 +48,12 @@ export interface Stage {
   readonly atLeast?: number;
   /** How far the score may fall below the parent's on this stage. */
   readonly within?: number;
+}
+
+export interface Project {
+  copyTo(folder: string): void;
+  /** Whether a program may have a file at this path. */
+  admits(path: string): boolean;
 }
 
 export interface TaskDefinition {
@@ -84,6 +97,8 @@ export interface TaskDefinition {
   readonly addsFiles?: boolean;
   /** @internal The working tree that the initial program comes from, which a patch must fit. */
   readonly tree?: Tree;
+  /** @internal The rest of the project, for a proposer that works in a folder. */
+  readonly project?: Project;
   /** A file, such as `start.json`, in which each proposed program gets the best candidate's `artifact`. At first `null`. */
   readonly carry?: string;
   /** `typescript`, `python`, `markdown`, `text`, or any other name, which then needs `commands`. Default: by the entry's ending. */

@@ -12,8 +12,8 @@ export class BudgetExhausted extends Error {
   override readonly name = "BudgetExhausted";
 }
 
-/** What a paid model may take when no budget is given: dollars, or tokens if its price is unknown. */
-const DEFAULTS = { usd: 10, tokens: 1_000_000 };
+/** What a paid model may take when no budget is given: dollars, tokens if its price is unknown, or a command's calls. */
+const DEFAULTS = { usd: 10, tokens: 1_000_000, calls: 20 };
 
 /** The default limits that this process has spoken of. */
 const announced = new Set<string>();
@@ -75,6 +75,11 @@ export class Budget {
         state.limits[unit] ??= state.spent[unit] + DEFAULTS[unit];
       const unknown = priced.find(({ price }) => !price);
       if (unknown && state.chosen && state.limits.usd !== undefined) throw unknownPrice(unknown);
+      const { calls, seconds } = state.limits;
+      const unbounded = Object.keys(state.limits).length > 0 && (calls ?? seconds) === undefined;
+      const command = unbounded && paid.find(({ billsItself }) => billsItself);
+      if (command)
+        throw new Error(`${command.name} has a bill of its own, so give the budget \`calls\` or \`seconds\`.`);
       return state;
     });
     for (const model of chosen ? [] : paid) announce(this.ledger.id, model, limits);
@@ -107,8 +112,10 @@ export class Budget {
   }
 }
 
-const isPriced = ({ unmetered, price }: Priced): boolean => !unmetered && (!price || price.input + price.output > 0);
-const unitOf = ({ price }: Priced): keyof typeof DEFAULTS => (price ? "usd" : "tokens");
+const isPriced = ({ unmetered, price, billsItself }: Priced): boolean =>
+  !unmetered && (billsItself || !price || price.input + price.output > 0);
+const unitOf = ({ price, billsItself }: Priced): keyof typeof DEFAULTS =>
+  billsItself ? "calls" : price ? "usd" : "tokens";
 
 function unknownPrice({ name }: Priced): Error {
   return new Error(
@@ -124,7 +131,7 @@ function announce(account: string, model: Priced, limits: BudgetLimits): void {
   const limit =
     unit === "usd"
       ? `$${Number(limits.usd!.toFixed(2))}`
-      : `${limits.tokens!.toLocaleString("en")} tokens, as its price is unknown`;
+      : `${limits[unit]!.toLocaleString("en")} ${unit}, as its price is unknown`;
   console.warn(
     `evosage: no budget was given for ${model.name}, so spending stops at ${limit}. ` +
       `Set another, as in budget: { ${unit}: ${5 * DEFAULTS[unit]} }, or lift it with budget: {} (--budget none).`,

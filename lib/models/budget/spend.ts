@@ -24,6 +24,7 @@ export interface Priced extends Pick<Model, "name" | "price" | "maxTokens"> {
   readonly server?: string;
   readonly unmetered?: boolean;
   readonly replayed?: boolean;
+  readonly billsItself?: boolean;
 }
 
 /** The cost of one call. A model of unknown price costs no dollars here, which is why a money budget refuses it. */

@@ -8,7 +8,7 @@ import type { Task } from "../../evolution/task/task.js";
 import { type RepositoryOptions, schema, type Settings } from "./options.js";
 import { Referee } from "./referee.js";
 import { assignRoles, type Roles } from "./roles.js";
-import { entryBytes, type Snapshot, takeSnapshot } from "./snapshot.js";
+import { copyEntry, entryBytes, type Snapshot, takeSnapshot } from "./snapshot.js";
 import { findToolchain, type Toolchain } from "./toolchain.js";
 
 /**
@@ -32,6 +32,10 @@ export function fromRepository(dir: string, options: RepositoryOptions): Task {
     baselines: { original: editable },
     addsFiles: true,
     tree: { prefix: snapshot.prefix, base: hashFiles(editable), styles },
+    project: {
+      copyTo: (folder) => snapshot.paths.forEach((path) => copyEntry(join(snapshot.folder, path), join(folder, path))),
+      admits: (path) => roles.refusal(path) === null,
+    },
     evaluate: ({ files }, context) => referee.evaluate(files, context),
     afresh:
       () =>

@@ -4,7 +4,7 @@ import type { Proposal, ProposalRequest } from "../proposer.js";
 import { Draft } from "./draft.js";
 import { dialectOf, languageOf, readerOf } from "./languages.js";
 import { applyLevel, chooseLevel, strengthOf } from "./levels.js";
-import type { Level, Outline } from "./outline.js";
+import type { Level, Outline, Site } from "./outline.js";
 
 /** The longest file that is read, in characters. */
 export const MAX_FILE_SIZE = 100_000;
@@ -63,7 +63,7 @@ export class Breeder {
   #read(path: string, text: string, blocks: readonly Block[]): Outline | string {
     if (text.length > MAX_FILE_SIZE) return `it has ${text.length} characters, and the limit is ${MAX_FILE_SIZE}`;
     const key = JSON.stringify([path, blocks]) + text;
-    const outline = this.#cache.get(key) ?? outlineOf(path, text, blocks);
+    const outline = this.#cache.get(key) ?? outlineOf(path, text, blocks, this.levels.join() === "constants");
     // Putting an entry back at the end keeps the map in order of last use.
     if (!this.#cache.delete(key)) this.#cached += key.length;
     this.#cache.set(key, outline);
@@ -76,9 +76,12 @@ export class Breeder {
   }
 }
 
-function outlineOf(path: string, text: string, blocks: readonly Block[]): Outline | string {
+function outlineOf(path: string, text: string, blocks: readonly Block[], onlyTunes: boolean): Outline | string {
   try {
-    const outline = languageOf(path).outline(text, blocks);
+    const whole = languageOf(path).outline(text, blocks);
+    // Once the near neighbours of the real settings are known, every new program would come from a formula's zero.
+    const isShape = ({ isData, expression }: Site): boolean => !isData && expression.value === 0;
+    const outline = onlyTunes ? { ...whole, sites: whole.sites.filter((site) => !isShape(site)) } : whole;
     return outline.sites.length > 0
       ? outline
       : "its editable code holds no number or arithmetic; name a model to evolve it";
