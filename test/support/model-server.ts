@@ -50,7 +50,7 @@ export async function startModelServer(script: Script = ["ok"]) {
       const path = incoming.url ?? "";
       const body = JSON.parse(await readText(incoming));
       const text = textIn([body.system, body.instructions, body.input, body.messages]);
-      const request = { protocol: ROUTES[path], path, headers: incoming.headers, body, text };
+      const request = { protocol: ROUTES[path.split("?")[0]], path, headers: incoming.headers, body, text };
       const index = requests.push(request) - 1;
       if (!request.protocol) return answer(request, { status: 404, text: "no such path" }, response);
       const { script } = server;

@@ -76,7 +76,7 @@ function goalOf(settings: Settings, { shown }: Roles, { versions }: Toolchain): 
     versions.length > 0 && `It runs on ${versions.join(" and ")}.`,
     `Only files that match ${edit.join(", ")} may be changed or added. Tests, benchmarks and settings may not, and no package can be installed.`,
     "The result goes to the project's maintainers as a patch. Keep its behaviour for every input and its public " +
-      "interface, write in its style, and do not special-case the benchmark or remember answers because it repeats inputs.",
+      "interface, write in its style, add no more code than the gain is worth, and do not special-case the benchmark or remember answers because it repeats inputs.",
   ];
   return [
     `Make this project ${(minimize ?? maximize) ? "do better on its benchmark" : "faster"}. ${goal ?? ""}`.trim(),

@@ -1,5 +1,6 @@
 // How a large program is shown. The first program stands in the system prompt, which providers cache, and each request
 // adds only what its parent has changed since.
+import { paragraphs } from "../../../base/text.js";
 import type { Files } from "../../../sandbox/program.js";
 import type { Candidate } from "../../program/candidate.js";
 import { patchOf } from "../../program/patch.js";
@@ -7,13 +8,15 @@ import { sizeOf } from "../../program/source.js";
 import type { ProposalRequest } from "../proposer.js";
 import { describeResults, fenced, skeleton } from "./listing.js";
 import { byRelevance, excerpt, outline } from "./relevance.js";
-import type { Rejection } from "./reply.js";
 
 type Input = Pick<ProposalRequest, "goal" | "parent" | "initial" | "addsFiles">;
 
-/** In characters: a program from which on it is too long to write again, and the room for each part of a prompt. */
+/**
+ * In characters: a program from which on it is too long to write again, and the room for each part of a prompt. The room
+ * is ample, because a model that misses a file spends a whole call on asking for it.
+ */
 const LARGE = 24_000;
-const [ROOM_AT_START, ROOM_FOR_CHANGES, ROOM_FOR_DIFF, ROOM_FOR_OUTLINES] = [80_000, 48_000, 6000, 12_000];
+const [ROOM_AT_START, ROOM_FOR_CHANGES, ROOM_FOR_DIFF, ROOM_FOR_OUTLINES] = [160_000, 96_000, 6000, 12_000];
 /** An excerpt of less would be of no use. */
 const LEAST_EXCERPT = 8000;
 
@@ -50,7 +53,9 @@ export function viewProject(input: Input): ProjectView | null {
     rules: [
       "- Put the file's path on the line before each block. One reply may hold many blocks, for several files.",
       addsFiles && "- To add a file, give its path and a block whose SEARCH is empty.",
-      isPartial && '- To read what is not shown, answer only with lines such as "SHOW path" or "SHOW path name".',
+      isPartial &&
+        '- If you cannot do without something that is not shown, answer only with lines such as "SHOW path" or ' +
+          '"SHOW path name". That uses up an attempt.',
     ]
       .filter(Boolean)
       .join("\n"),
@@ -82,7 +87,7 @@ export function viewProject(input: Input): ProjectView | null {
 }
 
 /** The answer to a reply that only asks to read files, or null if it is not one. */
-export function showAsked(reply: string, files: Files): Rejection | null {
+export function showAsked(reply: string, files: Files): string | null {
   const asked = [...reply.matchAll(/^[\s`*-]*SHOW:? +`?([^\s`]+)(.*)$/gm)];
   if (asked.length === 0) return null;
   const paths = asked.map(([, path]) => path);
@@ -90,7 +95,7 @@ export function showAsked(reply: string, files: Files): Rejection | null {
   const shown = choose(known, asked.map(([, , names]) => names).join(" "), ROOM_FOR_CHANGES);
   const missing = paths.filter((path) => !shown.has(path));
   const lack = missing.length > 0 ? `Not in the program, or too much at once: ${missing.join(", ").slice(0, 500)}` : "";
-  return { fault: "no-edit", reason: `It only asks to read files.\n\n${list(shown, known)}\n\n${lack}`.trim() };
+  return paragraphs(list(shown, known), lack, "Now answer with SEARCH/REPLACE blocks for the current program.");
 }
 
 /** The most relevant files that fit, whole or as excerpts. */

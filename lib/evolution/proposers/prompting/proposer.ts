@@ -100,7 +100,8 @@ export function modelProposer(model: Model, options: PromptOptions = {}): Propos
             reason: result.reason,
           };
         }
-        messages = [...messages, reply.message, { role: "user", text: retryPrompt(result.reason, operator) }];
+        const shown = result.fault === "no-edit" && isProject(request) && showAsked(reply.message.text, request.parent.files);
+        messages = [...messages, reply.message, { role: "user", text: shown || retryPrompt(result.reason, operator) }];
       }
     },
   };
@@ -133,8 +134,6 @@ async function readChild(
   last: boolean,
 ): Promise<Written | Rejection> {
   const edited = applyReply(request.parent.files, reply, request.addsFiles);
-  const asked = "fault" in edited && edited.fault === "no-edit" && showAsked(reply, request.parent.files);
-  if (asked) return asked;
   // Blocks are taken whatever was asked for. Bare code that answers a request for blocks may be only an excerpt.
   const isRewrite =
     "fault" in edited &&

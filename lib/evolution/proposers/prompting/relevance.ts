@@ -22,9 +22,9 @@ export function byRelevance(files: Files, clues: string): string[] {
   const used = (path: string, words: ReadonlySet<string>): number =>
     names.get(path)!.reduce((sum, name) => sum + (words.has(name) ? 1 / homes.get(name)! ** 2 : 0), 0);
   const words = wordsOf(clues);
-  const direct = new Map(
-    paths.map((path) => [path, 10 * (clues.split(path).length - 1) + Math.min(9, used(path, words))]),
-  );
+  // A profile names the busiest file first, and may name it only once.
+  const named = paths.filter((path) => clues.includes(path)).sort((a, b) => clues.indexOf(b) - clues.indexOf(a));
+  const direct = new Map(paths.map((path) => [path, 10 * (named.indexOf(path) + 1) + Math.min(9, used(path, words))]));
   const near = wordsOf(paths.map((path) => (direct.get(path)! >= 1 ? files[path] : "")).join("\n"));
   const score = new Map(paths.map((path) => [path, direct.get(path)! + Math.min(0.9, used(path, near) / 10)]));
   return paths.sort((a, b) => score.get(b)! - score.get(a)!);
