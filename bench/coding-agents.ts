@@ -31,7 +31,9 @@ function configure(name: Name, url: string, home: string): void {
 async function tryAgent(name: Name, home: string): Promise<void> {
   let [step, sawPrompt, sawScore] = [0, false, false];
   const server = await startModelServer(({ body }: Received): Reply => {
-    const names: string[] = (body.tools ?? []).map((tool: Record<string, { name: string }>) => tool.name ?? tool.function?.name);
+    const names: string[] = (body.tools ?? []).map(
+      (tool: Record<string, { name: string }>) => tool.name ?? tool.function?.name,
+    );
     const shell = names.find((each) => /^(bash|exec_command)$/i.test(each));
     sawPrompt ||= JSON.stringify(body).includes("Make f(x) equal x squared.");
     sawScore ||= JSON.stringify(body).includes("evaluationsLeft");
@@ -47,7 +49,11 @@ async function tryAgent(name: Name, home: string): Promise<void> {
     initial: "export function f(x: number) { return x * 1.5; }\n",
     evaluate: async (program) => -Math.abs((await program.call<number>("f", 3)) - 9),
   });
-  const run = await evolve(task, { dir: join(home, "run"), model: `command:${name}`, budget: { calls: 1, seconds: 300 } });
+  const run = await evolve(task, {
+    dir: join(home, "run"),
+    model: `command:${name}`,
+    budget: { calls: 1, seconds: 300 },
+  });
   const { status, score, note } = (await run.step()).candidates()[1];
   console.log(name, { status, score, note, sawPrompt, sawScore, calls: run.spent.calls });
   await Promise.all([run.close(), server.close()]);
@@ -61,9 +67,19 @@ else {
     const installed = join(cache, "node_modules", PACKAGES[name]);
     if (!existsSync(installed)) execFileSync("npm", ["install", "--prefix", cache, "--ignore-scripts", PACKAGES[name]]);
     // Their install scripts would only link these binaries.
-    const own = { codex: ".bin", opencode: `opencode-linux-${process.arch}/bin`, claude: `${PACKAGES.claude}-linux-${process.arch}` };
+    const own = {
+      codex: ".bin",
+      opencode: `opencode-linux-${process.arch}/bin`,
+      claude: `${PACKAGES.claude}-linux-${process.arch}`,
+    };
     const PATH = [join(cache, "node_modules", own[name]), dirname(process.execPath), "/usr/bin", "/bin"].join(":");
-    const script = ['ip link set lo up && exec "$@"', "sh", process.execPath, "--import=tsx", fileURLToPath(import.meta.url)];
+    const script = [
+      'ip link set lo up && exec "$@"',
+      "sh",
+      process.execPath,
+      "--import=tsx",
+      fileURLToPath(import.meta.url),
+    ];
     execFileSync("unshare", ["--map-root-user", "--net", "sh", "-c", ...script, "--inside", name], {
       env: { PATH: `${PATH}:/usr/sbin`, HOME: mkdtempSync(join(cache, "home-")) },
       stdio: "inherit",

@@ -78,6 +78,8 @@ function baseOptions(): string[] {
   const isLink = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return [
     ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"],
+    // Root needs no capability to change the kernel's settings there.
+    ...(process.getuid?.() === 0 ? readable("/proc/sys") : []),
     ...SYSTEM.flatMap(readable),
     ...ROOTS.flatMap((path) => (isLink(path) ? ["--symlink", readlinkSync(path), path] : readable(path))),
   ];

@@ -24,15 +24,24 @@ describe("an evaluator's ask", () => {
     const first = await start(task, { dir, budget: { usd: 1 } });
     await first.inject(programOf("x * x"));
     await first.inject(programOf("x + 6"));
-    assert.deepEqual(first.candidates().map(({ score }) => score), [1, 2, 2]);
+    assert.deepEqual(
+      first.candidates().map(({ score }) => score),
+      [1, 2, 2],
+    );
     await first.close();
     const run = await start(task, { dir });
     const fork = tracked(await run.fork(newDir()));
     assert.deepEqual((await replayed(fork, task)).differences, []);
     assert.equal(model.prompts.length, 2);
-    assert.deepEqual({ ...run.spent, seconds: 0 }, { usd: 0.00022, tokens: 220, calls: 2, seconds: 0 });
+    assert.deepEqual([run.spent.usd.toFixed(8), run.spent.tokens, run.spent.calls], ["0.00022000", 220, 2]);
     assert.deepEqual(run.budget.limits, { usd: 1 });
-    assert.deepEqual(run.consultations().map(({ request, reply }) => [request.messages[0].text, reply.message.text]), [["Rate 4.5", "1"], ["Rate 9", "2"]]);
+    assert.deepEqual(
+      run.consultations().map(({ request, reply }) => [request.messages[0].text, reply.message.text]),
+      [
+        ["Rate 4.5", "1"],
+        ["Rate 9", "2"],
+      ],
+    );
 
     const other = judged(model, { version: 2 }, "Grade");
     const rescored = tracked(await run.fork(newDir(), { task: other }));
@@ -80,13 +89,17 @@ describe("an evaluator's ask", () => {
   });
 
   it("runs a prompt that evolves as text, and its wait is not the program's time", async () => {
-    const runner = scripted(async (text) => (await new Promise((done) => setTimeout(done, 300)), /digits/.test(text) ? "4" : "four"));
+    const runner = scripted(
+      async (text) => (await new Promise((done) => setTimeout(done, 300)), /digits/.test(text) ? "4" : "four"),
+    );
     const task = defineTask({
       ...{ name: "prompt", goal: "Get a bare number.", initial: { "prompt.md": "Add.\n" }, limits: { seconds: 0.1 } },
       evaluate: async ({ files }, { ask }) => Number((await ask(runner, `${files["prompt.md"]} 2 + 2`)) === "4"),
     });
     const writer = scripted(() => "```\nAdd, in digits.\n```", { name: "writer" });
-    const run = await (await start(task, { model: writer, batch: 1, budget: {}, prompt: { operators: ["rewrite"] } })).step();
+    const run = await (
+      await start(task, { model: writer, batch: 1, budget: {}, prompt: { operators: ["rewrite"] } })
+    ).step();
     assert.deepEqual([run.best().code, run.best().score], ["Add, in digits.\n", 1]);
     assert.doesNotMatch(writer.prompts[0], /program|TypeScript/);
   });

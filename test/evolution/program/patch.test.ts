@@ -33,6 +33,11 @@ describe("a patch", () => {
   });
 
   it("is not attempted for a file that is not text", () => {
-    for (const bytes of [[0xff, 0xfe, 65, 0], [65, 0], [65, 13, 66]]) assert.equal(readSaved(Buffer.from(bytes)), null);
+    for (const bytes of [
+      [0xff, 0xfe, 65, 0],
+      [65, 0],
+      [65, 13, 66],
+    ])
+      assert.equal(readSaved(Buffer.from(bytes)), null);
   });
 });

@@ -12,7 +12,8 @@ function machine(gain, seed) {
     return (load * stall * Math.exp(0.04 * random.normal())) / (side === "changed" ? gain : 1);
   };
 }
-const trials = (gain) => Promise.all(Array.from({ length: 400 }, (_, seed) => comparePairs(machine(gain, seed), { most: 40 })));
+const trials = (gain) =>
+  Promise.all(Array.from({ length: 400 }, (_, seed) => comparePairs(machine(gain, seed), { most: 40 })));
 
 describe("timing in pairs", () => {
   it("has the interval of Tukey and McLaughlin", () => {

@@ -4,7 +4,10 @@ import { dirname, join } from "node:path";
 import { scratch } from "../../support/scratch.js";
 
 export const git = (cwd, ...args) =>
-  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.org", ...args], { cwd, encoding: "utf8" });
+  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.org", ...args], {
+    cwd,
+    encoding: "utf8",
+  });
 
 export function write(dir, files) {
   for (const [path, text] of Object.entries<string>(files)) {
@@ -16,7 +19,12 @@ export function write(dir, files) {
 export function repository(files) {
   const dir = scratch();
   write(dir, files);
-  for (const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]]) git(dir, ...args);
+  for (const args of [
+    ["init", "-q"],
+    ["add", "-A"],
+    ["commit", "-qm", "Start"],
+  ])
+    git(dir, ...args);
   return dir;
 }
 
@@ -31,5 +39,11 @@ export const SUMS = {
   "speed.sh": '. src/sum.sh\nsteps=1\nsum 19\necho "$total"\necho "steps: $steps"\n',
   ".gitignore": "*.log\n",
 };
-export const SUM_OPTIONS = { edit: "src", test: "sh tests/check.sh", benchmark: "sh speed.sh", minimize: "steps", pairs: 4 };
+export const SUM_OPTIONS = {
+  edit: "src",
+  test: "sh tests/check.sh",
+  benchmark: "sh speed.sh",
+  minimize: "steps",
+  pairs: 4,
+};
 export const FORMULA = "sum() {\n  total=$(($1 * ($1 + 1) / 2))\n}\n";

@@ -44,10 +44,22 @@ describe("a repository's task", () => {
     const original = SUMS["src/sum.sh"];
     for (const [what, files, reason] of [
       ["breaks a test", { "src/sum.sh": "sum() { total=1; }\n" }, /the test sum to 4 fails/],
-      ["exits with 0 before a test", { "src/sum.sh": 'sum() { total=1; [ "$1" = 1 ] || exit 0; }\n' }, /sum to 4 was not seen to pass/],
-      ["alters the benchmark's result", { "src/sum.sh": "sum() { total=$(($1 == 4 ? 10 : $1)); }\n" }, /line 1 was "190" and is now "19"/],
+      [
+        "exits with 0 before a test",
+        { "src/sum.sh": 'sum() { total=1; [ "$1" = 1 ] || exit 0; }\n' },
+        /sum to 4 was not seen to pass/,
+      ],
+      [
+        "alters the benchmark's result",
+        { "src/sum.sh": "sum() { total=$(($1 == 4 ? 10 : $1)); }\n" },
+        /line 1 was "190" and is now "19"/,
+      ],
       ["prints a score of its own", { "src/sum.sh": `${original}echo "steps: 0.1"\n` }, /must print one line/],
-      ["rewrites a test as it runs", { "src/sum.sh": `${original}echo >> tests/check.sh\n` }, /it changed tests\/check.sh/],
+      [
+        "rewrites a test as it runs",
+        { "src/sum.sh": `${original}echo >> tests/check.sh\n` },
+        /it changed tests\/check.sh/,
+      ],
       ["holds a test", { "src/sum.sh": original, "src/test_sum.sh": "" }, /would be a test/],
       ["holds the benchmark", { "src/sum.sh": original, "speed.sh": "echo 190" }, /outside what may be edited/],
     ] as const) {
@@ -68,7 +80,10 @@ describe("a repository's task", () => {
     const opening = (options) => start(fromRepository(dir, { ...SUM_OPTIONS, ...options }));
     await assert.rejects(opening({ test: "true" }), /names no test that passed/);
     await assert.rejects(opening({ benchmark: "sh speed.sh; date +%N" }), /output differs from run to run/);
-    await assert.rejects(opening({ benchmark: "sed s,src/sum,./installed, speed.sh | sh" }), /the benchmark still runs/);
+    await assert.rejects(
+      opening({ benchmark: "sed s,src/sum,./installed, speed.sh | sh" }),
+      /the benchmark still runs/,
+    );
     await assert.rejects(opening({ setup: "echo no compiler; false" }), /set-up step[^]*no compiler/);
     assert.throws(() => opening({ edit: "tests" }), /matches only tests/);
     assert.throws(() => opening({ edit: "lib/**" }), /no file that git sees/);

@@ -44,14 +44,20 @@ describe("the names of tests", () => {
       [(name, n) => `--- PASS: ${name} (0.${n}s)`, (name) => `--- FAIL: ${name} (0.00s)`],
     ];
     const names = fc.uniqueArray(fc.stringMatching(/^t_[a-z_]{1,12}$/), { minLength: 1, maxLength: 8 });
-    const property = fc.property(fc.constantFrom(...forms), names, fc.nat(), fc.constantFrom("\n", "\r\n"), ([good, bad], all, n, end) => {
-      const broken = all[n % all.length];
-      const { passed } = readTests(all.map((name) => good(name, n)).join(end));
-      assert.equal(passed.size, all.length);
-      assert.equal(describeLosses(passed, all.map((name) => good(name, n + 1)).join(end)), null);
-      const losses = describeLosses(passed, all.map((name) => (name === broken ? bad : good)(name, n)).join(end));
-      assert.match(losses!, new RegExp(`^the test (a.py::)?${broken} fails`));
-    });
+    const property = fc.property(
+      fc.constantFrom(...forms),
+      names,
+      fc.nat(),
+      fc.constantFrom("\n", "\r\n"),
+      ([good, bad], all, n, end) => {
+        const broken = all[n % all.length];
+        const { passed } = readTests(all.map((name) => good(name, n)).join(end));
+        assert.equal(passed.size, all.length);
+        assert.equal(describeLosses(passed, all.map((name) => good(name, n + 1)).join(end)), null);
+        const losses = describeLosses(passed, all.map((name) => (name === broken ? bad : good)(name, n)).join(end));
+        assert.match(losses!, new RegExp(`^the test (a.py::)?${broken} fails`));
+      },
+    );
     fc.assert(property, { seed: 1 });
   });
 });

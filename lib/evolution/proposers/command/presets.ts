@@ -5,7 +5,10 @@ export const EVALUATE = ".evosage/evaluate";
 const PRESETS = new Map([
   ["claude", `claude --print --permission-mode acceptEdits --allowedTools "Bash(${EVALUATE})"`],
   ["codex", "codex exec --skip-git-repo-check --sandbox workspace-write"],
-  ["gemini", `gemini --skip-trust --approval-mode auto_edit --allowed-tools "run_shell_command(${EVALUATE})" -p Begin.`],
+  [
+    "gemini",
+    `gemini --skip-trust --approval-mode auto_edit --allowed-tools "run_shell_command(${EVALUATE})" -p Begin.`,
+  ],
   ["opencode", "opencode run"],
 ]);
 

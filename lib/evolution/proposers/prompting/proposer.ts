@@ -100,7 +100,8 @@ export function modelProposer(model: Model, options: PromptOptions = {}): Propos
             reason: result.reason,
           };
         }
-        const shown = result.fault === "no-edit" && isProject(request) && showAsked(reply.message.text, request.parent.files);
+        const shown =
+          result.fault === "no-edit" && isProject(request) && showAsked(reply.message.text, request.parent.files);
         messages = [...messages, reply.message, { role: "user", text: shown || retryPrompt(result.reason, operator) }];
       }
     },

@@ -16,7 +16,9 @@ describe("a command as the proposer", () => {
 
   it("reads the prompt, evaluates, and its edits are the child", async () => {
     const log = join(scratch(), "log");
-    const run = await (await withCommand(`cat > ${log}; ${SQUARE}; .evosage/evaluate >> ${log}; touch notes; echo Squared.`)).step();
+    const run = await (
+      await withCommand(`cat > ${log}; ${SQUARE}; .evosage/evaluate >> ${log}; touch notes; echo Squared.`)
+    ).step();
     const { origin, score, note, files } = run.best();
     assert.deepEqual([origin, note, Object.keys(files)], ["agent", "Squared.", ["main.ts"]]);
     assert.ok(Math.abs(score + 3 * Math.PI) < 1e-9);
@@ -29,7 +31,9 @@ describe("a command as the proposer", () => {
     const plain = curveTask();
     const task = curveTask({
       evaluate: (program, context) =>
-        broken && program.files["main.ts"].includes("x * x") ? readFileSync(join(log, "gone")) : plain.evaluate(program, context),
+        broken && program.files["main.ts"].includes("x * x")
+          ? readFileSync(join(log, "gone"))
+          : plain.evaluate(program, context),
     });
     const run = await withCommand(`echo ran >> ${log}; ${SQUARE}`, {}, task);
     await assert.rejects(run.step(), /ENOTDIR/);
@@ -39,16 +43,25 @@ describe("a command as the proposer", () => {
   });
 
   it("has a child turned down for an edit outside the markers, a lost file or no change", async () => {
-    for (const [line, status] of [["echo // >> main.ts", "rejected"], ["rm main.ts", "rejected"], ["true", "unchanged"]]) {
+    for (const [line, status] of [
+      ["echo // >> main.ts", "rejected"],
+      ["rm main.ts", "rejected"],
+      ["true", "unchanged"],
+    ]) {
       assert.equal((await (await withCommand(line)).step()).candidates()[1].status, status);
     }
   });
 
   it("stops the run if it fails, with its words and none of the user's keys", async () => {
     process.env.SOME_API_KEY = "k3y-0f-the-user-1234";
-    const run = await withCommand('echo "Please log in: $SOME_API_KEY" >&2; exit 3').finally(() => delete process.env.SOME_API_KEY);
+    const run = await withCommand('echo "Please log in: $SOME_API_KEY" >&2; exit 3').finally(
+      () => delete process.env.SOME_API_KEY,
+    );
     process.env.SOME_API_KEY = "k3y-0f-the-user-1234";
-    await assert.rejects(run.step().finally(() => delete process.env.SOME_API_KEY), /status 3 and changed nothing. Please log in: \[key\]/);
+    await assert.rejects(
+      run.step().finally(() => delete process.env.SOME_API_KEY),
+      /status 3 and changed nothing. Please log in: \[key\]/,
+    );
     assert.equal(run.spent.calls, 1);
   });
 

@@ -21,10 +21,15 @@ function tuned(body, options = {}) {
 }
 
 describe("CMA-ES", () => {
-  const rosenbrock = (x) => x.slice(1).reduce((sum, next, i) => sum + 100 * (next - x[i] ** 2) ** 2 + (1 - x[i]) ** 2, 0);
-  const ellipsoid = (x) => x.reduce((sum, _, i) => sum + 1e6 ** (i / 9) * x.slice(0, i + 1).reduce((a, b) => a + b) ** 2, 0);
+  const rosenbrock = (x) =>
+    x.slice(1).reduce((sum, next, i) => sum + 100 * (next - x[i] ** 2) ** 2 + (1 - x[i]) ** 2, 0);
+  const ellipsoid = (x) =>
+    x.reduce((sum, _, i) => sum + 1e6 ** (i / 9) * x.slice(0, i + 1).reduce((a, b) => a + b) ** 2, 0);
   // Only an optimiser that learns the covariance gets there in so few evaluations.
-  for (const [name, f, from] of [["Rosenbrock's valley", rosenbrock, 0], ["a slanted ellipsoid", ellipsoid, 1]] as const) {
+  for (const [name, f, from] of [
+    ["Rosenbrock's valley", rosenbrock, 0],
+    ["a slanted ellipsoid", ellipsoid, 1],
+  ] as const) {
     it(`solves ${name} in ten dimensions within 9,000 evaluations`, () => {
       const strategy = new CmaEs(Array(10).fill(from), 0.5, defaultPopulation(10), new Random(1));
       let least = Infinity;
@@ -46,7 +51,13 @@ describe("tuning", () => {
       const rate = 0.5, unused = 7.5, size = 4, table = [Math.E];
       if (!Number.isInteger(size)) return NaN;
       return -Math.max(0, (rate - Math.SQRT2) ** 2 + Math.abs(size - "abcdefg".length) + table[0]);`);
-    assert.deepEqual(constants.map(({ name, tuned }) => [name, Number(tuned.toFixed(3))]), [["rate", 1.414], ["size", 7]]);
+    assert.deepEqual(
+      constants.map(({ name, tuned }) => [name, Number(tuned.toFixed(3))]),
+      [
+        ["rate", 1.414],
+        ["size", 7],
+      ],
+    );
     assert.ok(tried.every((text) => /max\(0, .*\*\* 2 .*table\[0\]/.test(text)));
   });
 
@@ -56,13 +67,22 @@ describe("tuning", () => {
       const b = 1; // TUNE: 1e-6 to 10 log
       const c = 5, other = 1.5;
       return -Math.abs(a + other) - Math.abs(Math.log10(b) + 4) + c;`;
-    const { constants, evaluations } = await tuned(body, { evaluations: 900, ranges: { c: { min: 1, max: 9, whole: true } } });
-    assert.deepEqual(constants.map(({ tuned }) => Number(tuned.toPrecision(3))), [-1.5, 1e-4, 9]);
+    const { constants, evaluations } = await tuned(body, {
+      evaluations: 900,
+      ranges: { c: { min: 1, max: 9, whole: true } },
+    });
+    assert.deepEqual(
+      constants.map(({ tuned }) => Number(tuned.toPrecision(3))),
+      [-1.5, 1e-4, 9],
+    );
     assert.ok(evaluations <= 900);
   });
 
   it("names what is wrong with a declaration", () => {
-    const find = (text, ranges = {}) => () => findConstants({ "main.py": `${text}\n` }, ranges);
+    const find =
+      (text, ranges = {}) =>
+      () =>
+        findConstants({ "main.py": `${text}\n` }, ranges);
     assert.throws(find("a = 1  # tune: 3..2"), /main.py:1: .*min must be below max/);
     assert.throws(find("a = 1  # tune: 0..2 log"), /above 0/);
     assert.throws(find("a = 1  # tune: please"), /write it as in/);
@@ -76,7 +96,10 @@ describe("tuning", () => {
     const property = fc.property(fc.tuple(value, value, value, value), ([a, b, c, d]) => {
       const changed = withValues(files, findConstants(files, {}), [a, b, c, d]);
       const results = new Function(`${changed["main.js"]} return f(1);`)();
-      assert.ok([1 - a, b ** 2, c, d - 1].every((expected, i) => expected === results[i]), changed["main.js"]);
+      assert.ok(
+        [1 - a, b ** 2, c, d - 1].every((expected, i) => expected === results[i]),
+        changed["main.js"],
+      );
       assert.deepEqual(withoutNumbers(changed), withoutNumbers(files));
       fc.pre(a < b);
       const [{ range }] = findConstants({ "main.py": `k = 1  # tune: ${a}..${b}\n` }, {});

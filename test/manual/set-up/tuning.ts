@@ -1,0 +1,4 @@
+import type { SetUp } from "../examples.test.js";
+import { assertChildren } from "../replies.js";
+
+export default (cwd: string): SetUp => ({ check: () => assertChildren(cwd, "tuner", "runs/decay") });
