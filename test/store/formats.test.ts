@@ -238,6 +238,7 @@ describe("version 3 of a history", () => {
     const run = tracked(await openRun(copyOf("history-3")));
     const [candidates, events, exchanges] = [run.candidates(), run.events(), run.exchanges()];
     assertAsWritten({ candidates, events, exchanges, elites: run.elites().map(({ id }) => id) }, "history-3.json");
+    assert.deepEqual(run.consultations(), []);
   });
 
   // The folder spent 2 of its 7 calls, and a copy of it 4 more.
@@ -253,6 +254,16 @@ describe("version 3 of a history", () => {
       assert.equal(model.prompts.length, left);
     });
   }
+});
+
+describe("version 4 of a history", () => {
+  afterEach(closeRuns);
+
+  it("reads as it did, with a tuned child and its evaluator's questions", async () => {
+    const run = tracked(await openRun(copyOf("history-4")));
+    const [candidates, events, consultations] = [run.candidates(), run.events(), run.consultations()];
+    assertAsWritten({ candidates, events, consultations, patch: run.patch() }, "history-4.json");
+  });
 });
 
 describe("version 2 of", () => {
