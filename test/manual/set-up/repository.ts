@@ -8,7 +8,10 @@ export default (cwd: string): SetUp => {
   const project = join(cwd, "notesearch");
   cpSync("datasets/notesearch", project, { recursive: true });
   const benchmark = join(project, "benchmark.py");
-  writeFileSync(benchmark, readFileSync(benchmark, "utf8").replace("range(400)", "range(20)").replace("_ in range(20)", "_ in range(10)"));
+  writeFileSync(
+    benchmark,
+    readFileSync(benchmark, "utf8").replace("range(400)", "range(20)").replace("_ in range(20)", "_ in range(10)"),
+  );
   execFileSync("git", ["init", "-q"], { cwd: project });
   return {
     script: [readRecording("datasets/notesearch-replies.jsonl").takes[0].reply!.message.text],

@@ -7,7 +7,7 @@ import { ForeignSandbox } from "../../../lib/sandbox/native/sandbox.js";
 import { type Program, ProgramError } from "../../../lib/sandbox/program.js";
 import { testPython } from "../../support/python.js";
 import { scratch } from "../../support/scratch.js";
-import { gone, groupsOf } from "../levels.js";
+import { gone, processes } from "../levels.js";
 import { needs } from "../needs.js";
 
 describe("a Python program", () => {
@@ -186,32 +186,40 @@ def f(): return [random.random(), np.random.rand(), hash("a") % 1000, os.environ
       { name: "Error", message: /There is no Python at "\/no\/such\/python"/ },
     ));
 
-  it("is run again if its process is killed from outside, and ends with an interrupt", async () => {
-    const before = groupsOf();
-    const own = () => groupsOf().filter((group) => !before.includes(group));
-    let tries = 0;
-    const killedOnce = async (program: Program) => {
-      await program.call("f");
-      if (++tries === 1) {
-        const groups = own();
-        process.kill(-groups[0], "SIGKILL");
-        await gone(groups);
+  for (const cold of [false, true]) {
+    it(`is run again if its process is killed from outside, and ends with an interrupt (cold: ${cold})`, async () => {
+      const own = new ForeignSandbox({ cold });
+      const name = `p${process.pid}`;
+      const code = `def f():\n    with open("/proc/self/comm", "w") as file: file.write("${name}")\n    return 7`;
+      const job = { language: "python", python: testPython(), source: source("main.py", code) };
+      const groups = () => processes().flatMap(({ command, group }) => (command === name ? group : []));
+      let tries = 0;
+      const killedOnce = async (program: Program) => {
+        await program.call("f");
+        if (++tries === 1) {
+          const [group] = groups();
+          process.kill(-group, "SIGKILL");
+          await gone([group]);
+        }
+        return program.call("f");
+      };
+      const stopper = new AbortController();
+      let running: number[] = [];
+      const interrupted = async (program: Program) => {
+        await program.call("f");
+        running = groups();
+        stopper.abort(new Error("stop"));
+        await new Promise(() => {});
+      };
+      try {
+        assert.deepEqual([await own.run(job, killedOnce), tries], [7, 2]);
+        await assert.rejects(own.run(job, interrupted, stopper.signal), /stop/);
+        await gone(running);
+      } finally {
+        await own.close();
       }
-      return program.call("f");
-    };
-    assert.deepEqual([await using("def f(): return 7", killedOnce), tries], [7, 2]);
-
-    const stopper = new AbortController();
-    let groups: number[] = [];
-    const interrupted = async (program: Program) => {
-      await program.call("f");
-      groups = own();
-      stopper.abort(new Error("stop"));
-      await new Promise(() => {});
-    };
-    await assert.rejects(using("def f(): pass", interrupted, { signal: stopper.signal }), /stop/);
-    await gone(groups);
-  });
+    });
+  }
 
   describe("with a harness", () => {
     it("is called with Python's own values, and the harness with the program", async () => {

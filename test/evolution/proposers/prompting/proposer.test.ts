@@ -67,7 +67,8 @@ describe("buildPrompt", () => {
 
   it("varies with the seed alone, and keeps its prefix", () => {
     assert.deepEqual(buildPrompt(input(5)), buildPrompt(input(5)));
-    const prompts = Array.from({ length: 30 }, (_, seed) => buildPrompt(input(seed)));
+    const child = { ...parent, origin: "model" };
+    const prompts = Array.from({ length: 30 }, (_, seed) => buildPrompt({ ...input(seed), parent: child }));
     assert.ok(new Set(prompts.map(({ user }) => user)).size >= 4);
     prompts.push(buildPrompt({ ...input(), parent: inspirations[0] }));
     assert.equal(new Set(prompts.map(({ system }) => system)).size, 1);
