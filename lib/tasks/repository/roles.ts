@@ -52,7 +52,7 @@ export function assignRoles({ folder, paths, root }: Snapshot, settings: Setting
   const editable = textsOf(saved);
   if (saved.length === 0) {
     const why = files.some(matchesEdit)
-      ? "only tests, benchmarks, settings and files that are not UTF-8 text, which cannot be changed"
+      ? "only tests, benchmarks, settings, files that a command names and files that are not UTF-8 text, which cannot be changed"
       : "no file that git sees";
     throw new Error(`In ${root}, edit (${edit.join(", ")}) matches ${why}.`);
   }
