@@ -6,7 +6,7 @@ import type { Initializer } from "./create.js";
 import { marked, type RunEvent } from "./history/events.js";
 import { type Brief, type Entry, History, wasEvaluated } from "./history/history.js";
 import type { Result } from "./history/results.js";
-import { identityDigest, recordOf } from "./evaluation/identity.js";
+import { checkBase, identityDigest, recordOf } from "./evaluation/identity.js";
 import { judge } from "./program/noise.js";
 import { measure } from "./evaluation/scorer.js";
 import { beforeOpening, type Setup } from "./open.js";
@@ -87,6 +87,7 @@ async function scoreAgain(
   if (task.carry !== source.task.carry) {
     throw new Error(`The run's task carries ${source.task.carry ?? "no file"}, but this one ${task.carry ?? "none"}.`);
   }
+  checkBase(source, task);
   const programs = source.briefs(0, events.at(-1)!.upto).filter(wasEvaluated);
   const results = await beforeOpening(
     setup,

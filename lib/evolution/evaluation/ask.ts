@@ -93,7 +93,7 @@ export class Consultant {
     }
     blamingTask(() => budget.admit([model]));
     const onReply = (reply: ModelReply, starved: boolean): void => {
-      if (!starved) record?.add(key, model.name, request, reply);
+      if (!starved) record?.add(key, model, request, reply);
     };
     const reply = this.#limit(() => ask(model, request, { budget, signal, onReply }))
       .catch((error) => {

@@ -100,8 +100,9 @@ export class Child {
     const score = async (each: Files): Promise<number | null> =>
       (await context.scorer.score(each, "train", signal)).score;
     const random = new Random(plan.seed, plan.generation, this.slot, "tune");
+    const search = { evaluations, random, score, declaredOnly: !!context.task.tree };
     // A child is not lost to a range that its model wrote badly, nor to a budget that ends while it is being tuned.
-    const found = await searchConstants(files, outcome.score, { evaluations, random, score }).catch((error) => {
+    const found = await searchConstants(files, outcome.score, search).catch((error) => {
       if (error instanceof BudgetExhausted || error instanceof Untunable) return undefined;
       throw error;
     });

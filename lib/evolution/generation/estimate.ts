@@ -35,11 +35,14 @@ export function estimate(context: RunContext, goal: Goal): Estimate | null {
   const since = Math.max(history.last("settings")!.generation, head.generation - WINDOW);
   const basis = since < head.generation ? "history" : "prompt";
   const each = basis === "history" ? average(context, since) : guess(context);
+  const asked = history.consultations.total();
+  const all = (unit: "calls" | "tokens" | "usd"): number => (each[unit] + asked[unit] / head.upto) * candidates;
+  const isPriced = asked.unpriced === 0 && ensemble.models.every(({ price, billsItself }) => price && !billsItself);
   return {
     candidates,
-    calls: Math.round(each.calls * candidates),
-    tokens: Math.round(each.tokens * candidates),
-    usd: ensemble.models.every(({ price }) => price) ? each.usd * candidates : null,
+    calls: Math.round(all("calls")),
+    tokens: Math.round(all("tokens")),
+    usd: isPriced ? all("usd") : null,
     seconds: basis === "history" ? each.seconds * candidates : null,
     basis,
   };

@@ -14,6 +14,7 @@ export interface Generation {
 export async function makeGeneration(context: RunContext, last: number, signal: AbortSignal): Promise<Generation> {
   const { engine, scorer } = context;
   const began = performance.now();
+  checkProposers(context);
 
   // Each child's parent, inspirations and proposer are in the plan, which planGeneration fixed before any work.
   const { drafts, reflection, exhausted } = await engine.children(last, signal, (plan, planSignal) =>
@@ -35,4 +36,10 @@ export async function makeGeneration(context: RunContext, last: number, signal: 
   // Recording puts the children on their islands, and plans a later generation.
   const seconds = Math.round(performance.now() - began) / 1000;
   return { entries: engine.record({ kind: "generation", seconds, reflection }, drafts), exhausted };
+}
+
+/** Random changes would make a project faster by cutting what its tests do not cover. */
+function checkProposers({ task, options, ensemble }: RunContext): void {
+  if (!task.tree || (options.model ?? options.ensemble ?? ensemble.models[0])) return;
+  throw new Error("A repository needs a model to propose changes. Name one with `model` (--model).");
 }

@@ -54,7 +54,8 @@ export const HISTORY_FORMAT: Format = {
 
      CREATE TABLE pending (task TEXT NOT NULL, data TEXT NOT NULL);`,
     `CREATE TABLE consultations (
-       key TEXT PRIMARY KEY, at TEXT NOT NULL, model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL
+       key TEXT PRIMARY KEY, at TEXT NOT NULL, model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL,
+       tokens INTEGER NOT NULL, usd REAL
      );
      ${appendOnly("consultations")}`,
   ],

@@ -19,6 +19,8 @@ export interface Tree {
   /** The hash of the program that is in the tree. */
   readonly base: string;
   readonly styles: Readonly<Record<string, Style>>;
+  /** Of each file that scores depend on, to name the one that has changed. */
+  readonly hashes: Readonly<Record<string, string>>;
 }
 
 const loadDiff = (): typeof import("diff") => createRequire(import.meta.url)("diff");

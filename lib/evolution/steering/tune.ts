@@ -44,7 +44,13 @@ export async function tune(
   await recheckIfDue(context, signal);
 
   const score = async (files: Files): Promise<number | null> => (await scorer.score(files, "train", signal)).score;
-  const search = { evaluations, ranges, score, random: new Random(seed, id, "tune") };
+  const search = {
+    evaluations,
+    ranges,
+    score,
+    declaredOnly: !!context.task.tree,
+    random: new Random(seed, id, "tune"),
+  };
   const found = await searchConstants(original.files, original.score, search).catch((error) => {
     if (!(error instanceof Untunable)) throw error;
     throw new Error(`Candidate ${id} cannot be tuned: ${error.message}.`, { cause: error });

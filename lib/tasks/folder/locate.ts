@@ -58,7 +58,8 @@ export function locate(dir: string, items: readonly Item[], choices: Choices): L
     const fault = first
       ? `has both ${first} and ${second}`
       : `has no ${usual}${home === "." ? "" : ` at its top or in ${home}`}`;
-    throw new Error(`${dir} ${fault}. Name the ${role} with --${role}, or the option ${role}.`);
+    const other = first || role !== "evaluator" ? "" : " For a repository, give --edit, --test and --benchmark.";
+    throw new Error(`${dir} ${fault}. Name the ${role} with --${role}, or the option ${role}.${other}`);
   };
 
   const scripts = beside(SCRIPT).sort((a, b) => a.length - b.length);

@@ -13,6 +13,8 @@ export interface Baseline {
   /** The tests that must pass, and whether the command as a whole must succeed. */
   readonly tests: ReadonlyMap<string, number>;
   readonly succeeds: boolean;
+  /** How many tests fail already. */
+  readonly failures: number;
   readonly reading: Reading;
 }
 
@@ -42,7 +44,9 @@ export async function takeBaseline(
       "evosage: the benchmark prints no result, so only the tests show whether a change still does the work.",
     );
   }
-  const baseline = { original, changed, tests, succeeds: first.succeeds && second.succeeds, reading: first.reading };
+  const succeeds = first.succeeds && second.succeeds;
+  const failures = Math.max(first.report.failed.size, second.report.failed.size);
+  const baseline = { original, changed, tests, succeeds, failures, reading: first.reading };
   await checkReach(baseline, editable, signal);
   return baseline;
 }
@@ -68,14 +72,22 @@ async function firstRuns(site: Site, settings: Settings, signal: AbortSignal) {
 
 /** With every editable file broken, both commands must notice. If not, they use an installed copy or an old build. */
 async function checkReach({ changed, tests, reading }: Baseline, editable: Files, signal: AbortSignal): Promise<void> {
+  const broken = Object.fromEntries(Object.keys(editable).map((path) => [path, BROKEN]));
+  let site = changed;
   let blind: string | undefined;
   try {
-    await changed.load(Object.fromEntries(Object.keys(editable).map((path) => [path, BROKEN])), signal);
-    const run = await changed.run("benchmark", { signal });
+    await changed.load(broken, signal).catch((error) => {
+      if (!(error instanceof ProgramError)) throw error;
+      // A failed build says nothing of the commands, and leaves the last one's products behind.
+      site = changed.bare(broken);
+    });
+    const run = await site.run("benchmark", { signal });
     if (run.status === "ok" && run.stdout.startsWith(reading.output.trimEnd())) blind = "the benchmark still runs";
-    else if (!describeLosses(tests, outputOf(await changed.run("test", { signal })))) blind = "the tests still pass";
+    else if (!describeLosses(tests, outputOf(await site.run("test", { signal })))) blind = "the tests still pass";
   } catch (error) {
     if (!(error instanceof ProgramError)) throw error;
+  } finally {
+    if (site !== changed) site.remove();
   }
   if (!blind) return;
   throw new ProgramError(

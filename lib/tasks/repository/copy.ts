@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
+import { attempt } from "../../base/values.js";
 import type { Files } from "../../sandbox/program.js";
 import { copyEntry, type Snapshot } from "./snapshot.js";
 
@@ -15,10 +16,17 @@ export class Copy {
   readonly #products = new Set<string>();
   readonly #originals: ReadonlySet<string>;
   #changes: Files = {};
+  /** All that was there before the first change. */
+  #usual?: ReadonlySet<string>;
 
-  constructor(private readonly snapshot: Snapshot) {
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly editable: Files,
+  ) {
     this.#originals = new Set(snapshot.paths);
-    for (const path of snapshot.paths) this.#write(path);
+    // The editable files are the newest, so that the first build makes again all that depends on them.
+    const earlier = new Date(Date.now() - 60_000);
+    for (const path of snapshot.paths) this.#write(path, Object.hasOwn(editable, path) ? undefined : earlier);
   }
 
   /** Makes the copy differ from the original by these files alone. A file that stays the same is not touched. */
@@ -26,6 +34,11 @@ export class Copy {
     this.tidy();
     const before = this.#changes;
     this.#changes = changes;
+    const usual = (this.#usual ??= new Set(this.#list("")));
+    // What was built from an added file must go when that file goes.
+    if (Object.keys(before).some((path) => !this.#originals.has(path) && !Object.hasOwn(changes, path))) {
+      for (const path of this.#list("", usual)) if (!usual.has(path)) removeTemporary(join(this.folder, path));
+    }
     for (const path of new Set([...Object.keys(before), ...Object.keys(changes)])) {
       if (before[path] === changes[path]) continue;
       this.#stamps.delete(path);
@@ -36,9 +49,23 @@ export class Copy {
     this.tidy();
   }
 
+  /** Takes the files that a build has written over for its products, unless they are editable. */
+  adoptRewritten(): void {
+    for (const [path, stamp] of this.#stamps) {
+      if (Object.hasOwn(this.editable, path) || stamp === this.#stampOf(path)) continue;
+      this.#stamps.delete(path);
+      this.#products.add(path);
+    }
+  }
+
+  /** Removes the files that another copy has found to be products. */
+  discardProductsOf(other: Copy): void {
+    for (const path of other.#products) if (this.#stamps.delete(path)) removeTemporary(join(this.folder, path));
+  }
+
   /** Undoes what commands have done, or with `keep`, adopts their new files. Returns the source files that they changed. */
   tidy(keep = false): string[] {
-    const folders = new Set([...this.#stamps.keys()].flatMap(ancestorsOf));
+    const folders = new Set([...this.#originals, ...this.#stamps.keys()].flatMap(ancestorsOf));
     const intact = new Set<string>();
     const visit = (folder: string): void => {
       fs.chmodSync(join(this.folder, folder), 0o700);
@@ -60,7 +87,7 @@ export class Copy {
   }
 
   /** No link is followed, since a command may have left one in place of a folder. */
-  #write(path: string): void {
+  #write(path: string, modified?: Date): void {
     const target = join(this.folder, path);
     for (const folder of ancestorsOf(path).map((each) => join(this.folder, each))) {
       if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
@@ -73,12 +100,21 @@ export class Copy {
       const mode = this.#originals.has(path) ? fs.statSync(original).mode : undefined;
       fs.writeFileSync(target, this.#changes[path], { flag: "wx", mode });
     } else copyEntry(original, target);
+    if (modified) fs.lutimesSync(target, modified, modified);
     this.#stamps.set(path, this.#stampOf(path));
   }
 
+  /** Every entry, or with `within`, only what lies in those folders. No link is followed. */
+  #list(folder: string, within?: ReadonlySet<string>): string[] {
+    return fs.readdirSync(join(this.folder, folder), { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isDirectory() && (within?.has(path) ?? true) ? [path, ...this.#list(path, within)] : path;
+    });
+  }
+
   #stampOf(path: string): string {
-    const { ino, size, ctimeNs } = fs.lstatSync(join(this.folder, path), { bigint: true });
-    return `${ino} ${size} ${ctimeNs}`;
+    const stats = attempt(() => fs.lstatSync(join(this.folder, path), { bigint: true }));
+    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : "gone";
   }
 }
 

@@ -14,7 +14,7 @@ import { changedInlineTests, type Roles } from "./roles.js";
 import { describeEnd } from "./shell.js";
 import { Site } from "./site.js";
 import type { Snapshot } from "./snapshot.js";
-import { describeLosses } from "./test-report.js";
+import { describeLosses, readTests } from "./test-report.js";
 import type { Toolchain } from "./toolchain.js";
 
 /** The most that a change scores while its interval does not lie above 1, so that it ranks below the original. */
@@ -102,20 +102,24 @@ export class Referee {
 
   async #baseline(isolation: OsIsolation, signal: AbortSignal): Promise<Baseline> {
     if (!this.#baselines.has(isolation)) {
-      const site = (): Site => new Site(this.snapshot, this.toolchain, this.settings, isolation);
+      const site = (): Site => new Site(this.snapshot, this.roles.editable, this.toolchain, this.settings, isolation);
       const baseline = takeBaseline([site(), site()], this.roles.editable, this.settings, signal);
       this.#baselines.set(isolation, await baseline.catch((error) => this.#blameOriginal(error)));
     }
     return this.#baselines.get(isolation)!;
   }
 
-  async #test({ changed, tests, succeeds }: Baseline, signal: AbortSignal): Promise<void> {
+  async #test({ changed, tests, failures, succeeds }: Baseline, signal: AbortSignal): Promise<void> {
     const run = await changed.run("test", { signal });
     const losses = describeLosses(tests, outputOf(run));
     if (run.status !== "ok" && run.status !== "error") {
       throw new ProgramError(run.status, `the test command ${losses ? `${run.reason}, and ${losses}` : run.reason}`);
     }
     if (losses) throw new ProgramError("invalid", losses);
+    const { failed } = readTests(outputOf(run));
+    if (!succeeds && failed.size > failures) {
+      throw new ProgramError("invalid", `more tests fail than at the start: ${[...failed].slice(0, 20).join(", ")}`);
+    }
     if (succeeds && run.status !== "ok") throw new ProgramError("invalid", `the test command ${describeEnd(run)}`);
   }
 

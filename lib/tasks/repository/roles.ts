@@ -8,7 +8,7 @@ import { readSaved, type Style } from "../../evolution/program/patch.js";
 import { MAX_PROGRAM_SIZE, sizeOf } from "../../evolution/program/source.js";
 import type { Files } from "../../sandbox/program.js";
 import type { Settings } from "./options.js";
-import type { Snapshot } from "./snapshot.js";
+import { isIgnored, type Snapshot } from "./snapshot.js";
 
 export interface Roles {
   readonly editable: Files;
@@ -77,7 +77,8 @@ export function assignRoles({ folder, paths, root }: Snapshot, settings: Setting
       if (isGuarded(path)) return `${path} would be a test, a benchmark or a setting, and those cannot be changed`;
       const own = `${path.toLowerCase()}/`;
       const isTaken = taken.some((other) => other.startsWith(own) || own.startsWith(other));
-      return isTaken ? `${path} is the place of a file that cannot be changed` : null;
+      if (isTaken) return `${path} is the place of a file that cannot be changed`;
+      return isIgnored(root, path) ? `git ignores ${path}, so it cannot be added` : null;
     },
   };
 }

@@ -1,3 +1,4 @@
+import { removeTemporary } from "../../base/temporary.js";
 import type { Files } from "../../sandbox/program.js";
 import { ProgramError } from "../../sandbox/program.js";
 import type { OsIsolation } from "../../sandbox/profile.js";
@@ -21,12 +22,13 @@ export class Site {
   #isOriginal = true;
 
   constructor(
-    snapshot: Snapshot,
-    toolchain: Toolchain,
+    private readonly snapshot: Snapshot,
+    private readonly editable: Files,
+    private readonly toolchain: Toolchain,
     private readonly settings: Settings,
-    isolation: OsIsolation,
+    private readonly isolation: OsIsolation,
   ) {
-    this.#copy = new Copy(snapshot);
+    this.#copy = new Copy(snapshot, editable);
     this.#shell = new Shell(snapshot.root, this.#copy.folder, toolchain, settings, isolation);
   }
 
@@ -46,11 +48,25 @@ export class Site {
     await this.#build(signal);
   }
 
+  /** Another copy with these changes, in which nothing has been set up or built. */
+  bare(changes: Files): Site {
+    const site = new Site(this.snapshot, this.editable, this.toolchain, this.settings, this.isolation);
+    site.#isOriginal = false;
+    site.#copy.load(changes);
+    site.#copy.discardProductsOf(this.#copy);
+    return site;
+  }
+
+  remove(): void {
+    removeTemporary(this.#copy.folder);
+  }
+
   async run(step: Step, options: ShellOptions): Promise<Timed> {
     const usual = this.#usualSeconds.get(step) ?? 0;
     const activeSeconds = this.#isOriginal ? undefined : Math.ceil(10 + 5 * usual);
     const prepend = step === "test" ? NAMING : undefined;
     const run = await this.#shell.run(this.settings[step]!, { activeSeconds, prepend, ...options });
+    if (this.#isOriginal && (step === "setup" || step === "build")) this.#copy.adoptRewritten();
     const changed = this.#copy.tidy(this.#isOriginal || step === "build");
     if (this.#isOriginal) {
       this.#usualSeconds.set(step, Math.max(usual, run.cpu, run.clock));

@@ -74,6 +74,13 @@ function withoutProducts(paths: readonly string[]): string[] {
   );
 }
 
+export function isIgnored(root: string, path: string): boolean {
+  return (
+    spawnSync("git", ["-c", "core.fsmonitor=false", "check-ignore", "-q", "--", `./${path}`], { cwd: root }).status ===
+    0
+  );
+}
+
 function git(cwd: string, ...args: string[]): string {
   const options = { cwd, encoding: "utf8", maxBuffer: 2 ** 28, env: { ...process.env, LC_ALL: "C" } } as const;
   const { status, stdout, stderr, error } = spawnSync("git", ["-c", "core.fsmonitor=false", ...args], options);

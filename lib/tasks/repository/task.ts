@@ -22,6 +22,7 @@ export function fromRepository(dir: string, options: RepositoryOptions): Task {
   const toolchain = findToolchain(snapshot, settings);
   const referee = new Referee(snapshot, roles, toolchain, settings);
   const { editable, styles } = roles;
+  const hashes = hashesOf(snapshot, roles);
   const { edit, test, benchmark, setup, build, time, minimize, maximize, sameOutput, env } = settings;
   return defineTask({
     name: basename(snapshot.root) || "repository",
@@ -31,7 +32,7 @@ export function fromRepository(dir: string, options: RepositoryOptions): Task {
     initial: editable,
     baselines: { original: editable },
     addsFiles: true,
-    tree: { prefix: snapshot.prefix, base: hashFiles(editable), styles },
+    tree: { prefix: snapshot.prefix, base: hashFiles(editable), styles, hashes },
     project: {
       copyTo: (folder) => snapshot.paths.forEach((path) => copyEntry(join(snapshot.folder, path), join(folder, path))),
       admits: (path) => roles.refusal(path) === null,
@@ -47,18 +48,25 @@ export function fromRepository(dir: string, options: RepositoryOptions): Task {
     options: {
       ...{ edit, test, benchmark, setup, build, minimize, maximize, sameOutput },
       time: (minimize ?? maximize) ? undefined : (time ?? "cpu"),
-      files: contentsOf(snapshot, roles),
+      files: digest(hashes).slice(0, 16),
     },
   });
 }
 
-/** A digest of what scores depend on. A notebook, a note or a saved patch changes all the time, and counts for nothing. */
-function contentsOf({ folder, paths, tracked }: Snapshot, { editable, shown, guarded }: Roles): string {
+const SOURCE = /\.(py[xi]?|[cm]?[jt]sx?|rs|go|[ch](c|pp|xx)?|sh|rb|java|kt|zig|jl|lua|sql)$/i;
+
+/** The files that scores depend on. A notebook, a note or a saved result changes all the time, and counts for nothing. */
+function hashesOf({ folder, paths, tracked }: Snapshot, { editable, shown, guarded }: Roles): Record<string, string> {
   const chosen = new Set([...Object.keys(editable), ...Object.keys(shown)]);
-  const others = new Set([...tracked, ...guarded]);
+  const others = new Set([
+    ...tracked,
+    ...guarded.filter((path) => path.includes("/")),
+    ...paths.filter((path) => SOURCE.test(path)),
+  ]);
   const counts = (path: string): boolean =>
     chosen.has(path) || (others.has(path) && !/\.(ipynb|md|rst|patch)$|(^|\/)\./i.test(path));
-  return digest(paths.filter(counts).map((path) => [path, sha256(entryBytes(join(folder, path)))])).slice(0, 16);
+  const hashOf = (path: string): string => sha256(entryBytes(join(folder, path))).slice(0, 16);
+  return Object.fromEntries(paths.filter(counts).map((path) => [path, hashOf(path)]));
 }
 
 function goalOf(settings: Settings, { shown }: Roles, { versions }: Toolchain): string {

@@ -26,17 +26,21 @@ const FORMS: readonly (readonly [RegExp, RegExp])[] = [
 
 /** Times and line numbers, which differ from run to run. */
 const PASSING_DETAIL = / \(line \d+\)| \(?[\d.]+ ?m?s\)?$| # time=\S+$/g;
+const BEGINNING = /^(?:\w+ \([\w.]+\)|test \S+) \.\.\. /;
 const MAX_LINE = 2000;
 
 export function readTests(output: string): TestReport {
   const passed = new Map<string, number>();
   const failed = new Set<string>();
+  // What a test of unittest's or cargo's prints comes between its name and its verdict.
+  let begun = "";
   for (const whole of stripVTControlCharacters(output).split("\n")) {
-    const line = whole.trim();
-    if (line.length > MAX_LINE) continue;
+    if (whole.length > MAX_LINE) continue;
+    const line = (/^(ok|FAIL|FAILED|ERROR)\s*$/.test(whole) ? begun + whole : whole).trim();
     const nameIn = (side: 0 | 1): string | undefined =>
       FORMS.map((form) => form[side].exec(line)?.[1]?.replace(PASSING_DETAIL, "")).find(Boolean);
     const [good, bad] = [nameIn(0), nameIn(1)];
+    begun = good || bad ? "" : (BEGINNING.exec(whole)?.[0] ?? begun);
     if (bad) failed.add(bad);
     else if (good) passed.set(good, (passed.get(good) ?? 0) + 1);
   }

@@ -28,6 +28,8 @@ describe("an evaluator's ask", () => {
       first.candidates().map(({ score }) => score),
       [1, 2, 2],
     );
+    const { candidates, calls, usd } = first.estimate({ candidates: 63 })!;
+    assert.deepEqual([candidates, calls, usd!.toFixed(6)], [60, 40, "0.004400"]);
     await first.close();
     const run = await start(task, { dir });
     const fork = tracked(await run.fork(newDir()));

@@ -61,6 +61,7 @@ describe("a repository's task", () => {
         /it changed tests\/check.sh/,
       ],
       ["holds a test", { "src/sum.sh": original, "src/test_sum.sh": "" }, /would be a test/],
+      ["adds a file that git ignores", { "src/sum.sh": original, "src/run.log": "" }, /git ignores src\/run.log/],
       ["holds the benchmark", { "src/sum.sh": original, "speed.sh": "echo 190" }, /outside what may be edited/],
     ] as const) {
       it(what, async () => {
@@ -90,14 +91,65 @@ describe("a repository's task", () => {
     assert.throws(() => fromRepository(scratch(), SUM_OPTIONS), /not in a git repository/);
   });
 
+  describe("with a build", () => {
+    const built = Object.fromEntries(
+      Object.entries(SUMS).map(([path, text]) => [path, text.replace(". src/", ". dist/")]),
+    );
+    const options = {
+      ...SUM_OPTIONS,
+      build: "for f in src/*.sh; do sh -n $f || exit; done; mkdir -p dist; cp -u src/*.sh dist",
+    };
+
+    it("judges what it makes, though an old product is committed", async () => {
+      const task = fromRepository(repository({ ...built, "dist/sum.sh": "sum() { total=0; }\n" }), options);
+      assert.equal((await task.try({ "src/sum.sh": FORMULA })).score!.toFixed(6), "20.000000");
+      assert.match((await task.try({ "src/sum.sh": "sum() { total=1; }\n" })).reason!, /sum to 4 fails/);
+    });
+
+    it("keeps nothing that was built from another change's file", async () => {
+      const task = fromRepository(repository(built), options);
+      const user = { "src/sum.sh": ". dist/formula.sh\n" };
+      assert.equal((await task.try({ ...user, "src/formula.sh": FORMULA })).status, "ok");
+      assert.equal((await task.try(user)).status, "invalid");
+    });
+
+    it("still notices commands that use an installed copy", async () => {
+      const dir = repository({ ...SUMS, "installed.sh": SUMS["src/sum.sh"] });
+      const benchmark = "sed s,src/sum,./installed, speed.sh | sh";
+      await assert.rejects(start(fromRepository(dir, { ...options, benchmark })), /the benchmark still runs/);
+    });
+  });
+
+  it("lets nothing cut the code that its tests do not cover", async () => {
+    const run = await start(fromRepository(repository({ ...SUMS, "src/hours.py": "MINUTES = 60\n" }), SUM_OPTIONS));
+    await assert.rejects(run.step(), /needs a model/);
+    await assert.rejects(run.simplify(run.best().id), /cannot be simplified/);
+    await assert.rejects(run.tune(run.best().id), /no constant to tune/);
+  });
+
+  it("names what has changed in the project since a run began, and makes no patch that would undo it", async () => {
+    const [project, dir] = [repository(SUMS), newDir()];
+    const task = () => fromRepository(project, SUM_OPTIONS);
+    await (await start(task(), { dir })).close();
+    write(project, { "test_results.csv": "1" });
+    const run = await start(task(), { dir });
+    write(project, { "sizes.sh": "size=2" });
+    await assert.rejects(start(task(), { dir }), /has changed since the run began: sizes.sh/);
+    write(project, { "src/sum.sh": `${SUMS["src/sum.sh"]}# Later work.\n` });
+    await assert.rejects(start(task(), { dir }), /src\/sum.sh[^]*use a new dir/);
+    await assert.rejects(run.fork(newDir(), { task: task() }), /use a new dir/);
+  });
+
   it("is run by the command, from a folder within the repository, with a coding agent that works in a whole copy", async () => {
     const dir = repository(Object.fromEntries(Object.entries(SUMS).map(([path, text]) => [`part/${path}`, text])));
     const formula = join(scratch(), "formula.sh");
     writeFileSync(formula, FORMULA);
     const agent = `command:cp ${formula} src/sum.sh && sh tests/check.sh && echo 'exit 0' > tests/check.sh`;
     const flags = ["edit", "test", "benchmark", "minimize"].flatMap((name) => [`--${name}`, SUM_OPTIONS[name]]);
-    const rest = ["--dir", newDir(), "--generations", "1", "--model", agent, "--budget", "calls=1"];
+    const runDir = newDir();
+    const rest = ["--dir", runDir, "--generations", "1", "--model", agent, "--budget", "calls=1"];
     const { stdout, stderr } = await evosage(["run", join(dir, "part"), ...flags, ...rest]);
     assert.deepEqual(stdout.match(/^diff --git .*/gm), ["diff --git a/part/src/sum.sh b/part/src/sum.sh"], stderr);
+    assert.match((await evosage(["replay", runDir, "--task", join(dir, "part"), ...flags])).stdout, /No differences/);
   });
 });

@@ -8,9 +8,9 @@ import { write } from "./support.js";
 
 const mocha = fileURLToPath(new URL("../../../node_modules/mocha/bin/mocha.js", import.meta.url));
 const JS = 'it("good", () => {}); it("bad", () => { throw new Error("why"); }); it.skip("skipped", () => {});';
-const PYTHON = `import unittest
+const PYTHON = `import logging, unittest
 class T(unittest.TestCase):
-    def test_good(self): pass
+    def test_good(self): logging.warning("between its name and its verdict")
     def test_bad(self): self.fail("why")
     @unittest.skip("")
     def test_skipped(self): pass

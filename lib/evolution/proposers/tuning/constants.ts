@@ -23,7 +23,7 @@ const DECLARATION = /(?:\/\/|#|--|!|\/\*)\s*tune:(.*)/i;
 const RANGE = /^\s*(\S+?)\s*(?:\.\.| to )\s*([-+]?[\d.]+(?:e[-+]?\d+)?)(.*)$/i;
 
 /** Those with a range, or if none has one, all that look like settings. Throws `Untunable` if there is none. */
-export function findConstants(files: Files, ranges: Readonly<Record<string, Range>>): Constant[] {
+export function findConstants(files: Files, ranges: Readonly<Record<string, Range>>, declaredOnly = false): Constant[] {
   const editable = [...editableBlocks(files)].filter(([path]) => files[path].length <= MAX_FILE_SIZE);
   const readable = editable.filter(([path]) => readerOf(path));
   const all = (readable.length > 0 ? readable : editable).flatMap(([path, blocks]) => {
@@ -42,7 +42,7 @@ export function findConstants(files: Files, ranges: Readonly<Record<string, Rang
     throw new Untunable(`it has no constant named ${unknown} in its editable code${names ? `, only ${names}` : ""}`);
   }
   const declared = all.filter(({ range }) => range);
-  const constants = declared.length > 0 ? declared : all.filter(isSetting);
+  const constants = declared.length > 0 || declaredOnly ? declared : all.filter(isSetting);
   if (constants.length === 0)
     throw new Untunable("it has no constant to tune. Declare one with a comment `tune: 0..1`");
   return constants;

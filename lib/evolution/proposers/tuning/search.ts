@@ -10,6 +10,8 @@ const DIGITS = 7;
 export interface Search {
   readonly evaluations: number;
   readonly ranges?: Readonly<Record<string, Range>>;
+  /** For a repository, most of whose numbers the score says nothing about. */
+  readonly declaredOnly?: boolean;
   readonly random: Random;
   /** Null for a program that fails. */
   score(files: Files): Promise<number | null>;
@@ -25,7 +27,7 @@ export interface Found {
 
 /** The best values that were found for a program's constants, which may be those that it has. */
 export async function searchConstants(files: Files, start: number, search: Search): Promise<Found> {
-  const all = findConstants(files, search.ranges ?? {});
+  const all = findConstants(files, search.ranges ?? {}, search.declaredOnly);
   if (all.length > MAX_CONSTANTS) {
     throw new Untunable(`it has ${all.length} constants, and the limit is ${MAX_CONSTANTS}. Give ranges for a few`);
   }

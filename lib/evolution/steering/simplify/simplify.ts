@@ -53,6 +53,9 @@ export async function simplify(
   } catch (error) {
     throw new Error(`Candidate ${id} cannot be simplified: ${(error as Error).message}.`, { cause: error });
   }
+  if (context.task.tree) {
+    throw new Error("A repository cannot be simplified: that would cut all the code that its tests do not cover.");
+  }
   await recheckIfDue(context, signal);
 
   const tried = new Map<string, Promise<Outcome>>();
