@@ -3,12 +3,13 @@
 //   npm run neo4j -- --install                                   only downloads
 // It listens on loopback alone. If NEO4J_PASSWORD is set when the folder is first used, the user neo4j gets it.
 import { spawn, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { downloadJars } from "./maven.js";
 
 const VERSION = "5.26.30";
 const cache = fileURLToPath(new URL("../.cache/neo4j", import.meta.url));
@@ -36,24 +37,7 @@ function need(program, hint) {
   if (spawnSync(program, ["-version"]).error) throw new Error(`Neo4j needs ${program}. On Debian: apt install ${hint}`);
 }
 
-function install() {
-  if (existsSync(jars)) return;
-  need("mvn", "maven");
-  console.error(`Downloading Neo4j ${VERSION} (125 MB) from Maven Central into ${jars}`);
-  mkdirSync(cache, { recursive: true });
-  const folder = mkdtempSync(join(cache, "download-"));
-  const name = (group, version) =>
-    `<groupId>${group}</groupId><artifactId>neo4j</artifactId><version>${version}</version>`;
-  const dependencies = `<dependencies><dependency>${name("org.neo4j", VERSION)}</dependency></dependencies>`;
-  const project = `<project><modelVersion>4.0.0</modelVersion>${name("evosage", 1)}${dependencies}</project>`;
-  writeFileSync(join(folder, "pom.xml"), project);
-  const goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies";
-  const options = ["--batch-mode", "--quiet", "-DoutputDirectory=lib", "-DincludeScope=runtime"];
-  const { status } = spawnSync("mvn", [...options, goal], { cwd: folder, stdio: ["ignore", 2, 2] });
-  if (status === 0 && !existsSync(jars)) renameSync(join(folder, "lib"), jars);
-  rmSync(folder, { recursive: true });
-  if (status !== 0) throw new Error("Maven could not download Neo4j; the cause is above.");
-}
+const install = () => downloadJars(`Neo4j ${VERSION} (125 MB)`, [`org.neo4j:neo4j:${VERSION}`], jars);
 
 async function freePort(wanted) {
   const server = createServer();

@@ -17,7 +17,7 @@ async function check(name, command, args) {
 const evaluating = (code) => ["--import=tsx", "--input-type=module", "-e", code];
 const setUpJupyter = '(await import("./dist/notebook/jupyter.js")).setUpJupyter(process.cwd())';
 const setUpPython = '(await import("./test/support/python.ts")).testPython()';
-// Without Java and Maven, the tests of Neo4j say so.
+// Without Java and Maven, the tests of Neo4j and Joern say so.
 const hasMaven = ["java", "mvn"].every((program) => run(program, ["-version"], { stdio: "ignore" }));
 // Installed now, so that no test spends its time limit on a download, and no two tests make the same one.
 await Promise.all([
@@ -25,6 +25,7 @@ await Promise.all([
   check("Setting up Jupyter", process.execPath, evaluating(setUpJupyter)),
   check("Setting up Python", process.execPath, evaluating(setUpPython)),
   hasMaven && check("Setting up Neo4j", process.execPath, ["scripts/neo4j.js", "--install"]),
+  hasMaven && check("Setting up Joern", process.execPath, ["scripts/joern.js"]),
 ]);
 
 const args = process.argv.slice(2);

@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, normalize } from "node:path";
 import { z } from "zod";
 import type { NewFact } from "../../memory/graph/facts.js";
 import type { Memory } from "../../memory/memory.js";
 import { linesOf } from "./files.js";
-import { build, buildShape } from "./native.js";
+import { corpusShape, gatherSeeds, keptCorpus, sizeOf } from "./corpus.js";
+import { type Built, prepare, shorten, targetShape } from "./native.js";
 import { type Bench, defineToolkit, need, succeeded } from "./toolkit.js";
 
 /** In llvm-cov's export a region is: first line and column, last line and column, count, file, expanded file, kind. */
@@ -24,32 +25,56 @@ interface FunctionCoverage {
 }
 
 const MAX_SHOWN = 100;
+const [MAX_INPUT_SECONDS, MAX_CORPUS_SECONDS] = [10, 600];
+
+/** Each input has a process of its own, so that one that crashes costs only its own counts. */
+const EACH_INPUT = `program=$1 takesFile=$2; shift 2
+for folder; do for file in "$folder"/*; do
+  [ -f "$file" ] || continue
+  timeout ${MAX_INPUT_SECONDS} "$program" \${takesFile:+"$file"} <"$file" >/dev/null 2>&1
+  [ $? -lt 64 ] && echo ended || echo crashed
+done; done`;
 
 export const coverage = defineToolkit({
   name: "coverage",
   parameters: z.strictObject({
-    ...buildShape,
+    ...targetShape,
+    ...corpusShape,
     runs: z
       .array(z.strictObject({ args: z.array(z.string()).default([]), stdin: z.string().default("") }))
       .min(1)
       .max(200)
-      .prefault([{}]),
+      .optional()
+      .describe("Default: the corpus, and what fuzzing has kept of this target; or else one plain run"),
     seconds: z.number().positive().max(600).default(30).describe("For each run"),
   }),
-  async run({ runs, seconds, ...what }, bench) {
+  async run({ runs, corpus, seconds, ...target }, bench) {
     ["llvm-profdata", "llvm-cov"].forEach(need);
-    const program = await build(what, bench, ["-O0", "-fprofile-instr-generate", "-fcoverage-mapping"]);
+    const seeds = gatherSeeds(corpus, bench);
+    const built = await prepare(target, bench, ["-O0", "-fprofile-instr-generate", "-fcoverage-mapping"]);
+    const kept = keptCorpus(target, bench);
+    const folders = (runs ? [seeds] : [seeds, kept]).filter((folder) => sizeOf(folder) > 0);
+    // With %m, each program and library adds to a file of its own.
+    const env = { LLVM_PROFILE_FILE: join(bench.scratch, "%m.profraw") };
     const notes: string[] = [];
     let counted = 0;
-    for (const [index, { args, stdin }] of runs.entries()) {
-      const env = { LLVM_PROFILE_FILE: join(bench.scratch, `${index}-%p.profraw`) };
-      const { status, reason } = await bench.run([program, ...args], { input: stdin, env, seconds });
+    if (folders.length > 0) {
+      const argv = ["/bin/sh", "-c", EACH_INPUT, "each", built.program, built.takesFile ? "yes" : "", ...folders];
+      const options = { env, seconds: MAX_CORPUS_SECONDS, mounts: [{ path: kept }] };
+      const endings = succeeded("The corpus", await bench.run(argv, options)).stdout.match(/\w+/g) ?? [];
+      counted = endings.filter((ending) => ending === "ended").length;
+      notes.push(`${counted} of the corpus's ${endings.length} inputs ran to their end, and are counted.`);
+    }
+    for (const [index, { args, stdin }] of (runs ?? (folders.length > 0 ? [] : [{ args: [], stdin: "" }])).entries()) {
+      if (built.takesFile && args.length === 0)
+        throw new Error("A fuzz target needs input. Fuzz it, or give a corpus.");
+      const { status, reason } = await bench.run([built.program, ...args], { input: stdin, env, seconds });
       const ended = status === "ok" || status === "error";
       if (status !== "ok") notes.push(`Run ${index + 1} ${reason}${ended ? "" : ", so it is not counted"}.`);
       counted += Number(ended);
     }
     if (counted === 0) throw new Error(`${notes.join(" ")} Coverage needs a run that ends by itself.`);
-    const functions = await measure(program, bench);
+    const functions = await measure(built, bench);
     if (bench.memory) await store(functions, bench.memory);
     const sum = (key: "regions" | "covered"): number => functions.reduce((total, entry) => total + entry[key], 0);
     const partial = functions.filter(({ covered, regions }) => covered < regions);
@@ -65,14 +90,19 @@ export const coverage = defineToolkit({
   },
 });
 
-async function measure(program: string, bench: Bench): Promise<FunctionCoverage[]> {
-  const { scratch, files } = bench;
+async function measure({ program, shared }: Built, bench: Bench): Promise<FunctionCoverage[]> {
+  const { scratch } = bench;
   const profiles = readdirSync(scratch).filter((name) => name.endsWith(".profraw"));
+  if (profiles.length === 0) throw new Error("The program wrote no profile. Give its sources, or its build.");
+  const objects = shared.map((path) => `-object=${path}`);
   const merged = join(scratch, "merged.profdata");
   succeeded("llvm-profdata", await bench.run(["llvm-profdata", "merge", "-o", merged, ...profiles], { cwd: scratch }));
-  const result = await bench.run(["llvm-cov", "export", program, `-instr-profile=${merged}`, "-skip-expansions"], {
-    outputKB: 262_144,
-  });
+  const result = await bench.run(
+    ["llvm-cov", "export", program, ...objects, `-instr-profile=${merged}`, "-skip-expansions"],
+    {
+      outputKB: 262_144,
+    },
+  );
   const { data } = JSON.parse(succeeded("llvm-cov", result).stdout) as Exported;
   // A static function's name begins with its file's.
   const input = data[0].functions.map(({ name }) => `${name.replace(/^.*[:;]/, "")}\n`).join("");
@@ -83,7 +113,7 @@ async function measure(program: string, bench: Bench): Promise<FunctionCoverage[
     const code = regions.filter((region) => region[5] === 0 && region[7] === 0);
     const missed = code.filter((region) => region[4] === 0).map(([line]) => line);
     return {
-      ...{ file: files.show(filenames[0]), name: names[index], line: regions[0][0], calls: count },
+      ...{ file: shorten(normalize(filenames[0]), bench), name: names[index], line: regions[0][0], calls: count },
       ...{
         regions: code.length,
         covered: code.length - missed.length,

@@ -1,17 +1,18 @@
-import { existsSync, realpathSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { sha256 } from "../../base/hash.js";
 import { brief } from "../skills/json.js";
-import { readTree, writeTree } from "../skills/file-set.js";
-import { build, buildShape, isFuzzTarget, shorten } from "./native.js";
+import { addInputs, corpusShape, gatherSeeds, keptCorpus, sizeOf } from "./corpus.js";
+import { type Built, FIXED_ADDRESSES, holds, prepare, SANITIZERS, shorten, targetShape } from "./native.js";
 import { type Bench, defineToolkit, need, succeeded } from "./toolkit.js";
 
 const parameters = z.strictObject({
-  ...buildShape,
+  ...targetShape,
+  ...corpusShape,
+  dictionary: z.string().min(1).optional().describe('A file of tokens, one on a line, such as "null"'),
   engine: z.enum(["libfuzzer", "afl"]).default("libfuzzer"),
-  corpus: z.array(z.string()).max(500).default([]).describe("Files of valid input to start from"),
   seconds: z.int().min(1).max(3600).default(30),
   runs: z.int().min(1).optional().describe("Also stop after this many inputs"),
   seed: z
@@ -22,13 +23,14 @@ const parameters = z.strictObject({
 });
 type Args = z.output<typeof parameters>;
 
-const SANITIZERS = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
-
-/**
- * Runs a program at fixed addresses where that is allowed. Runs then repeat, and older AddressSanitizers, which
- * crash at random under the wide address randomisation of newer kernels, start.
- */
-const FIXED_ADDRESSES = ["/bin/sh", "-c", 'setarch -R true 2>/dev/null && exec setarch -R "$@"; exec "$@"', "fuzz"];
+interface Campaign extends Built {
+  readonly args: Args;
+  /** The folders of the inputs that were given, and of those that are kept from one call to the next. */
+  readonly seeds: string;
+  readonly kept: string;
+  readonly dictionary?: string;
+}
+type Finding = { readonly input: Buffer } | { readonly summary: string };
 
 // These settle AFL++'s doubts about the system in its own process, where its advice is to change the kernel's settings.
 const AFL_ENVIRONMENT = Object.fromEntries(
@@ -43,49 +45,76 @@ export const fuzzing = defineToolkit({
   parameters,
   async run(args, bench) {
     const { files, scratch, access } = bench;
-    const seeds = args.corpus.length ? args.corpus.map((path) => files.read(path)) : [Buffer.from("0")];
-    writeTree(join(scratch, "corpus"), new Map(seeds.map((bytes, index) => [String(index), bytes])));
-    const { input, report } = await (args.engine === "afl" ? runAfl : runLibFuzzer)(args, bench);
-    if (!input) return `No crash was found. ${report}`;
+    const isAfl = args.engine === "afl";
+    if (isAfl) need("afl-fuzz");
+    const seeds = gatherSeeds(args.corpus, bench);
+    const dictionary = args.dictionary && join(scratch, "dictionary");
+    if (dictionary) writeFileSync(dictionary, files.read(args.dictionary!));
+    for (const name of ["found", "start"]) mkdirSync(join(scratch, name));
+    const kept = keptCorpus(args, bench);
+    // AFL++ needs something to start from.
+    if (sizeOf(seeds) + sizeOf(kept) === 0) writeFileSync(join(scratch, "start/0"), "0");
+    const built = await prepare(args, bench, ["-O1", ...SANITIZERS], isAfl ? "afl-clang-fast" : "clang");
+    const finding = await (isAfl ? runAfl : runLibFuzzer)({ ...built, args, seeds, kept, dictionary }, bench);
+    if ("summary" in finding) {
+      await addInputs(kept, [seeds], kept, bench);
+      return `No crash was found. ${finding.summary}\nThe kept corpus has ${sizeOf(kept)} inputs.`;
+    }
+    const { input } = finding;
     const path = `crashes/${sha256(input).slice(0, 12)}`;
     if (access.write) files.write(path, input);
     // What follows the summary is a map of memory and a legend.
-    const trace = shorten(report, bench)
+    const trace = shorten(await replay(built, input, bench), bench)
       .replace(/(^SUMMARY: .*)[^]*/m, "$1")
       .replace(/ \(BuildId: \w+\)/g, "");
+    const { sources, flags, build, program } = args;
+    const feed = built.takesFile ? { args: [path] } : { stdinFile: path };
+    const again = JSON.stringify({ build, sources, flags: flags.length > 0 ? flags : undefined, program, ...feed });
     return [
       `It fails on ${input.length} bytes${access.write ? `, saved as ${path}` : ""}: ${brief(input.toString("latin1"), 1000)}`,
-      trace.slice(0, 8000),
+      trace.slice(0, 6000),
+      ...(access.write ? [`To look closer, call gdb with ${again}`] : []),
     ].join("\n\n");
   },
 });
 
-async function runLibFuzzer(args: Args, bench: Bench): Promise<{ input?: Buffer; report: string }> {
-  if (!isFuzzTarget(args, bench)) {
+async function runLibFuzzer({ args, program, seeds, kept, dictionary }: Campaign, bench: Bench): Promise<Finding> {
+  if (!(await holds(program, "max_total_time", bench))) {
     throw new Error(
       'libFuzzer needs LLVMFuzzerTestOneInput and no main. For a program that reads stdin, use engine "afl".',
     );
   }
-  const program = await build(args, bench, SANITIZERS);
   const found = join(bench.scratch, "found");
-  writeTree(found, new Map());
-  const options = [`-seed=${args.seed}`, `-max_total_time=${args.seconds}`, `-runs=${args.runs ?? -1}`, "-timeout=10"];
-  const argv = [...FIXED_ADDRESSES, program, ...options, `-artifact_prefix=${found}/`, "-close_fd_mask=3", "-reload=0"];
-  const result = await bench.run([...argv, join(bench.scratch, "corpus")], { seconds: args.seconds + 60 });
-  const input = firstIn(found, /^(crash|leak|timeout|oom)-/);
-  if (!input) return { report: succeeded("libFuzzer", result).stderr.trim().split("\n").slice(-2).join("\n") };
-  // UndefinedBehaviorSanitizer reports to the standard error that was closed to keep the target quiet.
-  return { input, report: await replay(program, true, input, bench) };
+  const options = [
+    ...[`-seed=${args.seed}`, `-max_total_time=${args.seconds}`, `-runs=${args.runs ?? -1}`, "-timeout=10"],
+    ...[`-artifact_prefix=${found}/`, "-close_fd_mask=3", "-reload=0", ...(dictionary ? [`-dict=${dictionary}`] : [])],
+  ];
+  const result = await bench.run([...FIXED_ADDRESSES, program, ...options, kept, seeds], {
+    seconds: args.seconds + 60,
+    mounts: [{ path: kept, write: true }],
+  });
+  const input = await firstOf(
+    ["crash", "leak", "timeout", "oom"].map((kind) => `found/${kind}-*`),
+    bench,
+  );
+  return input ? { input } : { summary: succeeded("libFuzzer", result).stderr.trim().split("\n").slice(-2).join("\n") };
 }
 
-async function runAfl(args: Args, bench: Bench): Promise<{ input?: Buffer; report: string }> {
-  need("afl-fuzz");
-  const target = isFuzzTarget(args, bench);
-  const program = await build(args, bench, SANITIZERS, "afl-clang-fast");
-  const [corpus, out] = ["corpus", "out"].map((name) => join(bench.scratch, name));
+async function runAfl({ args, program, seeds, kept, dictionary }: Campaign, bench: Bench): Promise<Finding> {
+  const [start, out] = ["start", "out"].map((name) => join(bench.scratch, name));
+  await addInputs(start, [seeds, kept], kept, bench);
   const limits = ["-V", String(args.seconds), ...(args.runs ? ["-E", String(args.runs)] : []), "-t", "5000"];
-  const argv = ["afl-fuzz", "-i", corpus, "-o", out, "-s", String(args.seed), ...limits, "--", program];
-  const result = await bench.run(argv, {
+  const options = [
+    "-i",
+    start,
+    "-o",
+    out,
+    "-s",
+    String(args.seed),
+    ...limits,
+    ...(dictionary ? ["-x", dictionary] : []),
+  ];
+  const result = await bench.run(["afl-fuzz", ...options, "--", program], {
     seconds: args.seconds + 60,
     env: AFL_ENVIRONMENT,
     outputKB: 65_536,
@@ -93,17 +122,16 @@ async function runAfl(args: Args, bench: Bench): Promise<{ input?: Buffer; repor
   });
   const printed = stripVTControlCharacters(result.stdout);
   // AFL++ passes over a starting input that crashes already, and does not count it as a find.
-  const seed = /orig:(\d+)' results in a crash/.exec(printed)?.[1];
-  const input = seed
-    ? firstIn(corpus, new RegExp(`^${seed}$`))
-    : (firstIn(join(out, "default/crashes"), /^id:/) ?? firstIn(join(out, "default/hangs"), /^id:/));
-  if (input) return { input, report: await replay(program, target, input, bench) };
+  const seed = /orig:([\da-f]+)' results in a crash/.exec(printed)?.[1];
+  const input = await firstOf(seed ? [`start/${seed}`] : ["out/default/crashes/id:*", "out/default/hangs/id:*"], bench);
+  await addInputs(kept, seed ? [] : [join(out, "default/queue")], kept, bench);
+  if (input) return { input };
   succeeded("AFL++", { ...result, stdout: printed });
-  return { report: printed.match(/^.*(Statistics|Fuzzing test case).*$/gm)?.at(-1) ?? "" };
+  return { summary: printed.match(/^.*(Statistics|Fuzzing test case).*$/gm)?.at(-1) ?? "" };
 }
 
-/** Runs one input alone, for the sanitizer's report. */
-async function replay(program: string, takesFile: boolean, input: Buffer, bench: Bench): Promise<string> {
+/** Runs one input alone, for the sanitizer's report. While fuzzing, standard error is closed to keep the target quiet. */
+async function replay({ program, takesFile }: Built, input: Buffer, bench: Bench): Promise<string> {
   const feed = takesFile ? ["/bin/sh", "-c", 'cat >"$TMPDIR/input"; exec "$1" "$TMPDIR/input"', "replay"] : [];
   const env = { ASAN_OPTIONS: "handle_abort=1", UBSAN_OPTIONS: "print_stacktrace=1" };
   const { stderr, status, reason } = await bench.run([...FIXED_ADDRESSES, ...feed, program], {
@@ -116,9 +144,9 @@ async function replay(program: string, takesFile: boolean, input: Buffer, bench:
   return start < 0 ? `The program ${reason}.\n${stderr.slice(-2000)}` : stderr.slice(start);
 }
 
-function firstIn(folder: string, name: RegExp): Buffer | undefined {
-  // The program under test could have put a link in the folder's place.
-  if (!existsSync(folder) || realpathSync(folder) !== folder) return undefined;
-  const found = readTree(folder, "state");
-  return found.get([...found.keys()].sort().find((path) => name.test(path)) ?? "");
+/** The first file of the scratch folder that matches one of our patterns. It may be a link, so the sandbox reads it. */
+async function firstOf(patterns: readonly string[], bench: Bench): Promise<Buffer | undefined> {
+  const script = `for file in ${patterns.join(" ")}; do [ -f "$file" ] && exec base64 "$file"; done; exit 1`;
+  const { status, stdout } = await bench.run(["/bin/sh", "-c", script], { cwd: bench.scratch, outputKB: 32_768 });
+  return status === "ok" ? Buffer.from(stdout, "base64") : undefined;
 }

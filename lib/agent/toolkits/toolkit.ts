@@ -3,16 +3,17 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { z } from "zod";
 import { packagePath } from "../../base/package.js";
+import { removeTemporary, temporaryFolder } from "../../base/temporary.js";
 import { readTextFile } from "../../base/text-file.js";
-import { type CommandResult, runCommand } from "../../sandbox/process/command.js";
-import type { Mount } from "../../sandbox/profile.js";
+import { type CommandResult, runCommand, startCommand } from "../../sandbox/process/command.js";
+import type { Mount, Profile } from "../../sandbox/profile.js";
 import { which } from "../../sandbox/which.js";
 import type { Access } from "../permissions/access.js";
-import { withScratch } from "../skills/execute.js";
 import { parsePage } from "../skills/folder.js";
 import type { BuiltIn } from "../skills/using-tools.js";
 import type { ToolContext } from "../tools/tool.js";
 import { Confined } from "./confined.js";
+import { INTERRUPTIBLE, Session } from "./session.js";
 import { type AccessOf, profileOf } from "../permissions/profile.js";
 
 /** What a toolkit is given for one call. */
@@ -20,10 +21,16 @@ export interface Bench {
   readonly access: Access;
   readonly files: Confined;
   readonly memory: ToolContext["memory"];
-  /** A folder that this call's commands share. What they leave there may be a link, so read it with `readTree`. */
+  readonly stateDir: string;
+  readonly signal: AbortSignal;
+  /** A folder that this call's commands share. What they leave there may be a link, so only they should read it. */
   readonly scratch: string;
   /** Runs a program of this machine, or one by its path, in the sandbox. */
   run(argv: readonly string[], options?: RunOptions): Promise<CommandResult>;
+  /** The caller's session of this toolkit, if one is open. */
+  readonly session: Session | undefined;
+  /** Starts a session in place of that one. It keeps the scratch folder, and ends with the caller's task. */
+  open(argv: readonly string[], options?: RunOptions): Promise<Session>;
 }
 
 export interface RunOptions {
@@ -36,6 +43,7 @@ export interface RunOptions {
   readonly before?: readonly string[];
   /** Default 4,096. */
   readonly outputKB?: number;
+  readonly mounts?: readonly Mount[];
 }
 
 /** A built-in skill. Its description and instructions are in skills/<name>/SKILL.md, beside this file. */
@@ -47,6 +55,7 @@ export interface Toolkit<Args = unknown> {
 
 export const defineToolkit = <Args>(toolkit: Toolkit<Args>): Toolkit<Args> => toolkit;
 
+const JOERN = "run npm run joern in evosage's folder, and add the folder that it prints to the PATH";
 const HINTS: Record<string, string> = {
   clang: "apt install clang libclang-rt-dev",
   "clang++": "apt install clang libclang-rt-dev",
@@ -57,8 +66,9 @@ const HINTS: Record<string, string> = {
   "afl-clang-fast": "apt install afl++",
   "afl-clang-fast++": "apt install afl++",
   gdb: "apt install gdb",
-  joern: "see https://docs.joern.io/installation",
-  codeql: "put the CodeQL bundle, from https://github.com/github/codeql-action/releases, on the PATH",
+  java: "apt install default-jre-headless",
+  "joern-parse": JOERN,
+  "joern-flow": JOERN,
 };
 
 /** The path of a program, or an error that says how to install it. */
@@ -69,7 +79,7 @@ export function need(program: string): string {
 }
 
 /** What the sandbox must show for a program that is installed outside the system's folders, as conda's are. */
-function installationOf(path: string): Mount[] {
+export function installationOf(path: string): Mount[] {
   const home = dirname(realpathSync(path));
   const paths = [path, home, ...(basename(home) === "bin" ? [join(home, "../lib")] : [])];
   return paths
@@ -80,23 +90,43 @@ function installationOf(path: string): Mount[] {
 export function toBuiltIn(toolkit: Toolkit, accessOf: AccessOf): BuiltIn {
   const page = packagePath(`lib/agent/toolkits/skills/${toolkit.name}/SKILL.md`);
   const { name, description, instructions } = parsePage(readTextFile(page, 1));
-  const run = (args: unknown, context: ToolContext): Promise<string> =>
-    withScratch((scratch) => {
-      const access = accessOf(context);
-      return toolkit.run(args, {
-        ...{ access, scratch, files: new Confined(access), memory: access.readOnly ? undefined : context.memory },
-        run(
-          [program, ...rest],
-          { input, seconds = 120, env, cwd = access.workspace, outputKB = 4096, before = [] } = {},
-        ) {
-          const path = program in HINTS ? need(program) : program;
-          const mounts = [...(program in HINTS ? installationOf(path) : []), { path: scratch, write: true }];
-          const limits = { activeSeconds: seconds, seconds: 30 + 20 * seconds, memoryMB: 4096, outputKB };
-          const profile = profileOf({ ...access, network: false }, { mounts, cwd, env, limits });
-          return runCommand([...before, path, ...rest], profile, { input, signal: context.signal });
+  const sessions = new Map<string, Session>();
+  async function run(args: unknown, context: ToolContext): Promise<string> {
+    const { agentId, stateDir, signal } = context;
+    const [access, scratch] = [accessOf(context), temporaryFolder("tool")];
+    const launch = ([program, ...rest]: readonly string[], options: RunOptions, more: Partial<Profile>) => {
+      const { env, cwd = access.workspace, before = [], mounts: given = [] } = options;
+      const path = program in HINTS ? need(program) : program;
+      const mounts = [...(program in HINTS ? installationOf(path) : []), ...given, { path: scratch, write: true }];
+      const limits = { memoryMB: 4096, ...more.limits };
+      const profile = profileOf({ ...access, network: false }, { ...more, mounts, cwd, env, limits });
+      return [[...before, path, ...rest], profile] as const;
+    };
+    const known = sessions.get(agentId);
+    let opened: Session | undefined;
+    try {
+      return await toolkit.run(args, {
+        ...{ access, scratch, stateDir, signal, files: new Confined(access) },
+        memory: access.readOnly ? undefined : context.memory,
+        session: known?.isOpen ? known : undefined,
+        run(argv, options = {}) {
+          const { input, seconds = 120, outputKB = 4096 } = options;
+          const limits = { activeSeconds: seconds, seconds: 30 + 20 * seconds, outputKB };
+          return runCommand(...launch(argv, options, { limits }), { input, signal });
+        },
+        async open(argv, options = {}) {
+          await known?.close();
+          const command = startCommand(...launch(argv, { ...options, before: INTERRUPTIBLE }, { pipes: 1 }));
+          const session = (opened = new Session(command, scratch, () => removeTemporary(scratch)));
+          sessions.set(agentId, session);
+          context.onEnd(() => session.close());
+          return session;
         },
       });
-    });
+    } finally {
+      if (!opened) removeTemporary(scratch);
+    }
+  }
   return { name, description, instructions, parameters: toolkit.parameters, run };
 }
 

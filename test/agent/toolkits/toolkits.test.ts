@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openMemory } from "../../../lib/memory/memory.js";
 import { which } from "../../../lib/sandbox/which.js";
@@ -7,11 +8,15 @@ import { setVariables } from "../../support/model-server.js";
 import { equip, folder } from "./support.js";
 import { skip } from "../../support/skip.js";
 
+/** A word that a fuzzer cannot work out from its hash. */
+const WORD = "sesame";
+const HASH = [...WORD].reduce((hash, sign) => Math.imul(hash, 31) + sign.charCodeAt(0), 0);
+
 describe("toolkits, with the real programs in the sandbox", function () {
   this.timeout(300_000);
   let kit: ReturnType<typeof equip>;
   beforeEach(() => (kit = equip({ fixtures: true })));
-  afterEach(() => kit.toolset.close());
+  afterEach(() => kit.end().then(() => kit.toolset.close()));
 
   const needs = (test, ...programs) =>
     process.env.CI || programs.every((name) => which(name)) || skip(test, `it needs ${programs.join(", ")}`);
@@ -21,7 +26,7 @@ describe("toolkits, with the real programs in the sandbox", function () {
   it("are found by what they are for, and explain their input", async () => {
     assert.match(await kit.use("search_tools", { query: "segmentation faults" }), /^gdb \(toolkit\)/);
     assert.match(await kit.use("search_tools", { query: "buffer overflow" }), /^fuzzing \(toolkit\)/);
-    assert.match(await kit.use("read_tool", { name: "pdb" }), /uncaught exception[^]*"required":\["script"\]/);
+    assert.match(await kit.use("read_tool", { name: "pdb" }), /uncaught exception[^]*"script":/);
     await assert.rejects(kit.call("gdb", {}), /either program or sources/);
     const fewer = equip({ toolkits: ["pdb"] });
     assert.match(await fewer.use("search_tools"), /^pdb[^\n]*$/);
@@ -104,18 +109,69 @@ describe("toolkits, with the real programs in the sandbox", function () {
     await assert.rejects(kit.call("gdb", { sources: ["../list.c"] }), /outside the workspace/);
   });
 
+  it("GDB keeps its session, also when a program has to be interrupted, until the task ends", async function () {
+    needs(this, "clang", "gdb");
+    writeFileSync(join(kit.workspace, "spin.c"), "int main(void) {\n  volatile int n = 41;\n  for (;;) {}\n}\n");
+    assert.match(await kit.call("gdb", { sources: ["spin.c"], commands: ["break 3", "run"] }), /Breakpoint 1, main/);
+    assert.match(
+      await kit.call("gdb", { commands: ["delete", "continue"], seconds: 0.3 }),
+      /SIGINT[^]*was interrupted/,
+    );
+    assert.equal(await kit.call("gdb", { commands: ["print n + 1"] }), "(gdb) print n + 1\n$1 = 42");
+    await assert.rejects(kit.call("gdb", { commands: ["print n"] }, { agentId: "other" }), /to start a session/);
+    await kit.end();
+    await assert.rejects(kit.call("gdb", { commands: ["print n"] }), /to start a session/);
+  });
+
+  it("PDB keeps its session", async () => {
+    await kit.call("pdb", { script: "median.py", stdin: "4 2", commands: ["continue"] });
+    assert.equal(await kit.call("pdb", { commands: ["p ordered"] }), "(Pdb) p ordered\n[2, 4]");
+  });
+
+  it("go from a CMake build to a crash, its stack, and the coverage of the kept corpus", async function () {
+    needs(this, "clang", "cmake", "gdb", "llvm-cov");
+    const cmake = "cmake_minimum_required(VERSION 3.10)\nproject(r C)\nadd_library(record SHARED record.c)\n";
+    writeFileSync(join(kit.workspace, "CMakeLists.txt"), cmake);
+    const target = { build: "cmake -B build && cmake --build build", sources: ["target.c"] };
+    const report = await kit.call("fuzzing", { ...target, seconds: 200 });
+    assert.match(report, /stack-buffer-overflow[^]*in parse_record record\.c:17/);
+    const stack = await kit.call("gdb", JSON.parse(/call gdb with (.*)/.exec(report)![1]));
+    assert.match(stack, /SIGABRT[^]*in parse_record \(.*\) at record\.c:17/);
+    assert.match(await kit.call("coverage", target), /^[1-9]\d* of the corpus's[^]*regions ran, in 3 functions/);
+    assert.ok(!existsSync(join(kit.workspace, "build")));
+  });
+
+  it("instrument a Makefile that names its own compiler, though it has been built, and take a built fuzzer", async function () {
+    needs(this, "clang", "make", "afl-fuzz", "gdb");
+    const makefile = "CC = gcc\nCFLAGS = -O2\nreader: reader.o record.o\n";
+    writeFileSync(join(kit.workspace, "Makefile"), makefile);
+    writeFileSync(join(kit.workspace, "long"), "R\x0b0123456789a");
+    await kit.use("shell", { command: "make" });
+    const report = await kit.call("fuzzing", { engine: "afl", build: "make", program: "reader", corpus: ["long"] });
+    assert.match(await kit.call("gdb", JSON.parse(/call gdb with (.*)/.exec(report)![1])), /at record\.c:17/);
+    await assert.rejects(kit.call("gdb", { build: "make", program: "writer" }), /no executable writer after the build/);
+
+    const guarded = `#include <string.h>\nint LLVMFuzzerTestOneInput(const char *d, size_t n) {\n  unsigned h = 0;\n  for (size_t i = 0; i < n; i++) h = h * 31 + d[i];\n  return *(int *)(h * 2654435761u == ${Math.imul(HASH, 2654435761) >>> 0}u ? 0 : &(int){ 0 });\n}\n`;
+    writeFileSync(join(kit.workspace, "guarded.c"), guarded);
+    writeFileSync(join(kit.workspace, "words"), `"${WORD}"\n`);
+    await kit.use("shell", { command: "clang -g -fsanitize=fuzzer guarded.c -o built" });
+    const job = { program: "built", runs: 20_000 };
+    assert.match(await kit.call("fuzzing", job), /^No crash was found[^]*kept corpus has \d+ inputs/);
+    assert.match(await kit.call("fuzzing", { ...job, dictionary: "words" }), new RegExp(`^It fails on .*${WORD}`));
+  });
+
   it("PDB shows the index that is out of range, and steps", async () => {
     const report = await kit.call("pdb", { script: "median.py", stdin: "4 2" });
     assert.match(report, /IndexError[^]*median\.py\(9\)median\(\)[^]*'middle': 1, 'ordered': \[2, 4\]/);
     const commands = ["break median", "continue", "next", "p ordered", "continue"];
     assert.match(
       await kit.call("pdb", { script: "median.py", stdin: "3 1 2", commands }),
-      /p ordered\n\[1, 2, 3\]\n.*continue\n2$/,
+      /p ordered\n\[1, 2, 3\]\n.*continue\n2\n\[The session has ended/,
     );
   });
 
   describe("static analysis", () => {
-    const ask = (query, name, more = {}) => kit.call("static-analysis", { query, name, engine: "parser", ...more });
+    const ask = (query, name, more = {}) => kit.call("static-analysis", { query, name, ...more });
     // In each, `total` passes the arguments of `clamp` the wrong way round. Comments and strings are not calls.
     const planted = {
       "a.c": `int clamp(int x, int top);\nstatic int *unused(void) { return 0; } // clamp(1, 2)\nint clamp(int x, int top) {\n  return x > top ? top : x;\n}\nint total(struct s *p) { puts("clamp(0)"); return p->add(clamp(100, p->sum)); }\nint main() { total(0); }\n`,
@@ -155,19 +211,30 @@ describe("toolkits, with the real programs in the sandbox", function () {
       assert.match(await ask("callers", "nothing"), /^Nothing was found[^]*did not parse.*broken\.ts/);
     });
 
-    it("uses a program called joern if there is one, and the parser if it fails (a stand-in, not Joern)", async () => {
-      const bin = join(folder(), "joern-cli");
-      mkdirSync(bin);
-      const restore = setVariables({ PATH: `${bin}:${process.env.PATH}` });
+    it("keeps the names of functions behind export macros", async () => {
+      const text = `API(char *) one(void) { return 0; }\nAPI(int)\ntwo(int x) { return one(); }\nZEXTERN int ZEXPORT three(void) {\n  return two(MAX(1, 2));\n}\nstatic void * CDECL four(size_t n) { three(); }\n`;
+      writeFileSync(join(kit.workspace, "m.c"), text);
+      const path = "m.c";
+      assert.equal(
+        await ask("definitions", undefined, { path }),
+        "m.c:1-1: one\nm.c:2-3: two\nm.c:4-6: three\nm.c:7-7: four",
+      );
+      assert.deepEqual((await ask("path", "one", { path, from: "four" })).match(/(?<=-> )\w+/g), [
+        "three",
+        "two",
+        "one",
+      ]);
+    });
+
+    it("follows data with Joern, and leaves out a call that it does not reach", async function () {
+      needs(this, "java", "mvn");
+      const joern = execFileSync(process.execPath, ["scripts/joern.js"], { encoding: "utf8" }).trim();
+      const restore = setVariables({ PATH: `${joern}:${process.env.PATH}` });
+      const text = `void sink(int size) {}\nvoid pass(int n) {\n  int twice = 2 * n;\n  sink(7);\n  sink(twice);\n}\nvoid entry(int given) { pass(given); }\n`;
+      writeFileSync(join(kit.workspace, "f.c"), text);
       try {
-        const script = String.raw`printf 'noise\nDEFINITION\tf\tlist.c\t1\t2\nCALL\tnth\tlist.c\t3\tf\n'`;
-        writeFileSync(join(bin, "joern"), `#!/bin/sh\n${script}`, { mode: 0o755 });
-        assert.equal(await ask("callers", "nth", { engine: undefined }), "list.c:3: f -> nth: struct node {");
-        writeFileSync(join(bin, "joern"), "#!/bin/sh\nexit 3");
-        assert.match(
-          await ask("callers", "nth", { engine: undefined, path: "list.c" }),
-          /^list\.c:17: main -> nth[^]*joern failed/,
-        );
+        const flow = await ask("flow", "sink", { path: "f.c", from: "entry" });
+        assert.deepEqual(flow.match(/(?<=^f\.c:)\d+/gm), ["7", "2", "3", "5", "1"]);
       } finally {
         restore();
       }
@@ -182,12 +249,7 @@ describe("toolkits, with the real programs in the sandbox", function () {
       await assert.rejects(kit.call("fuzzing", { sources }), /apt install clang/);
       await assert.rejects(kit.call("fuzzing", { sources, engine: "afl" }), /apt install afl\+\+/);
       await assert.rejects(kit.call("coverage", { sources }), /apt install llvm/);
-      for (const engine of ["joern", "codeql"]) {
-        await assert.rejects(
-          kit.call("static-analysis", { query: "definitions", engine }),
-          new RegExp(`${engine} is not installed.*https:`),
-        );
-      }
+      await assert.rejects(kit.call("static-analysis", { query: "flow", name: "nth" }), /npm run joern/);
     } finally {
       restore();
     }

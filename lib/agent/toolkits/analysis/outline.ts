@@ -38,7 +38,21 @@ export function languageOf(path: string): Language | undefined {
 /** `complete` is false if the parser had to skip some of the text. Calls are matched by name, not by type. */
 export function outline(file: string, text: string): Outline & { complete: boolean } {
   const language = languageOf(file);
-  return language === "typescript" ? withBabel(file, text) : withLezer(file, text, language === "c" ? "cpp" : "python");
+  if (language === "typescript") return withBabel(file, text);
+  return language === "c" ? withLezer(file, withoutExportMacros(text), "cpp") : withLezer(file, text, "python");
+}
+
+/** What stands before a function's name at the start of a line: words, of which a macro may have an argument. */
+const HEAD =
+  /^(?:(?:[A-Z][A-Z\d_]{1,60}\([\w *]{1,100}\)[ \t*\n]{0,40}|\w{1,60}[ \t*\n]{1,40})){1,8}(?=\b[\w:]+ ?\()/gm;
+
+/** The parser knows no macros, so `API(char *) f(` and `EXTERN int CALL f(` become `int f(`, with every offset kept. */
+function withoutExportMacros(text: string): string {
+  return text.replace(HEAD, (head) =>
+    /^\w{3}/.test(head) && /\b[A-Z][A-Z\d_]{2,}\b/.test(head) && !/\b(return|else|class|struct [A-Z])\b/.test(head)
+      ? `int${head.slice(3).replace(/./g, " ")}`
+      : head,
+  );
 }
 
 function withLezer(file: string, text: string, grammar: "cpp" | "python"): Outline & { complete: boolean } {

@@ -1,31 +1,29 @@
 import { statSync } from "node:fs";
-import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { sha256 } from "../../../base/hash.js";
-import { which } from "../../../sandbox/which.js";
 import { linesOf } from "../files.js";
 import { numbered } from "../miss.js";
 import { type Bench, defineToolkit } from "../toolkit.js";
-import { withCodeql, withJoern } from "./engines.js";
+import { findFlows, type Step } from "./joern.js";
 import { type Call, languageOf, type Outline, outline } from "./outline.js";
 
 const [MAX_FILES, MAX_FILE_MB, MAX_TOTAL_MB, MAX_ROWS] = [5000, 1, 64, 300];
-const ENGINES = { joern: withJoern, codeql: withCodeql };
+const MAX_FLOWS = 3;
 
 const parameters = z
   .strictObject({
-    query: z.enum(["definitions", "callers", "callees", "path"]),
+    query: z.enum(["definitions", "callers", "callees", "path", "flow"]),
     name: z.string().min(1).optional().describe("A function, method or class, without what qualifies it"),
-    from: z.string().min(1).default("main").describe("For path: where the chain of calls starts"),
+    from: z.string().min(1).default("main").describe("For path and flow: the function to start from"),
     path: z.string().min(1).default(".").describe("The file or folder to analyse"),
-    engine: z.enum(["parser", "joern", "codeql"]).optional().describe("Default: Joern or CodeQL if installed"),
+    argument: z.int().min(1).optional().describe("For flow: which argument of name, from 1. Default: any"),
   })
   .refine(({ query, name }) => name !== undefined || query === "definitions", "This query needs a name");
 type Args = z.output<typeof parameters>;
 type Sources = ReadonlyMap<string, readonly string[]>;
 
-/** Questions come in series about the same code, and an engine takes minutes. */
+/** Questions come in series about the same code. */
 let last: { key: string; outline: Outline; notes: string[] } | undefined;
 
 export const staticAnalysis = defineToolkit({
@@ -33,8 +31,9 @@ export const staticAnalysis = defineToolkit({
   parameters,
   async run(args, bench) {
     const { sources, skipped } = readSources(args.path, bench);
-    const key = sha256(JSON.stringify([args.engine, [...sources]]));
-    const analysed = last?.key === key ? last : (last = { key, ...(await analyse(args, sources, bench)) });
+    if (args.query === "flow") return describeFlows(args, sources, bench);
+    const key = sha256(JSON.stringify([...sources]));
+    const analysed = last?.key === key ? last : (last = { key, ...(await analyse(sources, bench)) });
     const rows = answer(args, analysed.outline, sources);
     return [
       ...(rows.length ? rows.slice(0, MAX_ROWS) : [`Nothing was found, in ${sources.size} files.`]),
@@ -64,23 +63,19 @@ function readSources(path: string, { files }: Bench): { sources: Sources; skippe
   return { sources, skipped };
 }
 
-async function analyse(
-  { engine, path }: Args,
-  sources: Sources,
-  bench: Bench,
-): Promise<{ outline: Outline; notes: string[] }> {
-  const chosen = engine ?? (["joern", "codeql"] as const).find((name) => which(name)) ?? "parser";
+async function describeFlows({ from, name, argument, path }: Args, all: Sources, bench: Bench): Promise<string> {
+  const sources = new Map([...all].filter(([file]) => languageOf(file) === "c"));
+  if (sources.size === 0) throw new Error(`Flows are found in C and C++, and ${path} has neither.`);
+  const flows = await findFlows(sources, { from, to: name!, argument }, bench);
+  if (flows.length === 0) return `No flow was found from a parameter of ${from} to an argument of ${name}.`;
+  const row = ({ file, line, method }: Step): string =>
+    `${file}:${line}: ${method}: ${sources.get(file)![line - 1]?.trim().slice(0, 200)}`;
+  const shown = flows.slice(0, MAX_FLOWS).map((steps) => steps.map(row).join("\n"));
+  return [`The shortest ${shown.length} of ${flows.length} flows:`, ...shown].join("\n\n");
+}
+
+async function analyse(sources: Sources, bench: Bench): Promise<{ outline: Outline; notes: string[] }> {
   const notes: string[] = [];
-  if (chosen !== "parser") {
-    const languages = [...new Set([...sources.keys()].map((file) => languageOf(file)!))];
-    const real = bench.files.resolve(path);
-    try {
-      return { outline: await ENGINES[chosen](languageOf(real) ? dirname(real) : real, languages, bench), notes };
-    } catch (error) {
-      if (engine || bench.access.signal?.aborted) throw error;
-      notes.push(`(${chosen} failed, so a parser answered: ${(error as Error).message.slice(0, 300)})`);
-    }
-  }
   const parts: (Outline & { file: string; complete: boolean })[] = [];
   for (const [file, lines] of sources) {
     parts.push({ file, ...outline(file, `${lines.join("\n")}\n`) });
