@@ -22,7 +22,7 @@ export interface RepositoryOptions {
   readonly maximize?: string;
   /** Whether the benchmark's standard output must equal the original's. Default true. */
   readonly sameOutput?: boolean;
-  /** The most pairs of runs for one score. Fewer are made once the interval is narrow. Default 40. */
+  /** The most pairs of runs for one score. Fewer are made once the interval is narrow. Default 160. */
   readonly pairs?: number;
   /** More words for a model, such as what must not change. */
   readonly goal?: string;
@@ -54,7 +54,7 @@ export const schema = z
     minimize: text.optional(),
     maximize: text.optional(),
     sameOutput: z.boolean().default(true),
-    pairs: z.int().min(4).max(1000).default(40),
+    pairs: z.int().min(4).max(1000).default(160),
     goal: z.string().optional(),
     python: text.optional(),
     mounts: z.array(text).default([]),

@@ -17,7 +17,7 @@ export interface Comparison extends Ratio {
 
 export type Side = "original" | "changed";
 
-const LEAST_PAIRS = 8;
+const [LEAST_PAIRS, USUAL_PAIRS] = [8, 40];
 /** The share of the pairs at each end that count only by their rank, since a disturbed run can be off by any amount. */
 const TRIM = 0.2;
 /** As logarithms: the margin that always suffices, and the widest with which a clear gain is accepted. */
@@ -44,7 +44,10 @@ export async function comparePairs(
 function isSettled(logs: readonly number[]): boolean {
   if (logs.length < LEAST_PAIRS || logs.length % 2 === 1) return false;
   const { mean, margin } = trimmedMean(logs);
-  return margin <= FINE || (Math.abs(mean) >= 3 * margin && (mean < 0 || margin <= COARSE));
+  if (margin <= FINE || (Math.abs(mean) >= 3 * margin && (mean < 0 || margin <= COARSE))) return true;
+  // On a noisy machine, more is spent only while a gain of some size is neither shown nor ruled out.
+  const isCheckpoint = logs.length >= USUAL_PAIRS && logs.length % (USUAL_PAIRS / 2) === 0;
+  return isCheckpoint && (mean > 1.3 * margin || mean + margin < COARSE);
 }
 
 /** Tukey and McLaughlin's interval for a trimmed mean, from the variance of the winsorised values. */

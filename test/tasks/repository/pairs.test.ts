@@ -13,7 +13,7 @@ function machine(gain, seed) {
   };
 }
 const trials = (gain) =>
-  Promise.all(Array.from({ length: 400 }, (_, seed) => comparePairs(machine(gain, seed), { most: 40 })));
+  Promise.all(Array.from({ length: 400 }, (_, seed) => comparePairs(machine(gain, seed), { most: 160 })));
 
 describe("timing in pairs", () => {
   it("has the interval of Tukey and McLaughlin", () => {
