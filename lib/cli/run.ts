@@ -14,14 +14,26 @@ import {
   priceOption,
   wholeNumber,
 } from "./arguments.js";
+import { addRepositoryFlags, describePatch, type RepositoryFlags, repositoryTask } from "./repository.js";
 import { BUILT_IN_NAMES, collectOption, loadTask, logToStandardError, type TaskOptions } from "./task.js";
 
 interface Flags
   extends
     ModelFlags,
+    RepositoryFlags,
     Pick<
       EvolveOptions,
-      "dir" | "seed" | "batch" | "workers" | "islands" | "lag" | "concurrency" | "selection" | "isolation" | "redis"
+      | "dir"
+      | "seed"
+      | "batch"
+      | "workers"
+      | "islands"
+      | "lag"
+      | "concurrency"
+      | "selection"
+      | "isolation"
+      | "redis"
+      | "tune"
     > {
   readonly generations: number;
   readonly budget?: BudgetLimits;
@@ -36,21 +48,24 @@ interface Flags
 }
 
 export function addRun(program: Command): void {
-  program
+  const command = program
     .command("run")
     .description("evolve a task up to a generation, starting a run or going on with one")
     .argument(
       "<task>",
-      `a built-in task (${BUILT_IN_NAMES.join(", ")}), a task's module, or an OpenEvolve or Shinka folder`,
+      `a built-in task (${BUILT_IN_NAMES.join(", ")}), a task's module, an OpenEvolve or Shinka folder, or a repository`,
     )
     .requiredOption("--dir <folder>", "the run's folder")
     .requiredOption("--generations <n>", "the generation to reach", wholeNumber(0))
     .option("--seed <n>", "fixes all randomness (default 1)", wholeNumber(-Infinity))
-    .option("--batch <n>", "candidates per generation (default 20)", wholeNumber(1))
+    .option("--batch <n>", "candidates per generation (default 20, and up to 4 with a model)", wholeNumber(1))
     .option("--workers <n>", "sandbox processes (default: one per core, up to 8)", wholeNumber(1))
     .option("--islands <n>", "separate populations (default 4)", wholeNumber(1))
     .option("--lag <n>", "more than 1 lets generations overlap (default 1)", wholeNumber(1))
-    .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL, or else the built-in mutator)")
+    .option(
+      "--model <name>",
+      "such as openai:<id> or command:<command line> (default: EVOSAGE_MODEL, or else the built-in mutator)",
+    )
     .addOption(baseUrlOption())
     .addOption(apiKeyEnvOption())
     .option(
@@ -60,6 +75,11 @@ export function addRun(program: Command): void {
     )
     .addOption(priceOption())
     .option("--concurrency <n>", "model calls in flight (default 8)", wholeNumber(1))
+    .option(
+      "--tune <n>",
+      "evaluations spent on the constants of each of a model's children (default 0)",
+      wholeNumber(0),
+    )
     .option("--selection <name>", "how parents are chosen (default power-law)")
     .addOption(new Option("--isolation <level>", "default: the best available").choices(ISOLATIONS))
     .option("--redis <url>", "evaluate on the workers of this server, such as redis://host:6379")
@@ -78,6 +98,7 @@ export function addRun(program: Command): void {
     .option("--checkpoint <folder>", "start from an OpenEvolve checkpoint, whose programs are scored again")
     .option("--json", "print one JSON object")
     .action(runTask);
+  addRepositoryFlags(command);
 }
 
 async function runTask(name: string, flags: Flags): Promise<void> {
@@ -85,7 +106,8 @@ async function runTask(name: string, flags: Flags): Promise<void> {
   if (json) logToStandardError();
   // This takes the URL, and any password in it, out of the list of processes.
   if (flags.redis?.includes("@")) process.title = "evosage run";
-  const task = await loadTask(name, { ...flags.option, ...given({ python, config, program, evaluator }) });
+  const options = { ...flags.option, ...given({ python, config, program, evaluator }) };
+  const task = repositoryTask(name, flags, options) ?? (await loadTask(name, options));
   const run = await open(task, flags);
   try {
     reportProgress(run);
@@ -93,7 +115,7 @@ async function runTask(name: string, flags: Flags): Promise<void> {
     await run.until({ generation: generations });
     const summary = run.summary();
     const { generation, candidates, failures, best } = summary;
-    const text = `Generation ${generation}, ${candidates} candidates (${failures} failed). The best, ${best.id}, scores ${best.measured ? `${describeScore(best)} in ${best.measured.count} fresh measurements` : best.score}:\n\n${best.code}`;
+    const text = `Generation ${generation}, ${candidates} candidates (${failures} failed). The best, ${best.id}, scores ${best.measured ? `${describeScore(best)} in ${best.measured.count} fresh measurements` : best.score}:\n\n${task.tree ? describePatch(run) : best.code}`;
     process.stdout.write(`${json ? JSON.stringify({ ...summary, spent: run.spent }) : text}\n`);
     const proposed = candidates - before.candidates;
     if (proposed > 0 && failures - before.failures === proposed) throw new Error(`All ${proposed} proposals failed.`);
@@ -107,10 +129,10 @@ function given<T extends object>(values: T): Partial<T> {
 }
 
 async function open(task: Task, flags: Flags): Promise<Run> {
-  const { dir, seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis } = flags;
+  const { dir, seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis, tune } = flags;
   const options = {
     ...(flags.configModels ? configModelsOf(task, flags) : { model: modelOf(flags) }),
-    ...given({ seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis }),
+    ...given({ seed, batch, workers, islands, lag, concurrency, selection, budget, isolation, redis, tune }),
   };
   if (flags.checkpoint === undefined) return evolve(task, { ...options, dir });
   const imported = await importCheckpoint(flags.checkpoint, { dir: join(dir, "imported") });

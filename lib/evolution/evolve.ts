@@ -4,6 +4,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { whyReadOnly } from "../store/read-only.js";
 import { acquireLock } from "../store/lock.js";
 import { Activity } from "./generation/activity.js";
+import { Consultant } from "./evaluation/ask.js";
 import { type Executor, localExecutor } from "./evaluation/executor.js";
 import { checkFork, prepareFork } from "./fork.js";
 import { type Initializer, prepareRun } from "./create.js";
@@ -35,7 +36,7 @@ export type Remote = (redis: string, task: Task, isolation: Options["isolation"]
 /** Starts a run of `task` in `options.dir`, or reopens the run that is there. It makes no generation yet. */
 export async function evolve(task: Task, options: EvolveOptions, remote?: Remote): Promise<Run> {
   return enter(task, checkOptions(options, "evolve"), remote, (setup, signal) =>
-    prepareRun(setup, settle(task, options, setup.ensemble.arms), signal),
+    prepareRun(setup, settle(task, options, setup.ensemble), signal),
   );
 }
 
@@ -76,7 +77,7 @@ async function fork(
   const seed = options.seed ?? stored.seed;
   return enter(task, options, remote, async (setup, signal) => {
     // What would refuse the fork is tried before its folder is made.
-    settle(task, options, [], { ...stored, seed });
+    settle(task, options, setup.ensemble, { ...stored, seed });
     if (parent && !newTask) await recheck(parent, signal);
     return prepareFork(source, moment, { seed, rescore: newTask !== undefined }, setup, signal);
   });
@@ -92,8 +93,12 @@ async function enter(
   if (typeof task?.try !== "function") throw new Error("Expected a task, such as tasks.cfr() or one from defineTask.");
   const { dir, workers, isolation, redis } = options;
   const ensemble = ensembleOf(options);
-  const executor = redis === undefined ? localExecutor({ workers, isolation }) : await remote!(redis, task, isolation);
-  const setup = { task, options, ensemble, executor };
+  const consultant = new Consultant(options.concurrency);
+  const executor =
+    redis === undefined
+      ? localExecutor({ workers, isolation }, consultant.consult)
+      : await remote!(redis, task, isolation);
+  const setup = { task, options, ensemble, executor, consultant };
   const undo: (() => unknown)[] = [() => setup.executor.close()];
   try {
     const attempt = async (signal: AbortSignal): Promise<Run> => {
@@ -102,7 +107,7 @@ async function enter(
       const known = open.get(fileIdentity(dir));
       if (known) {
         checkIdentity(known.history, task);
-        settle(task, options, setup.ensemble.arms, known.settings);
+        settle(task, options, setup.ensemble, known.settings);
         await known.refit(() => goOn(known.history, setup, "existing", signal));
         return known;
       }
@@ -137,7 +142,7 @@ async function goOn(history: History, setup: Setup, opening: Opening, signal: Ab
   const { task, options } = setup;
   checkIdentity(history, task);
   const stored = history.last("settings")!.settings;
-  const settings = settle(task, options, setup.ensemble.arms, stored);
+  const settings = settle(task, options, setup.ensemble, stored);
   const context = await openContext(history, setup, { settings, opening }, signal);
   const [before, now] = [stored, settings].map(({ proposers }) => proposers.map(({ name }) => name).join(", "));
   if (before !== now && options.model === undefined && options.ensemble === undefined) {

@@ -4,7 +4,10 @@ import type { ColumnTable } from "arquero";
 import type { Spend } from "../models/budget/spend.js";
 import { bestOf } from "./population/best.js";
 import type { Candidate } from "./program/candidate.js";
+import { withoutCarried } from "./program/carry.js";
+import { patchOf } from "./program/patch.js";
 import type { RunEvent } from "./history/events.js";
+import type { Consultation } from "./history/consultations.js";
 import type { Exchange } from "./history/exchanges.js";
 import type { History } from "./history/history.js";
 import { HistoryLedger } from "./history/ledger.js";
@@ -159,6 +162,16 @@ export class RunRecord {
     return JSON.parse((hash && this.history.results.artifact(hash)) ?? "null");
   }
 
+  /** A candidate's change to the initial program, as text for `git apply`. Default: the best. Empty if there is none. */
+  patch(id: string = this.best().id): string {
+    const { history } = this;
+    const { hash, status } = history.entry(id);
+    if (!hash) throw new Error(`Candidate ${id} has no program (${status}), so there is no patch.`);
+    const { tree } = history.last("task")!.task;
+    const base = tree ? history.results.program(tree.base) : this.candidate(history.firstWorking()).files;
+    return patchOf(base, withoutCarried(history.task, this.candidate(id).files), tree);
+  }
+
   /** Every candidate, failures too, in the order recorded. */
   candidates(asOf?: AsOf): Candidate[] {
     return printsAsList([...this.iterate(asOf)], "candidate");
@@ -229,6 +242,11 @@ export class RunRecord {
       list.map((exchange) => printsAs(exchange, describeExchange)),
       "exchange",
     );
+  }
+
+  /** What the task's evaluator has asked a model, with the replies. */
+  consultations(): Consultation[] {
+    return this.history.consultations.list();
   }
 
   /** An Arquero table with a row per candidate and a column per metric. A metric's name gets `metric.` if it is taken. */

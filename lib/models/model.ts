@@ -38,6 +38,8 @@ export interface ModelRequest {
   readonly tools?: readonly ToolSpec[];
   /** Cap on the reply, reasoning included, in tokens. Default: the model's own `maxTokens`. */
   readonly maxTokens?: number;
+  /** @internal Parts of the text that depend on the machine, such as a running time. They do not identify a request. */
+  readonly incidental?: readonly string[];
 }
 
 /** Token counts. `input` includes cached tokens and `output` includes reasoning. */
@@ -88,6 +90,8 @@ export interface Model {
   readonly unmetered?: boolean;
   /** @internal Its price is that of a recording, and nobody pays it. */
   readonly replayed?: boolean;
+  /** @internal A command with a bill of its own, which only `calls` and `seconds` can limit. */
+  readonly billsItself?: boolean;
   /** @internal Its address. */
   readonly server?: string;
   /** @internal What decides its replies, besides its name, its address and `maxTokens`. */

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { BudgetExhausted } from "../../models/budget/budget.js";
+import { Budget, BudgetExhausted } from "../../models/budget/budget.js";
 import { ModelError } from "../../models/model.js";
 import { type Files, type Isolation, type Program, ProgramError } from "../../sandbox/program.js";
 import { ForeignSandbox } from "../../sandbox/native/sandbox.js";
@@ -7,8 +7,10 @@ import { Sandbox } from "../../sandbox/typescript/sandbox.js";
 import { failure, type Purpose, type Verdict } from "../program/candidate.js";
 import { interruptible } from "../../base/interrupt.js";
 import { redact } from "../../base/secrets.js";
+import { isText } from "../program/languages.js";
 import type { Reading } from "../program/noise.js";
-import type { Evaluation, Evaluator, Task } from "../task/task.js";
+import { type Evaluation, type Evaluator, type Task, TaskFault } from "../task/task.js";
+import { askOf, type Consult, Consultant, type Draw } from "./ask.js";
 
 /** Where programs are evaluated. None of these is stored, or changes a history. */
 export interface MachineOptions {
@@ -20,13 +22,22 @@ export interface MachineOptions {
   readonly redis?: string;
 }
 
+/** What the caller of one evaluation lends it. */
+export interface Services {
+  /** Called when the evaluation has a worker, so that waiting for one is not timed. */
+  onStart?(): void;
+  /** Answers the evaluator's `ask`. */
+  readonly consult?: Consult;
+  readonly draw?: Draw;
+}
+
 /** Scores programs. A program's failure is an outcome; a rejection means that the work was stopped or lost. */
 export interface Executor {
   /** The level at which TypeScript runs. */
   readonly isolation: Isolation;
   /** The level at which a task's programs run, whatever their language. Throws if they cannot. */
   isolationOf?(task: Task): Isolation;
-  evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal): Promise<Verdict>;
+  evaluate(task: Task, files: Files, purpose: Purpose, signal: AbortSignal, services?: Services): Promise<Verdict>;
   /** Programs that any other machine must score as these are known to, before it scores any other. */
   expect?(witnesses: readonly { files: Files; known: Reading[] }[]): void;
   close(): Promise<void>;
@@ -38,23 +49,29 @@ const MAX_TEXT = 20_000;
 const MAX_ARTIFACT = 500_000;
 
 /** Scores programs on this machine: the program in the sandbox, the evaluator on this thread. */
-export function localExecutor(options: Omit<MachineOptions, "redis"> = {}): Executor {
+export function localExecutor(options: Omit<MachineOptions, "redis"> = {}, consult?: Consult): Executor {
   const sandbox = new Sandbox(options);
   const foreign = new ForeignSandbox(options);
-  const isolationOf = ({ language }: Task): Isolation => (language === "typescript" ? sandbox : foreign).isolation;
+  // Nothing runs a text, so it needs no walls.
+  const texts = new ForeignSandbox({ ...options, isolation: "none" });
+  const placeOf = (task: Task): Sandbox | ForeignSandbox =>
+    task.language === "typescript" ? sandbox : isText(task) ? texts : foreign;
+  const isolationOf = (task: Task): Isolation => (isText(task) ? sandbox : placeOf(task)).isolation;
   return {
     isolation: sandbox.isolation,
     isolationOf,
-    close: async () => void (await Promise.all([sandbox.close(), foreign.close()])),
-    async evaluate(task, files, purpose, signal) {
+    close: async () => void (await Promise.all([sandbox.close(), foreign.close(), texts.close()])),
+    async evaluate(task, files, purpose, signal, services = {}) {
       const evaluator = evaluatorOf(task, purpose);
       const job = { ...task, source: { entry: task.entry, files } };
       const isolation = isolationOf(task);
-      const run: Runner = (use) => (task.language === "typescript" ? sandbox : foreign).run(job, use, signal);
+      const run: Runner = (use) => placeOf(task).run(job, use, signal);
       const outcomes: Verdict[] = [];
       for (let repeat = 0; repeat < (purpose.startsWith("stage") ? 1 : (task.repeats ?? 1)); repeat++) {
         const use: Use = async (program, own = signal) => {
-          return evaluator.call(task, program, { repeat, signal: own, isolation });
+          if (repeat === 0) services.onStart?.();
+          const ask = askOf(services.consult ?? consult, repeat, own, services.draw);
+          return evaluator.call(task, program, { repeat, signal: own, isolation, ask });
         };
         const outcome = masked(await evaluateOnce(run, use, signal), task);
         if (outcome.score === null) return outcome;
@@ -92,7 +109,7 @@ async function evaluateOnce(run: Runner, use: Use, signal: AbortSignal): Promise
     if (!thrown.has(error)) throw error;
     // Nor is the evaluator's own trouble with a file, a socket, a budget or a model.
     if (error instanceof BudgetExhausted || error instanceof ModelError) throw error;
-    if (error instanceof Error && "syscall" in error) throw error;
+    if (error instanceof TaskFault || (error instanceof Error && "syscall" in error)) throw error;
     return failure("error", `the evaluator threw ${String(error)}`);
   }
 }
@@ -121,10 +138,14 @@ function meanOf(outcomes: readonly Verdict[]): Verdict {
 }
 
 const shared = new Map<Isolation | undefined, Executor>();
+/** Outside a run, an evaluator's calls share the default limit for as long as the process lives. */
+const consultant = new Consultant(8);
+let budget: Budget | undefined;
+consultant.patron = () => ({ budget: (budget ??= new Budget()) });
 
 /** Scores one program outside any run. */
 export function tryProgram(task: Task, files: Files, purpose: Purpose, isolation?: Isolation): Promise<Verdict> {
-  const executor = shared.get(isolation) ?? localExecutor({ isolation });
+  const executor = shared.get(isolation) ?? localExecutor({ isolation }, consultant.consult);
   shared.set(isolation, executor);
   return interruptible((signal) => executor.evaluate(task, files, purpose, signal));
 }

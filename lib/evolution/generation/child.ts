@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { Random } from "../../base/random.js";
 import { BudgetExhausted } from "../../models/budget/budget.js";
 import type { Files } from "../../sandbox/program.js";
 import { scoreInStages } from "../evaluation/cascade.js";
@@ -11,11 +12,22 @@ import { hashFiles, MAX_PROGRAM_SIZE, sizeOf } from "../program/source.js";
 import { Conversation, isPassing } from "../proposers/conversation.js";
 import { judgeRequest, readRatings } from "../proposers/prompting/judge.js";
 import type { Proposal, Proposer } from "../proposers/proposer.js";
+import { TUNED, Untunable } from "../proposers/tuning/options.js";
 import type { RunContext } from "./context.js";
 import type { Plan } from "./plan.js";
 import { type Assignment, assignmentOf, type Supplies } from "./request.js";
 
 type Checked = { files: Files; failure?: undefined } | { files: Files | null; failure: Outcome };
+
+/** A proposal and what came of it. */
+interface Tried {
+  readonly proposal: Proposal;
+  readonly files: Files | null;
+  readonly outcome: Outcome;
+}
+
+/** Failures that one look at the reason often mends. A time-out needs another idea, which the next prompt asks for. */
+const REPAIRABLE = ["syntax", "error", "crash", "invalid"];
 
 /** The steps that make the child of one slot of a plan. `makeGeneration` takes them in order. */
 export class Child {
@@ -31,7 +43,7 @@ export class Child {
     private readonly signal: AbortSignal,
   ) {
     this.#proposer = context.ensemble.proposers.find(({ name }) => name === plan.slots[slot].proposer)!;
-    this.#assignment = assignmentOf(context.history, plan, slot, supplies);
+    this.#assignment = assignmentOf(context, plan, slot, supplies);
     this.#conversation = new Conversation(context, { generation: plan.generation, slot }, signal);
   }
 
@@ -59,14 +71,59 @@ export class Child {
     }
   }
 
+  async checkAndEvaluate(proposal: Proposal): Promise<Tried> {
+    const { files, failure } = this.#check(proposal);
+    return { proposal, files, outcome: failure ?? (await this.#evaluate(files)) };
+  }
+
+  /** Gives the proposer one turn to mend a program that crashed. If none comes of it, the failure stands. */
+  async repair(tried: Tried): Promise<Tried> {
+    const { proposal, files, outcome } = tried;
+    if (!files || !proposal.repair || !REPAIRABLE.includes(outcome.status)) return tried;
+    try {
+      const mended = await proposal.repair(outcome);
+      return mended && isProposal(mended) && "files" in mended ? await this.checkAndEvaluate(mended) : tried;
+    } catch (error) {
+      this.signal.throwIfAborted();
+      if (error instanceof BudgetExhausted || isPassing(error)) return tried;
+      throw error;
+    }
+  }
+
+  /** Gives a model's working child the best constants that the option `tune` can pay for. */
+  async tune(tried: Tried): Promise<Tried> {
+    const { context, plan, signal } = this;
+    const { proposal, files, outcome } = tried;
+    const evaluations = context.options.tune;
+    if (!evaluations || !this.#proposer.model || !files || outcome.score === null) return tried;
+    const { searchConstants } = await import("../proposers/tuning/search.js");
+    const score = async (each: Files): Promise<number | null> =>
+      (await context.scorer.score(each, "train", signal)).score;
+    const random = new Random(plan.seed, plan.generation, this.slot, "tune");
+    const search = { evaluations, random, score, declaredOnly: !!context.task.tree };
+    // A child is not lost to a range that its model wrote badly, nor to a budget that ends while it is being tuned.
+    const found = await searchConstants(files, outcome.score, search).catch((error) => {
+      if (error instanceof BudgetExhausted || error instanceof Untunable) return undefined;
+      throw error;
+    });
+    if (!found || found.score <= outcome.score) return tried;
+    const tuned = await context.scorer.score(found.files, "train", signal);
+    const note = [proposal.note, `(Tuned from ${outcome.score.toPrecision(6)}.)`].filter(Boolean).join(" ");
+    return {
+      proposal: { ...proposal, note, operator: `${proposal.operator ?? "change"}${TUNED}` },
+      files: found.files,
+      outcome: { ...tuned, metrics: { ...outcome.metrics, ...tuned.metrics } },
+    };
+  }
+
   /** The program to evaluate, or why it is turned away. */
-  check(proposal: Proposal): Checked {
+  #check(proposal: Proposal): Checked {
     if (!("files" in proposal)) return { files: null, failure: failure(proposal.status, proposal.reason) };
     const files = this.supplies.withCarried(proposal.files);
     const fault =
       sizeOf(files) > MAX_PROGRAM_SIZE
         ? `the program is longer than ${MAX_PROGRAM_SIZE} characters`
-        : checkEdit(this.#assignment.parent.files, proposal.files);
+        : checkEdit(this.#assignment.parent.files, proposal.files, this.#assignment.addsFiles);
     if (fault) return { files: null, failure: failure("rejected", fault) };
     const [{ history }, { rejectSimilar, upto }] = [this.context, this.plan];
     const twin = rejectSimilar ? history.similar(fingerprint(files), upto) : undefined;
@@ -78,7 +135,7 @@ export class Child {
   }
 
   /** A judge's ratings never change the score, nor a metric that the evaluator measured. */
-  async evaluate(files: Files): Promise<Outcome> {
+  async #evaluate(files: Files): Promise<Outcome> {
     const { task, history, scorer } = this.context;
     const { parent } = this.#assignment;
     // A stage scores the parent as it was evaluated, with the file that it carried.
@@ -89,7 +146,8 @@ export class Child {
       : { ...outcome, metrics: { ...(await this.#ratings(files)), ...outcome.metrics } };
   }
 
-  draft({ donors = [], operator = "change", note }: Proposal, files: Files | null, outcome: Outcome): Draft {
+  draft({ proposal, files, outcome }: Tried): Draft {
+    const { donors = [], operator = "change", note } = proposal;
     const { name, origin = "custom", model } = this.#proposer;
     const { island, parent, advice } = this.plan.slots[this.slot];
     const { exchanges, cost } = this.#conversation;

@@ -1,6 +1,7 @@
 import type { BudgetLimits } from "../../models/budget/budget.js";
 import type { Commands, Isolation } from "../../sandbox/program.js";
 import type { Outcome } from "../program/candidate.js";
+import type { Tree } from "../program/patch.js";
 import type { Settings } from "./settings.js";
 
 /** What a history keeps of its task. */
@@ -12,6 +13,8 @@ export interface TaskRecord {
   readonly entry: string;
   readonly carry?: string;
   readonly commands?: Commands;
+  readonly addsFiles?: boolean;
+  readonly tree?: Tree;
   readonly noisy: boolean;
   readonly repeats: number;
 }
@@ -57,7 +60,7 @@ export type Happening =
   /** Lessons of earlier runs, in full, so that the run never needs the memory again. They replace those before. */
   | { readonly kind: "recalled"; readonly lessons: readonly string[]; readonly sources: readonly string[] }
   | { readonly kind: "look"; readonly id: string; readonly outcome: Outcome; readonly note: string | null }
-  | { readonly kind: "edit" | "inject" | "simplify"; readonly note: string | null }
+  | { readonly kind: "edit" | "inject" | "simplify" | "tune"; readonly note: string | null }
   | { readonly kind: "pin" | "unpin" | "ban" | "unban"; readonly ids: readonly string[]; readonly note: string | null };
 
 export type RunEvent = Happening & {

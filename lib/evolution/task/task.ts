@@ -1,6 +1,9 @@
+import type { ModelRequest } from "../../models/model.js";
+import type { ModelOption } from "../../models/resolve.js";
 import type { Commands, Files, Isolation, Limits, Program, Source } from "../../sandbox/program.js";
 import type { SearchOptions } from "../population/options.js";
 import type { Verdict } from "../program/candidate.js";
+import type { Tree } from "../program/patch.js";
 import type { Code } from "../program/source.js";
 
 /** What an evaluator says of a program. */
@@ -15,7 +18,12 @@ export interface Evaluation {
   readonly artifact?: unknown;
 }
 
+/** The text of a model's reply. The run pays for it, retries it and records it, and never requests it again. */
+export type Ask = (model: ModelOption, prompt: string | ModelRequest) => Promise<string>;
+
 export interface EvaluationContext {
+  /** Lets a model judge the program's work, or run a program that is a prompt. */
+  readonly ask: Ask;
   /** Counts from 0, for a task with `repeats`. */
   readonly repeat: number;
   /** Aborted when the run is interrupted or closed. */
@@ -30,6 +38,9 @@ export type Evaluator = (
   context: EvaluationContext,
 ) => Evaluation | number | Promise<Evaluation | number>;
 
+/** Thrown by an evaluator for trouble that is not the program's. It stops the run, and no verdict is recorded. */
+export class TaskFault extends Error {}
+
 /** A cheap test that a proposed program must pass before it is evaluated in full. */
 export interface Stage {
   readonly evaluate: Evaluator;
@@ -37,6 +48,12 @@ export interface Stage {
   readonly atLeast?: number;
   /** How far the score may fall below the parent's on this stage. */
   readonly within?: number;
+}
+
+export interface Project {
+  copyTo(folder: string): void;
+  /** Whether a program may have a file at this path. */
+  admits(path: string): boolean;
 }
 
 export interface TaskDefinition {
@@ -76,9 +93,15 @@ export interface TaskDefinition {
   readonly limits?: Partial<Limits>;
   /** The file whose exports are called. Default: `main.ts` (or `main.py`, and so on), or else the first file. */
   readonly entry?: string;
+  /** Whether a model may add files to the program. Default false. */
+  readonly addsFiles?: boolean;
+  /** @internal The working tree that the initial program comes from, which a patch must fit. */
+  readonly tree?: Tree;
+  /** @internal The rest of the project, for a proposer that works in a folder. */
+  readonly project?: Project;
   /** A file, such as `start.json`, in which each proposed program gets the best candidate's `artifact`. At first `null`. */
   readonly carry?: string;
-  /** `typescript`, `python`, or any other name, which then needs `commands`. Default: `python` for a `.py` entry. */
+  /** `typescript`, `python`, `markdown`, `text`, or any other name, which then needs `commands`. Default: by the entry's ending. */
   readonly language?: string;
   /** The interpreter, or the folder of a virtual or conda environment. Default `python3`, from the PATH. */
   readonly python?: string;

@@ -87,11 +87,15 @@ shift $(($1 + 1)); exec "$@"`;
  * The kernel's own ceiling, just above where the watcher steps in. It does not bind root, and before Linux 5.14 it
  * would count the user's processes outside the sandbox too.
  */
-function taskCeiling({ processes }: CommandLimits): string[] {
+export function mostTasks({ processes }: CommandLimits): number | undefined {
   const [major, minor] = release().split(".").map(Number);
-  const prlimit = which("prlimit", SYSTEM_PATH);
-  if (!prlimit || processes > 1024 || process.getuid?.() === 0 || major * 100 + minor < 514) return [];
-  return [prlimit, `--nproc=${Math.ceil(processes + 4) * THREADS_PER_PROCESS}`, "--"];
+  if (processes > 1024 || process.getuid?.() === 0 || major * 100 + minor < 514) return undefined;
+  return Math.ceil(processes + 4) * THREADS_PER_PROCESS;
+}
+
+function taskCeiling(limits: CommandLimits): string[] {
+  const [prlimit, most] = [which("prlimit", SYSTEM_PATH), mostTasks(limits)];
+  return prlimit && most ? [prlimit, `--nproc=${most}`, "--"] : [];
 }
 
 const readable = (path: string) => ["--ro-bind-try", path, path];
@@ -101,6 +105,8 @@ function baseOptions(): string[] {
   const isLink = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return [
     ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"],
+    // Root needs no capability to change the kernel's settings there.
+    ...(process.getuid?.() === 0 ? readable("/proc/sys") : []),
     ...SYSTEM.flatMap(readable),
     ...ROOTS.flatMap((path) => (isLink(path) ? ["--symlink", readlinkSync(path), path] : readable(path))),
   ];
