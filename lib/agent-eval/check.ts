@@ -22,7 +22,8 @@ export function checkAgentTasks(
       const dir = temporaryFolder("check");
       try {
         const options = { python, engine, signal };
-        const fault = "harbor" in task ? faultOfHarborTask(task, dir, options) : faultOf(task, new Site(task, dir, options));
+        const fault =
+          "harbor" in task ? faultOfHarborTask(task, dir, options) : faultOf(task, new Site(task, dir, options));
         const reason = await fault.catch((error: Error) => {
           signal.throwIfAborted();
           return error.message;

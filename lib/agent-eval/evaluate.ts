@@ -159,7 +159,11 @@ async function work(
     spent: budget.spent,
     summary: summarise(attempts, variants),
     attempts,
-    predictions: writePredictions(dir, String(results.setup()!.model), slots.filter((slot) => !isOpen(slot))),
+    predictions: writePredictions(
+      dir,
+      String(results.setup()!.model),
+      slots.filter((slot) => !isOpen(slot)),
+    ),
   };
 }
 

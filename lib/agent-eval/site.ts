@@ -59,7 +59,9 @@ export class Site {
   async inspect(): Promise<void> {
     const { name, source, from, hidden } = this.task;
     const needs = [...(this.task.needs ?? []), ...(from ? ["git"] : [])];
-    const secrets = [source, from?.folder, hidden?.folder, this.dir].flatMap((path) => (path ? realpathSync(path) : []));
+    const secrets = [source, from?.folder, hidden?.folder, this.dir].flatMap((path) =>
+      path ? realpathSync(path) : [],
+    );
     const list = async (script: string, words: readonly string[]): Promise<string> => {
       const result = await this.#bash(script, undefined, words);
       if (result.status !== "ok") throw new Error(`The sandbox does not work: bash ${describe(result)}`);

@@ -65,8 +65,19 @@ const isInFile = (path: string, files: object): boolean =>
 const script = z.string().refine((text) => Buffer.byteLength(text) <= MAX_SCRIPT_BYTES, "is over the limit of 120 KB");
 const filled = (what: string) => z.string().regex(/\S/, `expected ${what} that is not blank`);
 
-const paths = z.array(z.string().transform((path) => path.replace(/\/$/, "")).refine(leadsDown, "expected a relative path, without . or ..")).min(1);
-const sourceFields = z.strictObject({ folder: filled("a folder"), commit: filled("a commit").optional(), paths: paths.optional() });
+const paths = z
+  .array(
+    z
+      .string()
+      .transform((path) => path.replace(/\/$/, ""))
+      .refine(leadsDown, "expected a relative path, without . or .."),
+  )
+  .min(1);
+const sourceFields = z.strictObject({
+  folder: filled("a folder"),
+  commit: filled("a commit").optional(),
+  paths: paths.optional(),
+});
 
 const assignment = z.strictObject({
   instruction: filled("text"),
@@ -92,11 +103,13 @@ const fields = assignment.extend({
 });
 
 const task = fields.superRefine(({ from, hidden, checks }, context) => {
-  const refuse = (message: string, ...path: (string | number)[]): void => context.addIssue({ code: "custom", message, path });
+  const refuse = (message: string, ...path: (string | number)[]): void =>
+    context.addIssue({ code: "custom", message, path });
   if (hidden && !hidden.folder && !from) refuse("is needed, since the task has no from", "hidden", "folder");
   // A program that ends at once prints nothing, so without a project's own tests that cannot be what passes.
   const silent = checks.findIndex(({ output }) => output === undefined);
-  if (silent >= 0 && !from && !hidden) refuse("is needed, unless the task has from or hidden", "checks", silent, "output");
+  if (silent >= 0 && !from && !hidden)
+    refuse("is needed, unless the task has from or hidden", "checks", silent, "output");
 });
 
 const file = z.strictObject({ version: z.unknown(), about: z.string().optional(), tasks: z.array(task).min(1) });
@@ -163,5 +176,11 @@ export function essenceOf(task: AnyTask): object {
 
 /** Where a task's hidden files are. */
 export function hiddenSource({ from, hidden }: AgentTask): Source | undefined {
-  return hidden && { ...hidden, folder: hidden.folder ?? from!.folder, commit: hidden.commit ?? (hidden.folder ? undefined : from!.commit) };
+  return (
+    hidden && {
+      ...hidden,
+      folder: hidden.folder ?? from!.folder,
+      commit: hidden.commit ?? (hidden.folder ? undefined : from!.commit),
+    }
+  );
 }

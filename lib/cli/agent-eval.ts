@@ -24,7 +24,10 @@ export function addAgentEval(program: Command): void {
   program
     .command("agent-eval")
     .description("measure an agent's success and cost on tasks with hidden checks")
-    .argument("[tasks...]", "files of tasks, folders of Harbor's, names of built-in ones, train or held-out (default: all built-in ones)")
+    .argument(
+      "[tasks...]",
+      "files of tasks, folders of Harbor's, names of built-in ones, train or held-out (default: all built-in ones)",
+    )
     .option("--dir <folder>", "the evaluation's folder; one that was begun there goes on")
     .option("--model <name>", "such as openai:<id> (default: EVOSAGE_MODEL)")
     .addOption(baseUrlOption())
@@ -53,7 +56,17 @@ async function evaluate(tasks: string[] | undefined, flags: Flags): Promise<void
   const { dir, budget, variants, repeats, concurrency, engine, instruction, maxTurns, python, json } = flags;
   const model = modelOf(flags);
   if (dir === undefined) throw new Error("Give --dir, a folder for the evaluation.");
-  const options = { model, dir, budget, tasks, variants, repeats, concurrency, engine, agent: { instruction, maxTurns, python } };
+  const options = {
+    model,
+    dir,
+    budget,
+    tasks,
+    variants,
+    repeats,
+    concurrency,
+    engine,
+    agent: { instruction, maxTurns, python },
+  };
   const result = await evaluateAgent({ ...options, onAttempt: reportProgress });
   process.stdout.write(`${json ? JSON.stringify(result) : table(result.summary)}\n`);
   for (const path of result.predictions) console.error(printable(`Predictions are in ${path}.`));

@@ -35,7 +35,11 @@ function runsTasks(dockerfile: string, options: { engine?: string }): void {
   const files = { "environment/Dockerfile": dockerfile };
 
   it("gives the instruction without its canary, and judges by the reward", async () => {
-    const { passed, kind, said } = await attempt(taskWith(files), { command: `ls /tests /solution; ${SOLVE}` }, options);
+    const { passed, kind, said } = await attempt(
+      taskWith(files),
+      { command: `ls /tests /solution; ${SOLVE}` },
+      options,
+    );
     assert.deepEqual([passed, kind, said[0]], [true, "files", "Write the weight to /app/out.txt."]);
     assert.equal(said[2].match(/No such file/g)?.length, 2);
   });
@@ -55,7 +59,8 @@ describe("Harbor's tasks", () => {
   describe("in the sandbox", () => runsTasks(`FROM ubuntu:24.04\n${COPIES}`, {}));
 
   // As for the sandbox's own tests, both the engine and an image with bash have to be named.
-  if (engine && image) describe(`on ${engine}`, () => runsTasks(`FROM ${image}\nRUN mkdir /app\n${COPIES}`, { engine }));
+  if (engine && image)
+    describe(`on ${engine}`, () => runsTasks(`FROM ${image}\nRUN mkdir /app\n${COPIES}`, { engine }));
 
   it("judges what is there when the agent's time is up", async () => {
     const folder = taskWith({ "task.toml": '[agent]\ntimeout_sec = 0.5\n[verifier.env]\nWANTED = "7 kg"' });

@@ -7,7 +7,10 @@ describe("agent.trajectory", () => {
 
   it("gives each reply with its calls and results, and links a call to the sub-agent that served it", async () => {
     const model = script({
-      main: [together(call("call_agent", { name: "reader", task: "Read." }), call("view_file", { path: "x" })), "Done."],
+      main: [
+        together(call("call_agent", { name: "reader", task: "Read." }), call("view_file", { path: "x" })),
+        "Done.",
+      ],
       reader: ["Nothing there."],
     });
     const agent = await open({ model, agents: [{ name: "reader", instruction: "You read." }] });

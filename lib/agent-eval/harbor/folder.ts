@@ -122,7 +122,9 @@ function resolved(env: Variables, folder: string): Variables {
   const entries = Object.entries(env).map(([key, value]) => {
     const [template, name, fallback] = /^\$\{([^}:]+)(?::-(.*))?\}$/.exec(value) ?? [];
     if (!template || fallback !== undefined) return [key, fallback ?? value];
-    throw new Error(`The task ${folder} asks for your variable ${name}. Run it with Harbor itself, through the adapter.`);
+    throw new Error(
+      `The task ${folder} asks for your variable ${name}. Run it with Harbor itself, through the adapter.`,
+    );
   });
   return Object.fromEntries(entries);
 }

@@ -11,10 +11,15 @@ const MAX_OUTPUT = 16 * 2 ** 20;
 const TIMED_OUT = 124;
 
 /** One container for the whole attempt, as Harbor has. It shares no folder with this machine. */
-export async function inContainer({ name, harbor }: HarborTask, engine: string, signal?: AbortSignal): Promise<Machine> {
+export async function inContainer(
+  { name, harbor }: HarborTask,
+  engine: string,
+  signal?: AbortSignal,
+): Promise<Machine> {
   const must = async (args: string[], seconds = 600): Promise<void> => {
     const { status, output } = await call(engine, args, seconds, signal);
-    if (status !== 0) throw new Error(`${engine} ${args[0]} failed for the task ${name}: ${output.trim().slice(-1000)}`);
+    if (status !== 0)
+      throw new Error(`${engine} ${args[0]} failed for the task ${name}: ${output.trim().slice(-1000)}`);
   };
   const context = join(harbor.folder, "environment");
   const image = harbor.image ?? `evosage-task:${fingerprint({ folder: context }).slice(0, 16)}`;
@@ -39,7 +44,10 @@ export async function inContainer({ name, harbor }: HarborTask, engine: string, 
   const close = async (): Promise<void> => void (keeper.stdin.end(), await ended);
   const isReady = await new Promise((resolve) => {
     keeper.stderr.on("data", (chunk) => (printed = (printed + chunk).slice(-1000)));
-    keeper.stdout.on("data", (chunk) => (printed = printed.slice(-1000) + chunk).includes("evosage-ready") && resolve(true));
+    keeper.stdout.on(
+      "data",
+      (chunk) => (printed = printed.slice(-1000) + chunk).includes("evosage-ready") && resolve(true),
+    );
     void ended.then(() => resolve(false));
   });
   if (!isReady) throw new Error(`${engine} run failed for the task ${name}: ${printed.trim()}`);

@@ -35,7 +35,9 @@ export async function verify({ harbor }: HarborTask, machine: Machine, signal?: 
   await machine.reveal("tests");
   const { ending } = await machine.run({ ...harbor.verifier, script: scriptAt("/tests/test.sh"), signal });
   const { output } = await machine.run({ script: READ_REWARD, seconds: 30, signal });
-  const read: unknown = output.trim().startsWith("{") ? attempt(() => JSON.parse(output)) : Number(output.trim() || NaN);
+  const read: unknown = output.trim().startsWith("{")
+    ? attempt(() => JSON.parse(output))
+    : Number(output.trim() || NaN);
   const rewards = typeof read === "object" ? Object.values(read!) : [read];
   if (rewards.length === 0 || !rewards.every(Number.isFinite)) {
     return { passed: false, reason: `The tests wrote no reward that can be read, and ${ending}.` };

@@ -100,9 +100,7 @@ export class Series {
       const lasts = (old: Entry): boolean => endAmong(old, linked(old, known)) > entry.at;
       // Whoever takes a fact back by its id also takes back the repeats that it then stood for.
       const lasted = (old: Entry): boolean => {
-        const before = linked(old, known).filter(
-          ({ series, node }) => series === this || node.seq < entry.node.seq,
-        );
+        const before = linked(old, known).filter(({ series, node }) => series === this || node.seq < entry.node.seq);
         return endAmong(old, before) > entry.at;
       };
       open = open.filter((old) => !next.has(old));

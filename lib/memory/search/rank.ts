@@ -65,7 +65,8 @@ export async function rank(catalogue: Catalogue, query: Query): Promise<Ranked[]
 
   if (names.length > 0) add(scores, WEIGHT.mention, index.match(names, live).facts);
   const { at, speaker, episode, flags, previous } = index;
-  if (speakers.size > 0) for (let i = 0; i < scores.length; i++) if (speakers.has(speaker[i])) scores[i] += WEIGHT.speaker;
+  if (speakers.size > 0)
+    for (let i = 0; i < scores.length; i++) if (speakers.has(speaker[i])) scores[i] += WEIGHT.speaker;
   if (knowledge.named.size > 0) add(scores, WEIGHT.entity, spreadFromEntities(catalogue, all, live));
   if (fit) for (let i = 0; i < scores.length; i++) scores[i] += WEIGHT.date * fit(at[i]);
   if (meaning) add(scores, WEIGHT.meaning, meaning);
@@ -84,7 +85,8 @@ export async function rank(catalogue: Catalogue, query: Query): Promise<Ranked[]
     scores[i] += hints[i] + WEIGHT.episode * episodes[episode[i]];
     if (asksWhen && flags[i] & TELLS) scores[i] += WEIGHT.time;
     if (!(flags[i] & ASKS)) scores[i] += WEIGHT.statement;
-    if (meaning && previous[i] >= 0 && flags[previous[i]] & ASKS) scores[i] += WEIGHT.questionMeaning * meaning[previous[i]];
+    if (meaning && previous[i] >= 0 && flags[previous[i]] & ASKS)
+      scores[i] += WEIGHT.questionMeaning * meaning[previous[i]];
   }
   const hits = (await catalogue.nodes(best(scores, limit + POOL))).map((node) => {
     const [whole, position] = [fold(node.text), catalogue.positionOf(node)];

@@ -9,7 +9,12 @@ export const POOL = { facts: 40, characters: 16_000 };
 const WEIGHT = 1;
 
 /** The same results, with the first of them in a better order. */
-export async function rerank(catalogue: Catalogue, reranker: Reranker, query: string, ranked: Ranked[]): Promise<Ranked[]> {
+export async function rerank(
+  catalogue: Catalogue,
+  reranker: Reranker,
+  query: string,
+  ranked: Ranked[],
+): Promise<Ranked[]> {
   let room = POOL.characters;
   // The models read no further than this into a text.
   const pool = ranked.slice(0, POOL.facts).filter(({ node }) => (room -= Math.min(node.text.length, 1200)) >= 0);
@@ -17,7 +22,10 @@ export async function rerank(catalogue: Catalogue, reranker: Reranker, query: st
   const scores = await reranker.score(query, await readings(catalogue, pool));
   // Each model has a scale of its own.
   const [low, high] = [Math.min(...scores), Math.max(...scores)];
-  const scored = pool.map((hit, i) => ({ ...hit, score: hit.score + (WEIGHT * (scores[i] - low)) / (high - low || 1) }));
+  const scored = pool.map((hit, i) => ({
+    ...hit,
+    score: hit.score + (WEIGHT * (scores[i] - low)) / (high - low || 1),
+  }));
   return [...scored.sort((a, b) => b.score - a.score), ...ranked.slice(pool.length)];
 }
 
@@ -32,6 +40,8 @@ async function readings(catalogue: Catalogue, pool: readonly Ranked[]): Promise<
     }),
   );
   return pool.map(({ node: { text, fields }, position }) =>
-    fields.speaker ? [questions.get(previous[position]), `${fields.speaker}: ${text}`].filter(Boolean).join("\n") : text,
+    fields.speaker
+      ? [questions.get(previous[position]), `${fields.speaker}: ${text}`].filter(Boolean).join("\n")
+      : text,
   );
 }

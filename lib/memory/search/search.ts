@@ -26,7 +26,13 @@ export class Search {
     const moment = toMoment(input);
     const [live, wanted] = [catalogue.live(moment), catalogue.filter(input)];
     const cosines = await vectors?.cosines(catalogue, query, live);
-    const first = await rank(catalogue, { text: query, limit: Math.max(limit, reranker ? POOL.facts : 0), live, wanted, cosines });
+    const first = await rank(catalogue, {
+      text: query,
+      limit: Math.max(limit, reranker ? POOL.facts : 0),
+      live,
+      wanted,
+      cosines,
+    });
     const ranked = reranker ? await rerank(catalogue, reranker, query, first) : first;
     const isCut = ranked.length > 0 && tokens >= 1 && tokensIn(ranked[0].node.text) > tokens;
     const chosen = isCut ? [ranked[0]] : within(ranked, tokens, ({ node }) => node.text).slice(0, limit);

@@ -145,7 +145,9 @@ export class TextIndex {
     if (before >= 0) next.values[before] = position;
     episode.push(before >= 0 ? episode.values[before] : episodeLengths.push(0));
     episodeLengths.values[episode.values[position]] += this.#postings.add(text);
-    flags.push((/[?？]/.test(text) ? ASKS : 0) | (TELLS_TIME.test(text) ? TELLS : 0) | (isThreaded && own < 0 ? LOOSE : 0));
+    flags.push(
+      (/[?？]/.test(text) ? ASKS : 0) | (TELLS_TIME.test(text) ? TELLS : 0) | (isThreaded && own < 0 ? LOOSE : 0),
+    );
   }
 }
 

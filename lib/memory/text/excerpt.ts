@@ -5,7 +5,11 @@ export function excerpt(text: string, query: string, bytes: number): string {
   const wanted = new Set(keywords(words(query)));
   // A long run without spaces is taken a character at a time.
   const runs = text.match(/\S+\s*/g)!.flatMap((run) => (Buffer.byteLength(run) > bytes ? [...run] : [run]));
-  const found = runs.map((run) => words(run).map(stem).filter((term) => wanted.has(term)));
+  const found = runs.map((run) =>
+    words(run)
+      .map(stem)
+      .filter((term) => wanted.has(term)),
+  );
   const counts = new Map<string, number>();
   let [chosen, end, size] = [{ start: 0, end: 0, score: -1 }, 0, 0];
   for (let start = 0; start < runs.length; start++) {

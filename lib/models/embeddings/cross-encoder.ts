@@ -68,7 +68,9 @@ export function crossEncoder(safetensors: Buffer): Buffer {
     // The score is read from the first token, so the last layer works on no other.
     const first = (): string => graph.apply("Gather", [states, graph.constant(Int32Array.of(0), [1])], { axis: 1 });
     const asking = hasLayer(layer + 1) ? states : first();
-    const parts = ["query", "key", "value"].map((part, i) => dense(`${at}.attention.self.${part}`, i ? states : asking));
+    const parts = ["query", "key", "value"].map((part, i) =>
+      dense(`${at}.attention.self.${part}`, i ? states : asking),
+    );
     const heard = graph.apply("com.microsoft:MultiHeadAttention", parts, { num_heads: HEADS });
     const mixed = normalised(`${at}.attention.output`, dense(`${at}.attention.output.dense`, heard), asking);
     const wide = graph.apply("com.microsoft:Gelu", [dense(`${at}.intermediate.dense`, mixed)]);
