@@ -266,6 +266,15 @@ describe("version 4 of a history", () => {
   });
 });
 
+describe("version 3 of a memory", () => {
+  it("is searched through its stored index", async () => {
+    const memory = await openMemory({ path: copyOf("memory-3.db") });
+    assertAsWritten(await memory.search("What wins on Leduc?"), "memory-3.json");
+    assert.equal((await memory.facts()).length, 1001);
+    await memory.close();
+  });
+});
+
 describe("version 2 of", () => {
   for (const name of ["memory-2.db", "memory-2.jsonl"]) {
     it(`${name} gives back its facts, and what was believed on each day`, async () => {

@@ -2,11 +2,12 @@ import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative, sep } from "node:path";
 import type { Ignore } from "ignore";
+import { isSecretFile } from "../../base/secrets.js";
 import { readTextFile } from "../../base/text-file.js";
 
 const [MAX_FILES, MAX_DEPTH] = [100_000, 100];
 
-/** The files below a folder, in order. Hidden ones, links, node_modules and what a .gitignore there names are left out. */
+/** The files below a folder, in order. Hidden and secret ones, links, node_modules and what a .gitignore there names are left out. */
 export function filesIn(root: string): string[] {
   const ignore: () => Ignore = createRequire(import.meta.url)("ignore");
   const files: string[] = [];
@@ -21,7 +22,7 @@ export function filesIn(root: string): string[] {
       const verdicts = lists.map((list) => list.rules.test(relative(list.folder, path).replaceAll(sep, "/") + end));
       if (verdicts.find(({ ignored, unignored }) => ignored || unignored)?.ignored) continue;
       if (entry.isDirectory()) visit(path, lists, depth + 1);
-      else if (entry.isFile() && files.push(path) > MAX_FILES) {
+      else if (entry.isFile() && !isSecretFile(path) && files.push(path) > MAX_FILES) {
         throw new Error(`${root} is over the limit of ${MAX_FILES} files. Give a smaller folder.`);
       }
     }
