@@ -2,20 +2,18 @@
 //   npm run bench -- harbor [--python <one that has Harbor>]        Harbor needs Python 3.12 or later.
 import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { parseArgs, promisify } from "node:util";
 import { packagePath } from "../dist/base/package.js";
 import { temporaryFolder } from "../dist/base/temporary.js";
 import { createAgent, scriptedModel } from "../dist/index.js";
+import { startModelServer } from "../test/support/model-server.js";
 import { pythonWith } from "./support/python.js";
 
 const { values } = parseArgs({ options: { python: { type: "string" } } });
 const python = values.python ?? pythonWith("harbor", "harbor==0.26.0", "harbor-venv");
 const dir = temporaryFolder("harbor");
-const call = (name: string, input: object, answers?: string[]) => ({ calls: [{ name, input, answers }] });
+const call = (name: string, input: object) => ({ calls: [{ name, input }] });
 const delegate = (name: string) => [
   call("create_agent", { name, instruction: "You help." }),
   call("call_agent", { name, task: "Write hello.txt." }),
@@ -28,27 +26,20 @@ await agent.run("Write hello.txt.");
 writeFileSync(join(dir, "three-levels.json"), JSON.stringify(agent.trajectory()));
 await agent.close();
 
-const [create, ask, done] = delegate("writer");
-const turns: { text?: string; calls?: { name: string; input: object }[] }[] = [
-  ...[create, ask, call("bash", { command: `echo "it's here" >hello.txt` }), done, done],
+const turns = [
+  ...delegate("writer").slice(0, 2),
+  call("bash", { command: `echo "it's here" >hello.txt` }),
+  ...[{ text: "Done." }, { text: "Done." }],
 ];
-const server = createServer(async (request, response) => {
-  await json(request);
-  const { text, calls } = turns.shift()!;
-  const tool_calls = calls?.map(({ name, input }, index) => {
-    return { index, id: "call", type: "function", function: { name, arguments: JSON.stringify(input) } };
-  });
-  const choice = { index: 0, delta: { content: text, tool_calls }, finish_reason: calls ? "tool_calls" : "stop" };
-  const chunk = { choices: [choice], usage: { prompt_tokens: 100, completion_tokens: 10 } };
-  response.setHeader("content-type", "text/event-stream").end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
-});
-await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-const model = { name: "scripted", baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1` };
+const server = await startModelServer(
+  turns.map((turn) => ("calls" in turn ? { toolCalls: turn.calls.map((each) => ({ id: "call", ...each })) } : turn)),
+);
+const model = { name: "scripted", baseURL: server.url };
 const options = JSON.stringify({ model, budget: { calls: 5 } });
 const args = ["-B", packagePath("bench/support/harbor-check.py"), dir, options, join(dir, "three-levels.json")];
 const env = { ...process.env, PYTHONPATH: packagePath("lib/agent-eval/harbor"), LITELLM_LOCAL_MODEL_COST_MAP: "True" };
 try {
   console.log((await promisify(execFile)(python, args, { env })).stdout.trim());
 } finally {
-  server.close();
+  await server.close();
 }

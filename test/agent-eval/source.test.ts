@@ -47,7 +47,7 @@ async function attempt(task, command: string, dir = scratch()) {
 describe("a task from a folder or a commit", () => {
   it("shows neither later commits nor hidden tests, and predicts a patch that applies to a clone", async () => {
     const folder = project();
-    const work = `git log --all --format=%s; ls tests; ${FIX}; printf '\\0\\1' >new.bin; touch run.log; rm -rf .git`;
+    const work = `git log --all --format=%s; ls tests; ${FIX}; printf '\\0\\1' >new.bin; touch run.log; rm -rf .git 2>&-`;
     const { passed, seen, predictions } = await attempt(taskIn(folder), work);
     assert.equal(passed, true);
     assert.match(seen!, /^Start\nold\.sh\n\[/);
