@@ -4,11 +4,13 @@ import type { Command } from "commander";
 import { PACKAGE_ROOT } from "../base/package.js";
 import { canImport, executeNotebook, workFolder, writePage } from "../notebook/execute.js";
 import { type Jupyter, labArguments, runPython, setUpJupyter } from "../notebook/jupyter.js";
+import { wholeNumber } from "./arguments.js";
 
 interface LabOptions {
   readonly headless?: boolean;
   readonly out: string;
-  readonly port?: string;
+  readonly port?: number;
+  readonly ip?: string;
   readonly browser: boolean;
   readonly json?: boolean;
 }
@@ -21,7 +23,11 @@ export function addLab(program: Command): void {
     .option("--headless", "execute the notebook and write it as an HTML page")
     .option("--out <folder>", "where --headless writes", "out")
     .option("--json", "with --headless, print the paths as JSON")
-    .option("--port <number>", "JupyterLab's port")
+    .option("--port <number>", "JupyterLab's port", wholeNumber(0))
+    .option(
+      "--ip <address>",
+      "the address that JupyterLab listens on, such as 0.0.0.0 in a container (default: localhost)",
+    )
     .option("--no-browser", "print JupyterLab's address without opening it")
     .action(lab);
 }
@@ -47,8 +53,10 @@ async function lab(given: string | undefined, options: LabOptions): Promise<void
   if (unchanged.length > 0) await runPython(jupyter, ["-c", TRUST, ...unchanged], { stdio: "ignore" });
   const page = `/lab/tree/${relative(project, notebook).split("/").map(encodeURIComponent).join("/")}`;
   const args = [...labArguments(project), `--LabApp.default_url=${page}`];
-  if (options.port) args.push(`--port=${options.port}`);
+  if (options.port !== undefined) args.push(`--port=${options.port}`);
+  if (options.ip) args.push(`--ip=${options.ip}`);
   if (!options.browser) args.push("--no-browser");
+  console.error("Starting JupyterLab. Ctrl-C ends it.");
   if (!(await runPython(jupyter, args))) throw new Error("JupyterLab stopped with an error; the cause is above.");
 }
 

@@ -8,6 +8,7 @@ import { addDatasets } from "./datasets.js";
 import { addDoctor } from "./doctor.js";
 import { addExport } from "./export.js";
 import { describeFailure } from "./failure.js";
+import { addKernel } from "./kernel.js";
 import { addLab } from "./lab.js";
 import { addReplay } from "./replay.js";
 import { addReport } from "./report.js";
@@ -19,7 +20,8 @@ import { addWorker } from "./worker.js";
 const { version, description } = manifest();
 const program = new Command("evosage").description(description).version(version);
 const runs = [addRun, addWorker, addExport, addReport, addReplay];
-for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addAgentEval, addLab, addDoctor]) add(program);
+for (const add of [...runs, addSolve, addVerify, addDatasets, addAgent, addAgentEval, addLab, addKernel, addDoctor])
+  add(program);
 
 // Names are taken in any letter case.
 for (const option of program.commands.flatMap(({ options }) => options).filter(({ argChoices }) => argChoices)) {

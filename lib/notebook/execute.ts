@@ -9,14 +9,17 @@ export function canImport(folder: string): boolean {
   return existsSync(join(folder, "node_modules", "evosage")) || (parent !== folder && canImport(parent));
 }
 
+/** The node_modules that holds this copy of the library. */
+export function packagesFolder(): string {
+  const isCheckout = existsSync(join(PACKAGE_ROOT, "node_modules", "evosage"));
+  return isCheckout ? join(PACKAGE_ROOT, "node_modules") : dirname(PACKAGE_ROOT);
+}
+
 /** A new folder under `parent` in which cells can import the library, and no earlier run is found. */
 export function workFolder(parent: string): string {
   mkdirSync(parent, { recursive: true });
   const folder = mkdtempSync(resolve(parent, "work-"));
-  if (!canImport(folder)) {
-    const isCheckout = existsSync(join(PACKAGE_ROOT, "node_modules", "evosage"));
-    symlinkSync(isCheckout ? join(PACKAGE_ROOT, "node_modules") : dirname(PACKAGE_ROOT), join(folder, "node_modules"));
-  }
+  if (!canImport(folder)) symlinkSync(packagesFolder(), join(folder, "node_modules"));
   return folder;
 }
 

@@ -12,14 +12,19 @@ export interface Jupyter {
   readonly env: Readonly<Record<string, string>>;
 }
 
+/** What Jupyter must know to start the kernel. */
+export const kernelSpec = () => ({
+  argv: [process.execPath, packagePath("dist/notebook/kernel.js"), "{connection_file}"],
+  display_name: "TypeScript",
+  language: "typescript",
+  // A thread can hear a message while a cell spins, but not a signal.
+  interrupt_mode: "message",
+});
+
 /** Finds or installs JupyterLab, and registers the kernel under `.jupyter` in the project. */
 export function setUpJupyter(project: string, python = findJupyter(project) ?? installJupyter(project)): Jupyter {
   const home = resolve(project, ".jupyter");
-  writeJson(join(home, "kernels", "tslab", "kernel.json"), {
-    argv: [process.execPath, packagePath("dist/notebook/kernel.js"), "{connection_file}"],
-    display_name: "TypeScript",
-    language: "typescript",
-  });
+  writeJson(join(home, "kernels", "tslab", "kernel.json"), kernelSpec());
   const news = join(home, "config/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings");
   if (!existsSync(news)) writeJson(news, { fetchNews: "false", checkForUpdates: false });
   const env = {
@@ -37,6 +42,8 @@ export function labArguments(folder: string): string[] {
   return [
     ...["-m", "jupyterlab", `--ServerApp.root_dir=${folder}`],
     "--LabApp.extension_manager=readonly",
+    // Its check for a rebuild runs a copy of yarn, which fails loudly in a project of ES modules.
+    '--ServerApp.tornado_settings={"page_config_data":{"buildCheck":false,"buildAvailable":false}}',
     "--MappingKernelManager.default_kernel_name=tslab",
     ...(process.getuid?.() === 0 ? ["--allow-root"] : []),
   ];
@@ -56,7 +63,7 @@ export async function runPython({ python, env }: Jupyter, args: string[], option
   }
 }
 
-function writeJson(path: string, value: object): void {
+export function writeJson(path: string, value: object): void {
   // Another Jupyter in this project may be reading the file.
   writeWhole(path, `${JSON.stringify(value, null, 2)}\n`);
 }

@@ -53,6 +53,8 @@ const GAMES: Record<string, (read: ParameterReader) => BuiltInGame> = {
   },
 };
 
+export const GAME_NAMES = Object.keys(GAMES);
+
 /** The game that an OpenSpiel game string names. Throws at once if it is unknown or too large. */
 export function findGame(text: string): BuiltInGame {
   if (/^[^(]*[/\\.]/.test(text)) throw new Error(`${text} is not a game string, and not a Gambit .efg or .nfg file.`);

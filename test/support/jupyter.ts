@@ -5,7 +5,6 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { workFolder } from "../../lib/notebook/execute.js";
 import { setUpJupyter } from "../../lib/notebook/jupyter.js";
@@ -13,13 +12,12 @@ import { scratch } from "./scratch.js";
 
 export type Kernel = Awaited<ReturnType<typeof startKernel>>;
 
-/** Starts a kernel in an empty folder. */
-export async function startKernel() {
+/** Starts a kernel in an empty folder. `kernels` is another folder in which Jupyter is to find it. */
+export async function startKernel({ folder = workFolder(scratch()), kernels = undefined as string | undefined } = {}) {
   const { python, env } = setUpJupyter(PACKAGE_ROOT);
-  const folder = workFolder(scratch());
   const driver = spawn(python, [join(PACKAGE_ROOT, "test/support/kernel.py")], {
     cwd: folder,
-    env: { ...process.env, ...env, JUPYTER_RUNTIME_DIR: scratch() },
+    env: { ...process.env, ...env, JUPYTER_PATH: kernels ?? env.JUPYTER_PATH, JUPYTER_RUNTIME_DIR: scratch() },
     stdio: ["pipe", "pipe", "inherit"],
   });
   const exited = once(driver, "exit");
@@ -27,12 +25,11 @@ export async function startKernel() {
   const next = async () => JSON.parse((await lines.next()).value ?? assert.fail("Jupyter's client has ended"));
   const { pid } = await next();
 
-  /** Runs a cell, which may fail. */
-  async function attempt(code: string) {
+  /** Runs a cell, which may fail. `hear` gets its text as it comes. */
+  async function attempt(code: string, hear?: (text: string) => void) {
     driver.stdin.write(`${JSON.stringify(code)}\n`);
-    const reply = await next();
-    // tslab drops the cells that arrive within 200 ms of a failure.
-    if (reply.status === "abort") return sleep(100).then((): any => attempt(code));
+    let reply;
+    while ("heard" in (reply = await next())) hear?.(reply.heard);
     const text = reply.outputs.map((output: any) => output.text ?? "").join("");
     return { ...reply, text, displays: reply.outputs.filter((output: any) => output.data) };
   }
@@ -46,6 +43,11 @@ export async function startKernel() {
       const result = await attempt(code);
       assert.equal(result.status, "ok", `${code}\n${result.traceback?.join("\n")}`);
       return result;
+    },
+    /** What Shift+Tab or Tab gives with the cursor between two pieces of code. */
+    assist(method: "inspect" | "complete", before: string, after = "") {
+      driver.stdin.write(`${JSON.stringify([method, before, after])}\n`);
+      return next();
     },
     interrupt: () => driver.kill("SIGUSR1"),
     /** Ends the kernel's server without warning. */
