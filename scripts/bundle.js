@@ -38,6 +38,16 @@ const { metafile } = await build({
 
 writeLicences(metafile, outdir);
 
+await build({
+  absWorkingDir: root,
+  entryPoints: ["lib/notebook/workbench/host/host.ts"],
+  outdir,
+  bundle: true,
+  minify: true,
+  globalName: "host",
+  target: "es2022",
+}).catch(() => process.exit(1));
+
 // These are handed over as text, to processes that may read no file.
 const programs = [
   "typescript/child/main",

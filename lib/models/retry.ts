@@ -30,6 +30,9 @@ function gateOf({ name, server }: Priced): { until: number; passed: number } {
   return gates.get(key) ?? gates.set(key, { until: 0, passed: 0 }).get(key)!;
 }
 
+/** When a model's rate limit ends, in milliseconds since 1970. */
+export const pausedUntil = (model: Priced): number => gateOf(model).until;
+
 export const isPaused = (model: Priced): boolean => gateOf(model).until > Date.now();
 
 /**

@@ -78,7 +78,9 @@ describe("the kernel, under Jupyter", function () {
       `Cell [${first}], line 7: return k * shape.w;`,
       `Cell [${first + 1}], line 4: if (kept) area(undefined);`,
     ]);
-    const { traceback } = await kernel.attempt(`import { solve } from "evosage";\n\nawait solve("chess", { rule: "cfr" });`);
+    const { traceback } = await kernel.attempt(
+      `import { solve } from "evosage";\n\nawait solve("chess", { rule: "cfr" });`,
+    );
     assert.match(traceback[0], /^Error: .*chess/);
     assert.deepEqual(traceback.slice(1), [`Cell [${first + 2}], line 3: await solve("chess", { rule: "cfr" });`]);
     assert.equal((await kernel.attempt("(kept as any)()")).evalue, "kept is not a function");
@@ -92,8 +94,15 @@ describe("the kernel, under Jupyter", function () {
 
   it("shows the signature within parentheses, and offers names within strings", async () => {
     await kernel.run(`import { rules, solve, tasks, verify, type Run } from "evosage"; let open: Run;`);
-    for (const [before, after] of [["open.until(", ""], ["await open.until( ", ")"], ["open.until({ ", " });"]]) {
-      assert.match((await kernel.assist("inspect", before, after)).data["text/plain"], /until\(goal: Goal\)[^]*Evolves/);
+    for (const [before, after] of [
+      ["open.until(", ""],
+      ["await open.until( ", ")"],
+      ["open.until({ ", " });"],
+    ]) {
+      assert.match(
+        (await kernel.assist("inspect", before, after)).data["text/plain"],
+        /until\(goal: Goal\)[^]*Evolves/,
+      );
     }
     const offered = async (before, after?) => {
       const { matches, cursor_start } = await kernel.assist("complete", before, after);
@@ -125,7 +134,10 @@ describe("the kernel, under Jupyter", function () {
     await kernel.run(`import { setTimeout as sleep } from "node:timers/promises"; let ticks = 0;`);
     await interrupt("slow", "await (async () => { while (true) { ticks++; BEGUN; await sleep(5); } })();");
     assert.equal((await kernel.run("const seen = ticks; await sleep(50); ticks - seen")).text, "0\n");
-    assert.equal((await kernel.run("console.log(String(spin))")).text.replace(/\s+/g, " "), "function spin() { let n = 0; do n++; while (n); } ");
+    assert.equal(
+      (await kernel.run("console.log(String(spin))")).text.replace(/\s+/g, " "),
+      "function spin() { let n = 0; do n++; while (n); } ",
+    );
   });
 
   it("does not go on with an interrupted cell when what it waited for comes", async () => {
@@ -140,7 +152,9 @@ describe("the kernel, under Jupyter", function () {
       const task = defineTask({ name: "one", goal: "", initial: "export const f = () => 1.5;", evaluate, recheck: "reopen" });
       const judged = await evolve(task, { dir: "runs/judged", batch: 2, workers: 1 });`);
     await interrupt("judge", "spins = true; await judged.step();");
-    const { text } = await kernel.run("spins = false; await judged.step(); [judged.generation, judged.candidates().filter((c) => c.reason?.includes("Interrupt")).length].join()");
+    const { text } = await kernel.run(
+      "spins = false; await judged.step(); [judged.generation, judged.candidates().filter((c) => c.reason?.includes('Interrupt')).length].join()",
+    );
     assert.equal(text, "1,0\n");
   });
 

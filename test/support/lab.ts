@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, chromium, type Page } from "playwright-core";
 import { PACKAGE_ROOT } from "../../lib/base/package.js";
 import { workFolder } from "../../lib/notebook/execute.js";
 import { setUpJupyter } from "../../lib/notebook/jupyter.js";
@@ -13,6 +13,16 @@ import { scratch } from "./scratch.js";
 
 export type Lab = Awaited<ReturnType<typeof openLab>>;
 
+export async function restartKernel(page: Page) {
+  await page
+    .locator("[data-command='kernelmenu:restart']:visible, [data-command='notebook:restart-kernel']:visible")
+    .first()
+    .click();
+  await page.locator(".jp-Dialog .jp-mod-accept").click();
+  await page.getByText(/TypeScript \| (Restarting|Starting|Unknown|Connecting)/).waitFor();
+  await page.getByText("TypeScript | Idle").waitFor();
+}
+
 /** Runs `evosage lab` in an empty project, and opens the address that it prints in Chromium. */
 export async function openLab() {
   const executablePath = which("chromium") ?? assert.fail("chromium is not on the PATH");
@@ -21,11 +31,15 @@ export async function openLab() {
   const settings = join(folder, ".jupyter/config/lab/user-settings/@jupyterlab/notebook-extension");
   mkdirSync(settings, { recursive: true });
   writeFileSync(join(settings, "tracker.jupyterlab-settings"), JSON.stringify({ windowingMode: "none" }));
-  const server = spawn(process.execPath, [join(PACKAGE_ROOT, "dist/cli/main.js"), "lab", "--no-browser"], {
-    cwd: folder,
-    env: { ...process.env, EVOSAGE_PYTHON: setUpJupyter(PACKAGE_ROOT).python },
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+  const server = spawn(
+    process.execPath,
+    [join(PACKAGE_ROOT, "dist/cli/main.js"), "lab", "--no-browser", "--ip=127.0.0.1"],
+    {
+      cwd: folder,
+      env: { ...process.env, EVOSAGE_PYTHON: setUpJupyter(PACKAGE_ROOT).python },
+      stdio: ["ignore", "ignore", "pipe"],
+    },
+  );
   const exited = once(server, "exit");
   let log = "";
   server.stderr.on("data", (text) => (log += text));
@@ -44,7 +58,7 @@ export async function openLab() {
     page.setDefaultTimeout(240_000);
     await page.goto(address() ?? assert.fail(log));
     await page.getByText("TypeScript | Idle").waitFor();
-    return { page, folder, close };
+    return { page, folder, close, log: () => log };
   } catch (error) {
     await close();
     throw error;

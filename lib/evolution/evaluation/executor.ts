@@ -123,10 +123,18 @@ function meanOf(outcomes: readonly Verdict[]): Verdict {
 const shared = new Map<Isolation | undefined, Executor>();
 
 /** Scores one program outside any run. */
-export function tryProgram(task: Task, files: Files, purpose: Purpose, isolation?: Isolation): Promise<Verdict> {
+export function tryProgram(
+  task: Task,
+  files: Files,
+  purpose: Purpose,
+  isolation?: Isolation,
+  stop?: AbortSignal,
+): Promise<Verdict> {
   const executor = shared.get(isolation) ?? localExecutor({ isolation });
   shared.set(isolation, executor);
-  return interruptible((signal) => executor.evaluate(task, files, purpose, signal));
+  return interruptible((signal) =>
+    executor.evaluate(task, files, purpose, stop ? AbortSignal.any([signal, stop]) : signal),
+  );
 }
 
 function toOutcome(result: Evaluation | number): Verdict {

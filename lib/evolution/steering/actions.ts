@@ -2,6 +2,8 @@ import type { Files } from "../../sandbox/program.js";
 import { byRank } from "../population/archive.js";
 import type { Candidate } from "../program/candidate.js";
 import type { Draft } from "../history/entries.js";
+import { marked } from "../history/events.js";
+import type { History } from "../history/history.js";
 import { confirm, isNoisy, measureAfresh, recheckIfDue } from "../generation/recheck.js";
 import { type Code, hashFiles, toFiles } from "../program/source.js";
 import type { RunContext } from "../generation/context.js";
@@ -74,19 +76,15 @@ export async function mark(
 ): Promise<void> {
   const { engine, history } = context;
   const { pinned, banned, head } = engine.population;
-  const { score, status, duplicateOf } = history.entry(id);
+  const { score, status } = history.entry(id);
   if (kind === "pin" && score === null) throw new Error(`Candidate ${id} failed (${status}), so it cannot be pinned.`);
   if (kind === "pin" && banned.has(id)) throw new Error(`Candidate ${id} is banned. Unban it to pin it.`);
 
   let ids = [id];
   if (kind === "ban" || kind === "unban") {
-    // A ban is on the text, so it covers every candidate that has it.
     const briefs = history.briefs(0, head.upto);
-    const family = new Set([duplicateOf ?? id]);
-    for (const brief of briefs) {
-      const isKin = descendants && brief.parents.some((parent) => family.has(parent));
-      if (isKin || family.has(brief.duplicateOf!)) family.add(brief.id);
-    }
+    const family = familyOf(history, id, descendants, briefs);
+    if (kind === "unban") for (const each of bannedBefore(history, id)) family.delete(each);
     const [best] = briefs
       .filter((brief): brief is typeof brief & { score: number } => brief.score !== null && !brief.duplicateOf)
       .filter((brief) => (family.has(brief.id) ? kind === "unban" : !banned.has(brief.id)))
@@ -98,6 +96,30 @@ export async function mark(
   const marks = kind.endsWith("pin") ? pinned : banned;
   const changed = ids.filter((each) => marks.has(each) === kind.startsWith("un"));
   if (changed.length > 0) engine.record({ kind, ids: changed, note });
+}
+
+/** What a ban covers. It is on the text, so that is every candidate that has it. */
+export function familyOf(
+  history: History,
+  id: string,
+  descendants: boolean,
+  briefs = history.briefs(0, history.head().upto),
+): Set<string> {
+  const family = new Set([history.entry(id).duplicateOf ?? id]);
+  for (const brief of briefs) {
+    const isKin = descendants && brief.parents.some((parent) => family.has(parent));
+    if (isKin || family.has(brief.duplicateOf!)) family.add(brief.id);
+  }
+  return family;
+}
+
+/** The programs that were banned already when this one was. Undoing its ban leaves theirs. */
+function bannedBefore(history: History, id: string): Set<string> {
+  const events = history.events();
+  const own = familyOf(history, id, false);
+  const ban = events.findLastIndex((event) => event.kind === "ban" && event.ids.includes(id));
+  const earlier = marked(events, "ban").has(id) ? marked(events.slice(0, ban), "ban") : [];
+  return new Set([...earlier].filter((each) => !own.has(each)));
 }
 
 /** The longest hint, in characters. */

@@ -6,7 +6,6 @@ export const TICKET_SECONDS = 120;
 interface Ticket {
   readonly secret: string;
   readonly expires: number;
-  readonly onEnd?: () => void;
 }
 
 /**
@@ -19,11 +18,11 @@ export class Access {
 
   constructor(private readonly ticketSeconds = TICKET_SECONDS) {}
 
-  /** A new ticket. `onEnd` is called when it has been used, or has expired. */
-  invite(onEnd?: () => void): string {
-    const ticket = { secret: newSecret(), expires: Date.now() + 1000 * this.ticketSeconds, onEnd };
+  /** A new ticket. */
+  invite(): string {
+    const ticket = { secret: newSecret(), expires: Date.now() + 1000 * this.ticketSeconds };
     this.#tickets.add(ticket);
-    setTimeout(() => this.#end(ticket), 1000 * this.ticketSeconds).unref();
+    setTimeout(() => this.#tickets.delete(ticket), 1000 * this.ticketSeconds).unref();
     return ticket.secret;
   }
 
@@ -31,21 +30,13 @@ export class Access {
   redeem(secret: string): string | undefined {
     const ticket = [...this.#tickets].find((each) => isSame(each.secret, secret));
     if (!ticket) return undefined;
-    this.#end(ticket);
+    this.#tickets.delete(ticket);
     // Timers stand still while a laptop sleeps.
     return Date.now() < ticket.expires ? this.#token : undefined;
   }
 
   admits(token: string): boolean {
     return isSame(this.#token, token);
-  }
-
-  withdrawTickets(): void {
-    for (const ticket of this.#tickets) this.#end(ticket);
-  }
-
-  #end(ticket: Ticket): void {
-    if (this.#tickets.delete(ticket)) ticket.onEnd?.();
   }
 }
 

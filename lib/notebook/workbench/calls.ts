@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
+import { tryProgram } from "../../evolution/evaluation/executor.js";
+import { completeProgram } from "../../evolution/define-task.js";
+import { applyChange, familyOf } from "../../evolution/steering/actions.js";
 import type { Run } from "../../evolution/run.js";
-import type { Access } from "./access.js";
 import { forkBeside } from "./fork.js";
+import { banReport, generationReport } from "./reports.js";
 import { detailOf, listOf, LISTS, statusOf } from "./state.js";
 import { CHARTS, drawChart, drawSheet, SHEETS } from "./views.js";
 
@@ -20,8 +23,8 @@ function call<Shape extends z.ZodRawShape, Result>(shape: Shape, act: (input: z.
   return (input: z.infer<z.ZodObject<Shape>>): Result => act(parseOptions(schema, input, "The request") as never);
 }
 
-/** All that a page can do. Each action is the method of the run that a cell would call. */
-const define = (run: Run, access: Access) => ({
+/** All that a page can do. Each action is recorded as the same from a cell would be. */
+const define = (run: Run, scoring: { stop: AbortController }) => ({
   status: call({}, () => statusOf(run)),
   list: call({ name: z.enum(LISTS) }, ({ name }) => listOf(run, name)),
   candidate: call({ id }, ({ id }) => detailOf(run, id)),
@@ -30,19 +33,35 @@ const define = (run: Run, access: Access) => ({
   ),
   sheet: call({ name: z.enum(SHEETS), id }, ({ name, id }) => drawSheet(run, name, id)),
   questions: call({}, () => run.questions()),
-  ticket: call({}, () => access.invite()),
+  generation: call({}, () => generationReport(run)),
+  family: call({ id }, ({ id }) => familyOf(run.history, id, true).size),
 
   step: call({}, async () => void (await run.step())),
   start: call({ generation: z.int().min(1).optional() }, (goal) => void run.start(goal.generation ? goal : undefined)),
   pause: call({}, async () => void (await run.pause())),
-  try: call({ id, files }, ({ id, files }) => run.task.try({ ...run.candidate(id).files, ...files })),
-  edit: call({ id, files, note }, async ({ id, files, note }) =>
-    detailOf(run, (await run.edit(id, files, { note })).id),
-  ),
+  try: call({ id, files }, ({ id, files }) => {
+    const program = completeProgram(run.task, { ...run.candidate(id).files, ...files }, "The code");
+    return tryProgram(run.task, program, "train", undefined, scoring.stop.signal);
+  }),
+  edit: call({ id, files, note }, async ({ id, files, note = null }) => {
+    const [parent, { upto }] = [run.candidate(id), run.population().head];
+    const edit = { files: applyChange(parent, files, run.task.entry), parent: id, island: parent.island, note };
+    const child = await run.contribute({ by: "human", ...edit }, scoring.stop.signal);
+    const isNew = run.history.briefs(upto, run.population().head.upto).some(({ id }) => id === child.id);
+    return { ...detailOf(run, child.id), isNew };
+  }),
+  stop: call({}, () => {
+    scoring.stop.abort(new Error("Stopped. Nothing was recorded, and your edit is kept."));
+    scoring.stop = new AbortController();
+  }),
   pin: call({ id, note }, ({ id, note }) => run.pin(id, { note })),
   unpin: call({ id, note }, ({ id, note }) => run.unpin(id, { note })),
-  ban: call({ id, note, descendants: z.boolean().optional() }, ({ id, ...options }) => run.ban(id, options)),
-  unban: call({ id, note, descendants: z.boolean().optional() }, ({ id, ...options }) => run.unban(id, options)),
+  ban: call({ id, note, descendants: z.boolean().optional() }, ({ id, ...options }) =>
+    banReport(run, "ban", id, options),
+  ),
+  unban: call({ id, note, descendants: z.boolean().optional() }, ({ id, ...options }) =>
+    banReport(run, "unban", id, options),
+  ),
   hint: call({ text: z.string() }, ({ text }) => run.hint(text)),
   unhint: call({ text: z.string() }, ({ text }) => run.unhint(text)),
   answer: call({ id, text: z.string() }, ({ id, text }) => run.answer(id, text)),
@@ -54,6 +73,6 @@ const define = (run: Run, access: Access) => ({
 
 export type Calls = ReturnType<typeof define>;
 
-export function callsOf(run: Run, access: Access): Calls {
-  return define(run, access);
+export function callsOf(run: Run): Calls {
+  return define(run, { stop: new AbortController() });
 }

@@ -1,40 +1,19 @@
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
-import { packagePath } from "../../base/package.js";
 import type { Access } from "./access.js";
+import { bundled, documentWith, policy } from "./bundle.js";
 
 /** The largest request bodies, in bytes: one that may hold a whole program, and one from a stranger. */
 export const MAX_BODY = 4_000_000;
 const MAX_TICKET_BODY = 1000;
 
-const BUNDLE = packagePath("dist/notebook/workbench/bundle");
-
-const SHELL = `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>evosage workbench</title>
-<link rel="icon" href="data:,">
+const SHELL = documentWith(`<link rel="icon" href="data:,">
 <link rel="stylesheet" href="/page.css">
-<script type="module" src="/page.js"></script>
-<body></body>
-</html>
-`;
+<script type="module" src="/page.js"></script>`);
 
 const HEADERS = {
-  "Content-Security-Policy": [
-    "default-src 'none'",
-    "script-src 'self'",
-    // The views and the editor style their elements inline.
-    "style-src 'self' 'unsafe-inline'",
-    "img-src data:",
-    "connect-src 'self'",
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors http://127.0.0.1:* http://localhost:* https://127.0.0.1:* https://localhost:*",
-  ].join("; "),
+  "Content-Security-Policy": `${policy("'self'", "'self'")}; frame-ancestors 'none'`,
   "Referrer-Policy": "no-referrer",
   "X-Content-Type-Options": "nosniff",
   "Cache-Control": "no-store",
@@ -51,7 +30,7 @@ export interface Server {
 
 interface Reply {
   readonly type: string;
-  readonly body: string | Buffer;
+  readonly body: string;
 }
 
 class Refusal extends Error {
@@ -104,14 +83,11 @@ export async function serve(access: Access, handlers: Handlers): Promise<Server>
 }
 
 /** The page itself is the same for every run, and holds nothing of any. */
-async function asset(method: string | undefined, url: string): Promise<Reply> {
+function asset(method: string | undefined, url: string): Reply {
   if (method === "GET" && url === "/") return { type: "text/html", body: SHELL };
-  const type = url === "/page.js" ? "text/javascript" : url === "/page.css" ? "text/css" : undefined;
-  if (method !== "GET" || !type) throw new Refusal(404, "There is no such page.");
-  const body = await readFile(BUNDLE + url).catch(() => {
-    throw new Refusal(500, "The workbench's page has not been built. Run npm run build.");
-  });
-  return { type, body };
+  if (method === "GET" && url === "/page.js") return { type: "text/javascript", body: bundled("page.js") };
+  if (method === "GET" && url === "/page.css") return { type: "text/css", body: bundled("page.css") };
+  throw new Refusal(404, "There is no such page.");
 }
 
 function json(value: unknown): Reply {

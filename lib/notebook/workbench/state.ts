@@ -3,6 +3,7 @@ import type { Candidate } from "../../evolution/program/candidate.js";
 import type { Run } from "../../evolution/run.js";
 import type { BudgetLimits } from "../../models/budget/budget.js";
 import type { Spend } from "../../models/budget/spend.js";
+import { pausedUntil } from "../../models/retry.js";
 
 export const LISTS = ["elites", "yours", "banned"] as const;
 export type ListName = (typeof LISTS)[number];
@@ -26,6 +27,8 @@ export interface Status {
   readonly failures: number;
   readonly best: Pick<Candidate, "id" | "score" | "measured">;
   readonly models: readonly string[];
+  /** The models whose calls wait for a rate limit, and for how many more seconds. */
+  readonly pauses: readonly { readonly model: string; readonly seconds: number }[];
   readonly spent: Spend;
   readonly limits: BudgetLimits;
   readonly hints: readonly string[];
@@ -60,6 +63,9 @@ export function statusOf(run: Run): Status {
     failures,
     best: { id, score, ...(measured && { measured }) },
     models: run.context.ensemble.models.map(({ name }) => name),
+    pauses: run.context.ensemble.models
+      .map((model) => ({ model: model.name, seconds: Math.ceil((pausedUntil(model) - Date.now()) / 1000) }))
+      .filter(({ seconds }) => seconds > 0),
     spent: run.spent,
     limits: run.budget.limits,
     hints,

@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { openRun } from "../../../lib/evolution/evolve.js";
 import { eventually } from "../../support/eventually.js";
 import { startKernel } from "../../support/jupyter.js";
-import { type Lab, openLab } from "../../support/lab.js";
+import { type Lab, openLab, restartKernel } from "../../support/lab.js";
 import { closeRuns, programOf, tracked } from "../../support/tasks.js";
-import { send, skipWithoutChromium } from "./support.js";
+import { skipWithoutChromium } from "./support.js";
 
 const CELL = `import { defineTask, evolve, workbench } from "evosage";
 const evaluate = async (program) => -Math.abs((await program.call("f", 3)) - 9 - Math.PI);
 const task = defineTask({ name: "curve", goal: "Fit it.", initial: ${JSON.stringify(programOf("x * 1.5"))}, evaluate });
-const run = await evolve(task, { dir: "runs/curve", batch: 6, workers: 1 });
-workbench(run);`;
+const curve = await evolve(task, { dir: "runs/curve", batch: 6, workers: 1 });
+workbench(curve);`;
 
 const SECRETS = /127\.0\.0\.1|localhost|[0-9a-f]{48}/;
 
@@ -29,7 +29,6 @@ describe("the workbench in JupyterLab, in Chromium", function () {
   let folder: string;
   const panel = () => lab.page.frameLocator("iframe[title='evosage workbench']");
   const sees = (selector, hasText) => panel().locator(selector, { hasText }).waitFor();
-  const address = async () => new URL((await lab.page.locator(".jp-OutputArea iframe").getAttribute("src"))!);
   async function runCell() {
     await lab.page.locator(".jp-CodeCell:visible .cm-content").first().click();
     await lab.page.keyboard.press("Control+Enter");
@@ -84,13 +83,27 @@ describe("the workbench in JupyterLab, in Chromium", function () {
     assert.deepEqual(await page.locator(".jp-CodeCell .jp-InputPrompt").allTextContents(), ["[1]:"]);
   });
 
-  it("opens as a page", async () => {
-    const opened = lab.page.waitForEvent("popup");
-    await panel().getByRole("button", { name: "Open as a page" }).click();
-    const page = await opened;
-    await page.locator("header", { hasText: "Generation 2" }).waitFor({ timeout: 240_000 });
-    assert.equal(new URL(page.url()).hash, "");
-    await page.close();
+  it("forks, and gives code that names this notebook's run", async () => {
+    await panel().getByRole("button", { name: "Fork" }).click();
+    await panel().getByRole("button", { name: "Make the fork" }).click();
+    await sees("dialog pre", `const branch = await curve.fork("runs/curve-b");`);
+    await panel().getByRole("button", { name: "Close" }).click();
+  });
+
+  it("shows its whole chart in a window of 900 pixels, and gives the keyboard back", async () => {
+    const { page } = lab;
+    await page.setViewportSize({ width: 900, height: 900 });
+    await page.locator(".jp-FileBrowser").waitFor();
+    const fits = (svg) => {
+      const [chart, pane] = [svg, svg.closest(".pane")].map((element) => element.getBoundingClientRect());
+      const isDrawnToSize = Math.abs(svg.viewBox.baseVal.width - chart.width) < 1 && chart.width > 0.9 * innerWidth;
+      return innerWidth < 600 && isDrawnToSize && chart.right <= pane.right && chart.bottom <= pane.bottom;
+    };
+    await eventually(() => panel().locator(".overview svg").first().evaluate(fits), "the chart fitted");
+    await panel().locator("h1").click();
+    await page.keyboard.press("Escape");
+    await page.locator(".jp-CodeCell:focus").waitFor();
+    await page.setViewportSize({ width: 1280, height: 900 });
   });
 
   it("leaves no way in within the saved notebook", async () => {
@@ -98,10 +111,6 @@ describe("the workbench in JupyterLab, in Chromium", function () {
     const saved = () => readFileSync(join(folder, "bench.ipynb"), "utf8");
     await eventually(() => saved().includes("Workbench for curve"), "the notebook was saved");
     assert.doesNotMatch(saved(), SECRETS);
-    // A notebook that was saved in the moment before the panel opened would hold this ticket.
-    const { origin, hash } = await address();
-    assert.equal((await send(origin, "/api/enter", { body: { ticket: hash.slice(1) } })).status, 401);
-    assert.equal((await send(origin, "/api/status")).status, 401);
   });
 
   it("keeps an edit through scrolling, a change of theme, running the cell again and a reload", async () => {
@@ -127,12 +136,9 @@ describe("the workbench in JupyterLab, in Chromium", function () {
         .evaluate((body) => getComputedStyle(body).backgroundColor);
     await eventually(async () => (await paper()) === "rgb(17, 17, 17)", "the panel turned dark");
 
-    const before = await address();
     await runCell();
     await page.locator(".jp-InputPrompt", { hasText: "[2]:" }).waitFor();
     await isKept();
-    const after = await address();
-    assert.deepEqual([after.origin, after.hash === before.hash], [before.origin, false]);
 
     await page.locator("[data-command='docmanager:save']:visible").first().click();
     await page.locator(".jp-mod-dirty").waitFor({ state: "detached" });
@@ -140,11 +146,24 @@ describe("the workbench in JupyterLab, in Chromium", function () {
     await isKept();
   });
 
-  it("says what to do where the browser cannot reach the kernel", async () => {
-    await lab.page.getByText("TypeScript | Idle").waitFor();
-    await lab.page.route(`${(await address()).origin}/**`, (route) => route.abort());
+  it("opens as a page in the same theme, whose edits come back", async () => {
+    const opened = lab.page.waitForEvent("popup");
+    await panel().getByRole("button", { name: "Open as a page" }).click();
+    const page = await opened;
+    const editor = page.frameLocator("iframe").locator(".cm-content", { hasText: "// not yet sent" });
+    await editor.press("Control+End", { timeout: 240_000 });
+    assert.equal(await editor.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 17, 17)");
+    await page.keyboard.insertText(", from afar");
+    await sees(".cm-content", "// not yet sent, from afar");
+    await page.close();
+  });
+
+  it("keeps an edit through a restart of the kernel", async () => {
+    await restartKernel(lab.page);
+    await sees(".banner", /Your edits are kept. Run the cells above/);
     await runCell();
-    await lab.page.locator(".evosage-advice", { hasText: /another machine.*run\.checkout.*run\.submit/ }).waitFor();
+    await sees("header", /paused\s*Generation 2/);
+    await sees(".cm-content", "// not yet sent, from afar");
   });
 });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { openRun } from "../../../lib/evolution/evolve.js";
+import { ModelError } from "../../../lib/models/model.js";
 import { which } from "../../../lib/sandbox/which.js";
 import { eventually } from "../../support/eventually.js";
 import { adding, scripted } from "../../support/scripted.js";
@@ -195,6 +196,108 @@ describe("the workbench as a page, in Chromium", function () {
     }
     await click("Hints (1)");
     await isText("dialog");
+  });
+
+  it("acts on the selection, though it is not drawn yet, and counts what a ban takes", async () => {
+    const run = await start();
+    await run.until({ generation: 2 });
+    await open(run);
+    const [first, second] = run.elites();
+    await sees(".program", second.id);
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    await page.route("**/api/candidate", async (route) => (await held, route.continue()));
+    await page.keyboard.type("jp");
+    await isShown(first.id);
+    assert.ok(await page.getByRole("button", { name: "Ban", exact: true }).isDisabled());
+    release();
+    await sees(".said", `Pinned ${second.id}.`);
+    await page.unrouteAll({ behavior: "wait" });
+    assert.deepEqual([...run.population().pinned.keys()], [second.id]);
+
+    const parent = await run.inject(programOf("x * x + 100"));
+    const child = await run.edit(parent.id, programOf("x * x + 100.00001"));
+    const grandchild = await run.edit(parent.id, programOf("x * x + 100.00002"));
+    await run.ban(child.id);
+    await tab("Yours");
+    await sees(`.program[data-id="${child.id}"]`, "banned");
+    assert.equal(new Set(await page.locator(".program b").allTextContents()).size, 3);
+    await page.locator(`.program[data-id="${parent.id}"]`).click();
+    await isShown(parent.id);
+    await page.getByLabel("with descendants").check();
+    await click("Ban 3");
+    await sees(".said", `Banned ${parent.id} and 1 other. Banned now: 3 programs.`);
+    assert.ok(run.population().banned.has(grandchild.id));
+    assert.equal(await page.getByLabel("with descendants").isChecked(), false);
+    await page.getByLabel("with descendants").check();
+    await click("Unban");
+    await sees(".said", "Banned now: 1 program.");
+    assert.deepEqual([...run.population().banned], [child.id]);
+  });
+
+  it("stops an endless edit, and keeps a note that was not recorded", async () => {
+    const run = await open(await start(curveTask({ limits: { seconds: 600 } })));
+    await write("export function f() { for (;;); }");
+    for (const action of ["Try", "Submit"]) {
+      await click(action);
+      await sees(".state", "scoring your edit");
+      await click("Stop");
+      await sees(".banner.error", "Stopped. Nothing was recorded");
+      await sees(".state", "paused");
+    }
+    assert.equal(run.candidates().length, 1);
+
+    const { id } = await run.edit(run.best().id, programOf("x * x"), { note: "first" });
+    await write(programOf("x * x"));
+    await page.getByLabel("Note").fill("second");
+    await click("Submit");
+    await sees("output", `Already recorded as ${id}, without this note`);
+    assert.equal(await page.getByLabel("Note").inputValue(), "second");
+  });
+
+  it("keeps a reply through a hint and a pause, and says why one failed", async () => {
+    await open(await start(curveTask(), { model: "manual", batch: 1, prompt: { operators: ["diff"] } }));
+    const reply = page.getByLabel("Reply");
+    await warningsOf(async () => {
+      await click("Step");
+      await reply.fill(adding("oops"));
+      await click("Hints");
+      await page.getByLabel("Hint", { exact: true }).fill("Try squares.");
+      await click("Add hint");
+      await click("Fork");
+      await click("Make the fork");
+      await sees("dialog", "waits for your reply");
+      await click("Close");
+      await click("Pause");
+      await sees("header", "Hints (1)");
+      await click("Step");
+      await sees(".question pre", "Try squares.");
+      assert.equal(await reply.inputValue(), adding("oops"));
+      await click("Send reply");
+      await sees(".banner.error", /Your reply gave \S+, which failed \(error\): .*oops is not defined/);
+
+      await click("Step");
+      for (const text of ["One.", "Two.", "Three."]) {
+        await reply.fill(text);
+        await click("Send reply");
+        if (text !== "Three.") await sees(".question pre", text);
+      }
+      await sees(".banner.error", /Generation 2: 1 candidate, 1 failed[^]*Your reply gave/);
+    });
+  });
+
+  it("shows a paid model's wait for its rate limit, and its spending after that", async () => {
+    const reply = (_, index) => {
+      if (index === 0) throw new ModelError("rate-limited", "Slow down.", 4);
+      return adding("x");
+    };
+    const model = scripted(reply, { name: "busy", price: { input: 1000, output: 1000 } });
+    await open(await start(curveTask(), { model, batch: 1, budget: { usd: 5 }, prompt: { operators: ["diff"] } }));
+    await click("Step");
+    await sees("body", /rate-limited[^]*busy is at its rate limit, so its calls wait [1-4] s/);
+    await sees("header", /paused\s*Generation 1.*\$0\.11 of \$5\.00/);
+    await sees(".said", "Generation 1: 1 candidate, 0 failed.");
+    assert.equal(await page.locator(".banner").count(), 0);
   });
 
   it("shows the spending, the end of a budget, and what stopped a run", async () => {

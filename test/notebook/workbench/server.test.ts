@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { PACKAGE_ROOT } from "../../../lib/base/package.js";
 import { Access } from "../../../lib/notebook/workbench/access.js";
@@ -36,7 +37,7 @@ describe("the workbench's server", () => {
     assert.match(origin, /^http:\/\/127\.0\.0\.1:\d+$/);
     const nearly = token.slice(0, -1) + (token.endsWith("0") ? "1" : "0");
     for (const headers of [{}, ...["", ticket, nearly].map((wrong) => ({ Authorization: `Bearer ${wrong}` }))]) {
-      for (const name of ["status", "step", "ticket"]) {
+      for (const name of ["status", "step"]) {
         assert.equal((await send(origin, `/api/${name}`, { headers })).status, 401);
       }
     }
@@ -60,8 +61,8 @@ describe("the workbench's server", () => {
       assert.equal((await send(origin, "/api/enter", { body })).status, 401);
     }
     const access = new Access(0.01);
-    let secret;
-    await new Promise((resolve) => (secret = access.invite(() => resolve(0))));
+    const secret = access.invite();
+    await sleep(20);
     assert.equal(access.redeem(secret), undefined);
   });
 

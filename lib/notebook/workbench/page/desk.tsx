@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Detail } from "../state.js";
 import { useBench } from "./bench.js";
+import { call } from "./connection.js";
 import { Editor } from "./editor.js";
 import { useAnswer, useKeys } from "./hooks.js";
 import { Gain, scoreText, Tabs } from "./parts.js";
@@ -26,7 +27,7 @@ export function Desk(): VNode {
   const tabs = Object.keys(files).map((name) => [name, Object.hasOwn(draft, name) ? `${name} ●` : name] as const);
   return (
     <section class="desk" aria-label="Selected candidate">
-      <Heading candidate={candidate} />
+      <Heading candidate={candidate} isCurrent={id === selected} />
       <div class="split">
         <div class="code">
           <Tabs label="Files" tabs={tabs} active={path} onPick={choose}>
@@ -50,18 +51,32 @@ export function Desk(): VNode {
         </div>
         <Sheets candidate={candidate} />
       </div>
-      <Trial candidate={candidate} />
+      <Trial candidate={candidate} isCurrent={id === selected} />
     </section>
   );
 }
 
-function Heading({ candidate }: { readonly candidate: Detail }): VNode {
-  const { act, select, isWaiting } = useBench();
+/** For a moment after a selection the last candidate is still shown. It is not current then, and takes no click. */
+function Heading({ candidate, isCurrent }: { readonly candidate: Detail; readonly isCurrent: boolean }): VNode {
+  const { act, select, selectedNow, tell, isWaiting, status } = useBench();
   const { id, score, parents, parentScore, origin, generation, note, pinned, banned } = candidate;
   const [descendants, setDescendants] = useState(false);
-  const canPin = !isWaiting && (pinned || (score !== null && !banned));
-  const pin = (): unknown => canPin && act(pinned ? "unpin" : "pin", { id });
-  useKeys({ p: pin, u: () => parents[0] && select(parents[0]) });
+  useEffect(() => setDescendants(false), [id]);
+  const family = useAnswer("family", descendants && !banned ? { id } : undefined, status);
+  const isFree = isCurrent && !isWaiting;
+  const canPin = isFree && (pinned || (score !== null && !banned));
+
+  const pin = ({ id, pinned }: Detail): unknown =>
+    act(pinned ? "unpin" : "pin", { id }, `${pinned ? "Unpinned" : "Pinned"} ${id}.`);
+  async function ban(): Promise<void> {
+    const done = await act(banned ? "unban" : "ban", { id, descendants });
+    setDescendants(false);
+    if (done) tell(done.value.text);
+  }
+  /** A key is meant for the selection, even if that has not been drawn yet. */
+  const onSelected = (action: (selected: Detail) => unknown) => (): unknown =>
+    selectedNow() === id ? action(candidate) : call("candidate", { id: selectedNow() }).then(action, () => {});
+  useKeys({ p: onSelected(pin), u: onSelected(({ parents }) => parents[0] && select(parents[0])) });
   return (
     <div class="heading">
       <h2 class="id">{id}</h2>
@@ -80,15 +95,15 @@ function Heading({ candidate }: { readonly candidate: Detail }): VNode {
         generation {generation}
         {note && ` · ${note}`}
       </span>
-      <button disabled={!canPin} title="A pinned program stays among the elites, and breeds more (P)" onClick={pin}>
+      <button
+        disabled={!canPin}
+        title="A pinned program stays among the elites, and breeds more (P)"
+        onClick={() => pin(candidate)}
+      >
         {pinned ? "Unpin" : "Pin"}
       </button>
-      <button
-        disabled={isWaiting}
-        title="A banned program no longer breeds or counts as the best"
-        onClick={() => act(banned ? "unban" : "ban", { id, descendants })}
-      >
-        {banned ? "Unban" : "Ban"}
+      <button disabled={!isFree} title="A banned program no longer breeds or counts as the best" onClick={ban}>
+        {banned ? "Unban" : descendants && !family.isStale ? `Ban ${family.value}` : "Ban"}
       </button>
       <label class="muted" title="Ban or unban all that descends from it too">
         <input type="checkbox" checked={descendants} onChange={() => setDescendants(!descendants)} /> with descendants

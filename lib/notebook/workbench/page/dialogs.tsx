@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useBench } from "./bench.js";
 import { call } from "./connection.js";
 import { MOD, submitting } from "./parts.js";
-import { useKept } from "./storage.js";
+import { recall, useTyped } from "./storage.js";
 
 interface Closable {
   onClose(): void;
@@ -33,11 +33,13 @@ function Dialog({ title, onClose, children }: Closable & { title: string; childr
 
 export function HintDialog({ onClose }: Closable): VNode {
   const { status, act, isWaiting } = useBench();
-  const [text, setText] = useKept(`${status.run} hint`, "");
+  const [text, setText] = useTyped(`${status.run} hint`);
   async function add(): Promise<void> {
     // It may wait for the generation under way, and the dialog would be in the way of whatever that needs.
     onClose();
-    if (await act("hint", { text })) setText("");
+    const added = await act("hint", { text }, "The hint is added.");
+    // Another may have been begun meanwhile.
+    if (added && recall(`${status.run} hint`) === text) setText("");
   }
   return (
     <Dialog title="Hints" onClose={onClose}>
@@ -60,7 +62,7 @@ export function HintDialog({ onClose }: Closable): VNode {
       {status.hints.map((hint) => (
         <p key={hint} class="row hint">
           <span>{hint}</span>
-          <button disabled={isWaiting} onClick={() => act("unhint", { text: hint })}>
+          <button disabled={isWaiting} onClick={() => act("unhint", { text: hint }, "The hint is withdrawn.")}>
             Withdraw
           </button>
         </p>
@@ -70,15 +72,20 @@ export function HintDialog({ onClose }: Closable): VNode {
 }
 
 export function ForkDialog({ onClose }: Closable): VNode {
-  const { status } = useBench();
+  const { status, tell } = useBench();
+  const [name, setName] = useTyped(`${status.run} fork`);
   const form = useRef<HTMLFormElement>(null);
-  const [outcome, setOutcome] = useState<{ dir?: string; generation?: number; error?: string; isBusy?: boolean }>({});
+  const [outcome, setOutcome] = useState<{ code?: string; generation?: number; error?: string; isBusy?: boolean }>({});
   async function fork(): Promise<void> {
     const fields = new FormData(form.current!);
     const number = (name: string): number | undefined => (fields.get(name) ? Number(fields.get(name)) : undefined);
     setOutcome({ isBusy: true });
     const input = { name: String(fields.get("name")).trim(), generation: number("generation"), seed: number("seed") };
-    setOutcome(await call("fork", input).catch((error: Error) => ({ error: error.message })));
+    const made: typeof outcome = await call("fork", input).catch((error: Error) => ({ error: error.message }));
+    setOutcome(made);
+    if (made.code) setName("");
+    // The dialog may have been closed meanwhile.
+    if (made.code || !form.current) tell(made.error ?? `Forked into ${input.name}: ${made.code}`, !made.code);
   }
   return (
     <Dialog title="Fork" onClose={onClose}>
@@ -89,7 +96,12 @@ export function ForkDialog({ onClose }: Closable): VNode {
       <form ref={form} class="row" onSubmit={submitting(fork)}>
         <label class="wide">
           Folder name
-          <input name="name" required defaultValue={`${status.folder}-b`} />
+          <input
+            name="name"
+            required
+            defaultValue={name || `${status.folder}-b`}
+            onInput={(event) => setName(event.currentTarget.value)}
+          />
         </label>
         <label>
           Generation
@@ -103,11 +115,18 @@ export function ForkDialog({ onClose }: Closable): VNode {
           Make the fork
         </button>
       </form>
+      {outcome.isBusy && (
+        <p class="muted">
+          {status.questions.length > 0
+            ? "The fork waits for this generation, which waits for your reply. Close this, and answer or pause."
+            : "Copying the history, once the work under way has ended…"}
+        </p>
+      )}
       {outcome.error && <p class="bad">{outcome.error}</p>}
-      {outcome.dir && (
+      {outcome.code && (
         <>
           <p>Forked at generation {outcome.generation}. Open it in a cell:</p>
-          <pre>{`const branch = await run.fork(${JSON.stringify(outcome.dir)});\nworkbench(branch);`}</pre>
+          <pre>{outcome.code}</pre>
         </>
       )}
     </Dialog>
@@ -119,6 +138,7 @@ const KEYS = [
   [`${MOD}+Shift+Enter`, "Submit the edit"],
   [`${MOD}+F, ${MOD}+Z, ${MOD}+/`, "Find, undo, comment"],
   ["E, Escape", "Enter the editor, leave it"],
+  ["Escape", "Give the keyboard back to the notebook"],
   ["S", "Step"],
   ["R", "Run or pause"],
   ["J, K", "Next or previous in the list"],

@@ -10,10 +10,9 @@ export interface Drafts {
   set(id: string, files: Texts): void;
 }
 
-/** `runId` keeps them from another run that is later served on the same port. */
 export function useDrafts(runId: string): Drafts {
   const key = `${runId} drafts`;
-  const [all, setAll] = useKept<Record<string, Texts>>(key, {});
+  const [all, setAll] = useKept<Record<string, Texts>>(key, {}, "typed");
   const latest = (): Record<string, Texts> => recall(key) ?? {};
   return {
     ids: Object.keys(all),

@@ -30,12 +30,15 @@ const listeners = new WeakMap<EditorView, (text: string) => void>();
 export function Editor({ name, path, original, text, onChange }: EditorProps): VNode {
   const element = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
+  const hadFocus = useRef(false);
   const latest = useRef(onChange);
   latest.current = onChange;
 
   useLayoutEffect(() => {
     const { state = newState(path, original, text), scroll } = left.get(name) ?? {};
     const editor = (view.current = new EditorView({ state, parent: element.current!, scrollTo: scroll }));
+    // Or what is being typed would go on as shortcuts.
+    if (hadFocus.current) editor.focus();
     listeners.set(editor, (changed) => latest.current(changed));
     // Not by CodeMirror's scrollIntoView, which may scroll the notebook too.
     const write = (top: number): void => void (editor.scrollDOM.scrollTop = top);
@@ -43,6 +46,7 @@ export function Editor({ name, path, original, text, onChange }: EditorProps): V
     return () => {
       if (editor.state.doc !== state.doc || scroll)
         left.set(name, { state: editor.state, scroll: editor.scrollSnapshot() });
+      hadFocus.current = editor.hasFocus;
       editor.destroy();
     };
   }, [name]);

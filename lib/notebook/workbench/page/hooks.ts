@@ -4,6 +4,8 @@ import type { Status } from "../state.js";
 import { call, type CallName, Disconnected, type Input, type Result } from "./connection.js";
 
 const POLL_MS = 400;
+/** A question that a kernel had before its restart is never answered, so polling does not wait for longer. */
+const PATIENCE_MS = 5000;
 
 /** The run's status, kept fresh. Polling holds none of the few connections that a browser allows to one host. */
 export function useStatus(): { status?: Status; trouble?: string; refresh(): Promise<void> } {
@@ -21,7 +23,9 @@ export function useStatus(): { status?: Status; trouble?: string; refresh(): Pro
   }
   useEffect(() => {
     const poll = async (): Promise<void> => {
-      if (!document.hidden || order.asked === 0) await refresh();
+      if (!document.hidden || order.asked === 0) {
+        await Promise.race([refresh(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+      }
       setTimeout(poll, POLL_MS);
     };
     void poll();
@@ -87,9 +91,11 @@ export function useSize(element: RefObject<HTMLElement | null>): { width: number
 export function useKeys(keys: Readonly<Record<string, () => unknown>>): void {
   const latest = useRef(keys);
   latest.current = keys;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
-      const isTyping = (event.target as Element).closest("input, textarea, .cm-editor, dialog");
+      const isTyping = (event.target as Element).closest(
+        "input:not([type=checkbox]), select, textarea, .cm-editor, dialog",
+      );
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !latest.current[event.key]) return;
       event.preventDefault();
       if (!event.repeat || "jk".includes(event.key)) latest.current[event.key]();

@@ -30,7 +30,7 @@ export function Overview(): VNode {
   const area = useRef<HTMLDivElement>(null);
   const size = useSize(area);
   // Room is left for a scroll bar, which a tall view brings.
-  const fit = size && { width: within(size.width - 18, 420), height: within(size.height - 4, 200) };
+  const fit = size && { width: within(size.width - 18, 300), height: within(size.height - 4, 180) };
   // A lineage stays while its own ancestors are picked, so that one can walk along it.
   const subject = useRef(selected);
   const isAncestor = chart === "lineage" && area.current?.querySelector(`[data-id="${CSS.escape(selected)}"]`);

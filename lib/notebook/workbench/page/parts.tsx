@@ -39,6 +39,15 @@ export function scoreText({ score, status }: { readonly score: number | null; re
   return score === null ? status : formatNumber(score);
 }
 
+/** Writes scores with as many digits as it takes to tell these apart. */
+export function scoreTexts(rows: readonly { readonly score: number | null }[]): typeof scoreText {
+  const scores = [...new Set(rows.flatMap(({ score }) => score ?? []))];
+  const tellsApart = (write: (score: number) => string): boolean => new Set(scores.map(write)).size === scores.length;
+  if (tellsApart(formatNumber)) return scoreText;
+  const digits = [6, 7, 8, 9, 10].find((each) => tellsApart((score) => score.toPrecision(each))) ?? 11;
+  return ({ score, status }) => score?.toPrecision(digits) ?? status;
+}
+
 /** A form's handler that keeps the page where it is. */
 export function submitting(action: () => unknown): (event: Event) => void {
   return (event) => {

@@ -4,7 +4,7 @@ import type { Question } from "../../../models/manual.js";
 import { useBench } from "./bench.js";
 import { useAnswer } from "./hooks.js";
 import { MOD, submitting } from "./parts.js";
-import { useKept } from "./storage.js";
+import { useTyped } from "./storage.js";
 
 /** The prompts of the `manual` model, one at a time. */
 export function Questions(): VNode | null {
@@ -26,14 +26,20 @@ export function Questions(): VNode | null {
 
 function Reply({ question: { id, system, messages }, picker }: { question: Question; picker: VNode }): VNode {
   const { status, act, tell } = useBench();
-  const [text, setText] = useKept(`${status.run} reply ${id}`, "");
+  // An id ends with a hash of its prompt. A hint changes that, and the reply that was begun is still for this slot.
+  const [text, setText] = useTyped(`${status.run} reply ${id.replace(/-\w{8}$/, "")}`);
   const turns = messages.map(({ role, text }) => (role === "assistant" ? `# Your reply\n\n${text}` : text));
   const prompt = [system, ...turns].filter(Boolean).join("\n\n---\n\n");
-  const send = async (): Promise<unknown> => text.trim() && (await act("answer", { id, text })) && setText("");
-  const copy = (): unknown =>
-    navigator.clipboard
-      .writeText(prompt)
-      .catch(() => tell("The browser did not allow it. Select the prompt and copy it."));
+  const send = async (): Promise<unknown> =>
+    text.trim() && (await act("answer", { id, text }, "Your reply is sent.")) && setText("");
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(prompt);
+      tell("The prompt is copied.");
+    } catch {
+      tell("The browser did not allow it. Select the prompt and copy it.", true);
+    }
+  }
   // A prompt ends with what is asked, or with why the last reply was refused.
   const showEnd = (element: HTMLElement | null): void => {
     if (element && !element.dataset.seen) [element.scrollTop, element.dataset.seen] = [element.scrollHeight, "yes"];

@@ -1,29 +1,33 @@
-// What outlives a reload of the page, until its tab is closed. A browser may refuse storage to a frame, or run out of
-// it; then the copy in memory serves.
-import { useState } from "preact/hooks";
+// What outlives its component, and a reload of the page.
+import { useEffect, useState } from "preact/hooks";
+import { isHosted, tellHost } from "./outside.js";
+import { type Life, store } from "./shelf.js";
 
 const memory = new Map<string, unknown>();
+const redraws = new Set<() => void>();
 
-export function recall<T>(key: string): T | undefined {
-  if (memory.has(key)) return memory.get(key) as T;
-  try {
-    return JSON.parse(sessionStorage.getItem(key) ?? "null") ?? undefined;
-  } catch {
-    return undefined;
-  }
+/** Takes in a value from the browser's storage. */
+export function learn(key: string, json: string): void {
+  memory.set(key, JSON.parse(json));
+  for (const redraw of redraws) redraw();
 }
 
-export function remember(key: string, value: unknown): void {
+export const recall = <T>(key: string): T | undefined => (memory.get(key) ?? undefined) as T | undefined;
+
+export function remember(key: string, value: unknown, life: Life = "tab"): void {
+  const json = JSON.stringify(value ?? null);
   memory.set(key, value);
-  try {
-    sessionStorage.setItem(key, JSON.stringify(value ?? null));
-  } catch {
-    // It is in memory.
-  }
+  if (isHosted) tellHost({ type: "store", life, key, json });
+  else store(life, key, json);
 }
 
 /** As `useState`, for a value that must not be lost when its component or the page goes. */
-export function useKept<T>(key: string, initial: T): [T, (value: T) => void] {
-  const [, redraw] = useState({});
-  return [recall<T>(key) ?? initial, (value) => (remember(key, value), redraw({}))];
+export function useKept<T>(key: string, initial: T, life?: Life): [T, (value: T) => void] {
+  const [, setState] = useState({});
+  const redraw = (): void => setState({});
+  useEffect(() => (redraws.add(redraw), () => void redraws.delete(redraw)), []);
+  return [recall<T>(key) ?? initial, (value) => (remember(key, value, life), redraw())];
 }
+
+/** A text that a person types. */
+export const useTyped = (key: string): [string, (text: string) => void] => useKept(key, "", "typed");

@@ -5,10 +5,11 @@ import type { Status } from "../state.js";
 import { useBench } from "./bench.js";
 import { ForkDialog, HintDialog, KeysDialog } from "./dialogs.js";
 import { useKeys } from "./hooks.js";
+import { tellHost } from "./outside.js";
 import { useKept } from "./storage.js";
 
-export function Toolbar({ isConnected }: { readonly isConnected: boolean }): VNode {
-  const { status, act, select, tell } = useBench();
+export function Toolbar({ isConnected, isInCell }: { isConnected: boolean; isInCell: boolean }): VNode {
+  const { status, act, select, tell, isScoring } = useBench();
   const [length, setLength] = useKept("generations", "10");
   const [dialog, setDialog] = useState<"hint" | "fork" | "keys">();
   const [isStepping, setStepping] = useState(false);
@@ -22,16 +23,15 @@ export function Toolbar({ isConnected }: { readonly isConnected: boolean }): VNo
   }
 
   async function runOrPause(): Promise<unknown> {
-    if (isBusy) return act("pause", {});
+    if (isBusy) return act("pause", {}, "Paused. The work of an unfinished generation is kept.");
     if (!/^\s*([1-9]\d{0,8})?\s*$/.test(length))
-      return tell("Give a number of generations, or none to run until paused.");
+      return tell("Give a number of generations, or none to run until paused.", true);
     const generation = length.trim() ? status.generation + Number(length) : undefined;
-    return act("start", { generation });
-  }
-
-  async function openPage(): Promise<void> {
-    const ticket = await act("ticket", {});
-    if (ticket && !open(`/#${ticket.value}`)) tell(`Open ${location.origin}/#${ticket.value}`);
+    return act(
+      "start",
+      { generation },
+      generation ? `Set to run to generation ${generation}.` : "Set to run until paused.",
+    );
   }
 
   useKeys({
@@ -39,16 +39,27 @@ export function Toolbar({ isConnected }: { readonly isConnected: boolean }): VNo
     r: runOrPause,
     h: () => setDialog("hint"),
     f: () => setDialog("fork"),
+    ...(isInCell && { Escape: () => tellHost({ type: "leave" }) }),
     "?": () => setDialog("keys"),
   });
-  const state = !isConnected ? "ended" : status.questions.length > 0 ? "waiting" : isBusy ? "running" : "paused";
+  const states = [
+    [!isConnected, "ended", "ended"],
+    [status.questions.length > 0, "waiting", "waiting for you"],
+    [isBusy && status.pauses.length > 0, "limited", "rate-limited"],
+    [isBusy, "running", "running"],
+    [isScoring, "scoring", "scoring your edit"],
+    [true, "paused", "paused"],
+  ] as const;
+  const [, state, words] = states.find(([holds]) => holds)!;
   const close = (): void => setDialog(undefined);
   return (
     <header>
       <div class="facts">
-        <h1 title={`The run in ${status.folder}`}>{status.task}</h1>
+        <h1>
+          {status.task} <span class="muted">in {status.folder}</span>
+        </h1>
         <span class={`state ${state}`} role="status">
-          {state === "waiting" ? "waiting for you" : state}
+          {words}
         </span>
         <span>
           Generation <b>{status.generation.toLocaleString("en-US")}</b>
@@ -88,8 +99,13 @@ export function Toolbar({ isConnected }: { readonly isConnected: boolean }): VNo
         <button title="Branch into a new run (F)" onClick={() => setDialog("fork")}>
           Fork
         </button>
-        {parent !== window && (
-          <button class="quiet" aria-label="Open as a page" title="Open as a page" onClick={openPage}>
+        {isInCell && (
+          <button
+            class="quiet"
+            aria-label="Open as a page"
+            title="Open as a page"
+            onClick={() => tellHost({ type: "open" })}
+          >
             ↗
           </button>
         )}

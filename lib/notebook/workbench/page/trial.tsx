@@ -4,8 +4,9 @@ import type { Outcome } from "../../../evolution/program/candidate.js";
 import { formatNumber } from "../../../views/shared/text.js";
 import type { Detail } from "../state.js";
 import { useBench } from "./bench.js";
+import { call } from "./connection.js";
 import { Gain, MOD, scoreText } from "./parts.js";
-import { useKept } from "./storage.js";
+import { recall, useTyped } from "./storage.js";
 
 interface Verdict {
   /** The candidate and the edit that it is shown with. */
@@ -13,20 +14,21 @@ interface Verdict {
   readonly edit: string;
   readonly outcome: Outcome;
   readonly against: Detail;
-  readonly recordedAs?: string;
+  /** What became of the edit. */
+  readonly fate: string;
 }
 
 /** Tries or submits the edit, and says how it did. */
-export function Trial({ candidate }: { readonly candidate: Detail }): VNode {
+export function Trial({ candidate, isCurrent }: { readonly candidate: Detail; readonly isCurrent: boolean }): VNode {
   const bench = useBench();
   const { status, drafts, act, isWaiting } = bench;
   const { id } = candidate;
-  const [note, setNote] = useKept(`${status.run} note ${id}`, "");
+  const [note, setNote] = useTyped(`${status.run} note ${id}`);
   const [verdict, setVerdict] = useState<Verdict>();
   const [doing, setDoing] = useState<"try" | "submit">();
   const editOf = (of: string): string => JSON.stringify(drafts.get(of) ?? {});
-  const canTry = !doing && Object.keys(candidate.files).length > 0;
-  const canSubmit = !doing && !isWaiting && drafts.get(id) !== undefined;
+  const canTry = isCurrent && !doing && Object.keys(candidate.files).length > 0;
+  const canSubmit = isCurrent && !doing && !isWaiting && drafts.get(id) !== undefined;
 
   async function attempt(): Promise<void> {
     if (!canTry) return;
@@ -34,7 +36,7 @@ export function Trial({ candidate }: { readonly candidate: Detail }): VNode {
     setDoing("try");
     const tried = await act("try", { id, files: drafts.get(id) ?? {} });
     setDoing(undefined);
-    setVerdict(tried && { id, edit, outcome: tried.value, against: candidate });
+    setVerdict(tried && { id, edit, outcome: tried.value, against: candidate, fate: "Tried, not recorded" });
   }
 
   async function submit(): Promise<void> {
@@ -44,18 +46,22 @@ export function Trial({ candidate }: { readonly candidate: Detail }): VNode {
     const child = (await act("edit", { id, files: drafts.get(id)!, note: note.trim() || undefined }))?.value;
     setDoing(undefined);
     if (!child) return;
-    const result = { outcome: child, against: candidate, recordedAs: child.id };
-    // An edit that failed stays to be mended, and so does one that was typed on meanwhile.
-    if (child.score === null || editOf(id) !== edit) return setVerdict({ id, edit, ...result });
+    const isNoteLeft = Boolean(note.trim()) && child.note !== note.trim();
+    const fate = `${child.isNew ? "Recorded" : "Already recorded"} as ${child.id}${isNoteLeft ? ", without this note" : ""}`;
+    const result = { outcome: child, against: candidate, fate };
+    if (bench.selectedNow() !== id) bench.tell(`Your edit of ${id}: ${fate}.`);
+    // An edit that failed stays to be mended, and so does whatever was typed but is not in the record.
+    const isTypedOn = editOf(id) !== edit || (recall(`${status.run} note ${id}`) ?? "") !== note;
+    if (child.score === null || isTypedOn || isNoteLeft) return setVerdict({ id, edit, ...result });
     drafts.set(id, {});
     setNote("");
-    if (latest.current.selected !== id) return bench.tell(`Your edit of ${id} is recorded as ${child.id}.`);
+    if (bench.selectedNow() !== id) return;
     setVerdict({ id: child.id, edit: "{}", ...result });
     bench.select(child.id);
   }
 
-  const latest = useRef({ attempt, submit, selected: bench.selected });
-  latest.current = { attempt, submit, selected: bench.selected };
+  const latest = useRef({ attempt, submit });
+  latest.current = { attempt, submit };
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => {
       const [mod, shift] = [event.ctrlKey || event.metaKey, event.shiftKey];
@@ -84,6 +90,11 @@ export function Trial({ candidate }: { readonly candidate: Detail }): VNode {
           </span>
         )}
       </output>
+      {doing && (
+        <button title="Stop scoring it" onClick={() => call("stop", {}).catch(() => {})}>
+          Stop
+        </button>
+      )}
       <button title={`Score it without recording (${MOD}+Enter)`} disabled={!canTry} onClick={attempt}>
         Try
       </button>
@@ -107,12 +118,12 @@ export function Trial({ candidate }: { readonly candidate: Detail }): VNode {
   );
 }
 
-function Said({ verdict: { outcome, against, recordedAs }, isStale }: { verdict: Verdict; isStale: boolean }): VNode {
+function Said({ verdict: { outcome, against, fate }, isStale }: { verdict: Verdict; isStale: boolean }): VNode {
   const { score, status, reason, metrics, feedback } = outcome;
   const details = [...Object.entries(metrics).map(([name, value]) => `${name} ${formatNumber(value)}`), feedback ?? ""];
   return (
     <span class={isStale ? "stale" : ""} title={details.join("\n").trim()}>
-      {isStale ? "Before your last change: " : recordedAs ? `Recorded as ${recordedAs}: ` : "Tried, not recorded: "}
+      {isStale ? "Before your last change: " : `${fate}: `}
       {score === null ? (
         <span class="bad">
           {status}: {reason}
