@@ -6,7 +6,7 @@ import type { Random } from "../../base/random.js";
 export interface Pool {
   /** The elites of the slot's island. */
   readonly island: readonly Member[];
-  /** The elites of all islands. */
+  /** The elites of all islands, and the pinned programs. */
   readonly all: readonly Member[];
   /** The Pareto front, which is empty if the run has no objectives. */
   readonly front: readonly Member[];
@@ -40,6 +40,7 @@ function standardised(members: readonly Member[]): number[] {
   return members.map(({ score }) => (score - centre) / spread);
 }
 
+/** The built-in strategies, by the name that the option `selection` takes. Runs store that name, so none may change. */
 const STRATEGIES = {
   /** Mostly one of the island's best, sometimes any cell, and with objectives often the front. */
   "power-law": {
@@ -97,9 +98,15 @@ export type Strategy = keyof typeof STRATEGIES;
 
 export const STRATEGY_NAMES = Object.keys(STRATEGIES) as Strategy[];
 
+/** The name that a run stores. One of the user's own is never mistaken for a built-in one of the same name. */
+export function storedName(selection: Strategy | Selection): string {
+  if (typeof selection === "string") return selection;
+  return Object.hasOwn(STRATEGIES, selection.name) ? `your own ${selection.name}` : selection.name;
+}
+
 /** The selection that a run's settings name. One of the user's own has to be given each time. */
 export function findSelection(name: string, given?: Strategy | Selection): Selection {
-  if (typeof given === "object" && given.name === name) return given;
+  if (typeof given === "object" && storedName(given) === name) return given;
   if (Object.hasOwn(STRATEGIES, name)) return { name, ...STRATEGIES[name as Strategy] };
   throw new Error(`This run selects parents with "${name}", which is not built in. Give the option selection.`);
 }
