@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fail, root, setUp } from "./setup.js";
 
-setUp();
+await setUp();
 const { executeNotebook, workFolder } = await import("../dist/notebook/execute.js");
 const { setUpJupyter } = await import("../dist/notebook/jupyter.js");
 

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { root, setUp } from "./setup.js";
 
-setUp();
+await setUp({ lean: true });
 const require = createRequire(import.meta.url);
 const { create, createRepl } = require("ts-node");
 const names = Object.keys(require("evosage")).join(", ");

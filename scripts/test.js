@@ -1,18 +1,16 @@
 // npm test: set up, type-check, lint, then mocha with any arguments. It ends with what was skipped, and the counts.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { build, install, root, run } from "./setup.js";
+import { build, installBinaries, installPackages, run, runBeside } from "./setup.js";
 
-install();
-const checks = { "The type check": build() };
+installPackages();
+const binaries = installBinaries();
+const checks = { "The type check": await build() };
 
 /** Runs a step beside the others, and notes whether it succeeded. */
 async function check(name, command, args) {
-  const [status] = await once(spawn(command, args, { cwd: root, stdio: ["ignore", 2, 2] }), "close");
-  checks[name] = status === 0;
+  checks[name] = await runBeside(command, args);
 }
 const evaluating = (code) => ["--import=tsx", "--input-type=module", "-e", code];
 const setUpJupyter = '(await import("./dist/notebook/jupyter.js")).setUpJupyter(process.cwd())';
@@ -21,6 +19,7 @@ const setUpPython = '(await import("./test/support/python.ts")).testPython()';
 const hasMaven = ["java", "mvn"].every((program) => run(program, ["-version"], { stdio: "ignore" }));
 // Installed now, so that no test spends its time limit on a download, and no two tests make the same one.
 await Promise.all([
+  binaries,
   check("Lint", "npm", ["run", "--silent", "lint"]),
   check("Setting up Jupyter", process.execPath, evaluating(setUpJupyter)),
   check("Setting up Python", process.execPath, evaluating(setUpPython)),

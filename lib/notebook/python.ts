@@ -43,7 +43,7 @@ export function installJupyter(project: string): string {
   const installer = findInstaller();
   if (!installer) throw new Error(`JupyterLab cannot be set up with ${basePython()}. ${PYTHON_HINT}`);
   const { folder, python, finished } = localEnvironment(project);
-  console.error(`Installing JupyterLab in ${folder}. This happens once, and takes about a minute.`);
+  console.error(`Installing JupyterLab in ${folder}. This happens once, and takes up to a minute.`);
   rmSync(folder, { recursive: true, force: true });
   const run = (command: string, ...args: string[]): void => {
     if (spawnSync(command, args, { stdio: ["ignore", 2, 2] }).status === 0) return;
@@ -51,7 +51,9 @@ export function installJupyter(project: string): string {
   };
   if (installer === "venv") {
     run(basePython(), "-m", "venv", folder);
-    run(python, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--disable-pip-version-check", ...PACKAGES);
+    // Python compiles what it imports, which is a small part of the whole.
+    const options = ["--quiet", "--no-compile", "--no-cache-dir", "--disable-pip-version-check"];
+    run(python, "-m", "pip", "install", ...options, ...PACKAGES);
   } else {
     const where = ["--prefix", folder, "--root-prefix", resolve(project, ".jupyter", "mamba")];
     run("micromamba", "create", "--yes", "--quiet", ...where, "--override-channels", "-c", "conda-forge", ...PACKAGES);

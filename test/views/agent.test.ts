@@ -21,13 +21,31 @@ describe("views of agents", () => {
     await agent.run("Go.");
     assert.match(
       String(agents(agent)),
-      /2 agents · 5 model calls.*\nmain · done.*\n {2}kid · done · made made · 3 turns · 3 tool calls/,
+      /2 agents · 5 model calls.*\nmain · done.*\n {2}kid · done · 3 model calls · 3 tool calls · made made/,
     );
-    assert.match(String(timeline(agent)), /main: create_agent, call_agent\nkid: make, made, send_message/);
+    assert.match(String(timeline(agent)), /model ×2, create_agent ×1, call_agent ×1\nkid · .*\n +model ×3, make ×1, made ×1, send_message ×1/);
     assert.match(String(transcript(agent, "kid")), /kid\.1\.1 · make[^]*kid\.2\.2 · send_message/);
     for (const { markup } of [...agentViews(agent), transcript(agent, "kid")]) {
       assert.ok(markup.includes("&lt;script&gt;") && !/<script|NaN/.test(markup));
     }
+  });
+
+  it("agree on the calls, and draw each by name, with a tool that asks the model and a spent budget", async () => {
+    const ask = { name: "ask", description: "", parameters: {}, run: (_, { ask }) => ask("Well?") };
+    const asking = call("ask", {}, ["Yes."]);
+    const model = script({ main: [together(asking, call("unknown")), asking, "Never asked for."] });
+    const agent = await open({ model, tools: [ask], budget: { calls: 4 } });
+    await agent.run("Go.");
+    await agent.run();
+    assert.equal(model.asked.length, 4);
+    for (const view of [agents(agent), timeline(agent), transcript(agent)]) {
+      assert.deepEqual(new Set(String(view).match(/\d+ model calls · \d+ tool calls/g)), new Set(["4 model calls · 3 tool calls"]));
+      assert.ok(String(view).includes(`${agent.spent.tokens.toLocaleString("en-US")} tokens`));
+    }
+    const { markup } = timeline(agent);
+    const bars = [...markup.matchAll(/<title>main: (\w+)</g)].map(([, name]) => name);
+    assert.deepEqual(bars.sort(), ["ask", "ask", "model", "model", "model", "model", "unknown"]);
+    assert.match(markup, />model ×4<[^]*>ask ×2<[^]*>unknown ×1</);
   });
 
   it("leave pauses out of the time", () => {
@@ -39,8 +57,10 @@ describe("views of agents", () => {
       ["turn", 9000],
       ["reply", 9002],
     ];
+    const spent = { calls: 2, tokens: 0, usd: 0 };
     const source: any = {
-      agents: () => [{ id: "main" }],
+      agents: () => [{ id: "main", toolCalls: 0, spent }],
+      spent,
       calls: () => [],
       events: () => events.map(([kind, at]) => ({ agent: "main", kind, at: Number(at) * 1000 })),
     };

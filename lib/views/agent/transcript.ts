@@ -3,7 +3,7 @@ import type { CallRecord } from "../../agent/records.js";
 import { heading, paragraph, section, verbatim } from "../shared/html.js";
 import { clip, count, joined, shorten } from "../shared/text.js";
 import { type Html, stack, type View } from "../shared/view.js";
-import { type AgentSource, checkAgent } from "./source.js";
+import { type AgentSource, checkAgent, describeWork } from "./source.js";
 import { timeline } from "./timeline.js";
 import { agents } from "./tree.js";
 
@@ -19,7 +19,8 @@ export function transcript(source: AgentSource, id: string = "main"): Html {
   const parts = source.events().flatMap((event) => (event.agent === id ? partsOf(event, calls) : []));
   const earlier =
     parts.length > MAX_PARTS ? [paragraph(`${count(parts.length - MAX_PARTS, "earlier part")} left out.`)] : [];
-  return stack(heading(`The record of ${id}`), ...earlier, ...parts.slice(-MAX_PARTS));
+  const work = paragraph(describeWork(source.agents()[ids.indexOf(id)]));
+  return stack(heading(`The record of ${id}`), work, ...earlier, ...parts.slice(-MAX_PARTS));
 }
 
 /** Takes a reply's own calls from the front of `calls`. */

@@ -2,9 +2,8 @@ import type { AgentRecord } from "../../agent/records.js";
 import { CHARACTER_WIDTH, Chart, type ChartOptions, PALETTE } from "../shared/chart.js";
 import { loadPlot } from "../shared/lazy.js";
 import { count, joined, shorten } from "../shared/text.js";
-import { type AgentSource, checkAgent, describeSpend } from "./source.js";
+import { type AgentSource, checkAgent, describeTree, MAX_AGENTS } from "./source.js";
 
-export const MAX_ROWS = 64;
 const [ROW, TOP, INDENT] = [38, 76, 22];
 const COLOURS = { done: PALETTE[2], working: PALETTE[0], waiting: PALETTE[6], idle: PALETTE[4], stopped: PALETTE[5] };
 
@@ -21,13 +20,14 @@ export function agents(source: AgentSource, options: ChartOptions = {}): Chart {
   const width = (options.width ?? 720) - 28;
   const [barStart, barLength] = [width * 0.7, width * 0.3 - 90];
   const most = Math.max(1, ...all.map(({ spent }) => spent.tokens));
-  const rows = all.slice(0, MAX_ROWS).map((agent, index) => ({
+  const rows = all.slice(0, MAX_AGENTS).map((agent, index) => ({
     ...{ agent, x: 8 + INDENT * agent.depth, y: index + 0.3, group: groupOf(agent) },
     end: barStart + (barLength * agent.spent.tokens) / most,
     name: joined(agent.id, agent.status, agent.ensemble && (agent.won ? "won its ensemble" : "ensemble member")),
     facts: joined(
+      ...[count(agent.spent.calls, "model call"), count(agent.toolCalls, "tool call")],
       agent.toolsMade.length > 0 && `made ${agent.toolsMade.join(", ")}`,
-      ...[count(agent.turns, "turn"), count(agent.toolCalls, "tool call"), agent.model],
+      agent.model,
     ),
   }));
   type Row = (typeof rows)[number];
@@ -42,10 +42,7 @@ export function agents(source: AgentSource, options: ChartOptions = {}): Chart {
   });
   const amount = ({ agent: { spent } }: Row): string =>
     `${count(spent.tokens, "token")}${spent.usd > 0 ? `\n$${spent.usd.toPrecision(3)}` : ""}`;
-  const subtitle = joined(
-    `${count(all.length, "agent")}${all.length > rows.length ? ` (the first ${rows.length} are drawn)` : ""}`,
-    describeSpend(source.spent),
-  );
+  const subtitle = describeTree(source);
   const chart: ChartOptions = {
     ...{ title: "Agents", subtitle, height: TOP + ROW * rows.length + 8 },
     ...{ marginTop: TOP, marginLeft: 14, marginRight: 14, marginBottom: 8 },

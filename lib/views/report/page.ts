@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { writeWhole } from "../../base/files.js";
 import { escape } from "../shared/text.js";
 import { Html } from "../shared/view.js";
@@ -45,9 +46,10 @@ export class Page extends Html {
     super(`<style>${STYLE}</style>\n<main class="evosage-report">\n${body}\n</main>`, text);
   }
 
-  override save(path: string): void {
+  override save(path = "report.html"): string {
     if (!/\.html?$/i.test(path)) throw new Error(`Cannot save to ${path}: a report is saved as .html.`);
     const head = `<head>\n${HEAD}\n<title>${escape(this.title)}</title>\n</head>`;
     writeWhole(path, `<!doctype html>\n<html lang="en">\n${head}\n<body>\n${this.markup}\n</body>\n</html>\n`);
+    return resolve(path);
   }
 }

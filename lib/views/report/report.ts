@@ -14,7 +14,6 @@ import { Page } from "./page.js";
 import { forSharing } from "./paths.js";
 import { actionsOf, historyTable, looksTable, resultOf, rowsTable, timeOf } from "./tables.js";
 import { clip, count, escape, formatNumber, formatScore, joined, shorten } from "../shared/text.js";
-import type { View } from "../shared/view.js";
 
 export interface ReportOptions {
   /** Default: "Evolution of" and the task's name. */
@@ -26,7 +25,7 @@ const CHART = { width: 812 };
 const MAX_CODE = 100_000;
 
 /** A run on one page, for someone who was not there: `report(run).save("report.html")`. */
-export function report(source: RunReader, options: ReportOptions = {}): View {
+export function report(source: RunReader, options: ReportOptions = {}): Page {
   if (!isRun(source)) throw new Error("report needs a run. Is an await missing?");
   const run = forSharing(source);
   const { title = `Evolution of ${shorten(run.taskName, 80)}` } = options;
@@ -39,7 +38,7 @@ export function report(source: RunReader, options: ReportOptions = {}): View {
     Generations: run.generation.toLocaleString("en-US"),
     Candidates: points.length.toLocaleString("en-US"),
     "Human actions": actions.length.toLocaleString("en-US"),
-    "Looks at the final test": looks.toLocaleString("en-US"),
+    ...(looks > 0 && { "Looks at the final test": looks.toLocaleString("en-US") }),
   };
   const cells = Object.entries(figures).map(([name, value]) => `<div><dt>${name}</dt><dd>${escape(value)}</dd></div>`);
   const failed = run.failures().length;
@@ -58,7 +57,7 @@ export function report(source: RunReader, options: ReportOptions = {}): View {
     `<h1>${escape(title)}</h1>`,
     say(clip(events.findLast((event) => event.kind === "task")!.task.goal, 2000)),
     `<dl class="figures">${cells.join("")}</dl>`,
-    `<section class="looks${looks > 0 ? " looked" : ""}">${finalTest(run)}</section>`,
+    ...(looks > 0 ? [`<section class="looks looked">${finalTest(run)}</section>`] : []),
     ...Object.entries(sections).map(([name, html]) => `<section><h2>${name}</h2>\n${html}\n</section>`),
     `<p class="aside">Recorded from ${escape(timeOf(events[0]))} to ${escape(timeOf(events.at(-1)!))}. ` +
       "This page shows what the run's history says. <code>evosage replay</code> checks its programs and scores.</p>",
@@ -77,7 +76,6 @@ function formatResult(result: string | number | null | undefined): string {
 function finalTest(run: RunReader): string {
   const events = run.events();
   const looks = events.filter((event) => event.kind === "look");
-  if (looks.length === 0) return "<p><b>No look at a final test is recorded.</b></p>";
   const programs = new Set(looks.map(({ id }) => id));
   const since = run.points().length - looks[0].upto;
   const remarks = [
@@ -125,7 +123,12 @@ function comparison(run: RunReader): string {
     programs.map((each) => ({ program: each.name, training: resultOf(each), "held out": resultOf(each.heldOut) })),
   );
   const isMeasured = programs.some((each) => each.heldOut);
-  return table + (isMeasured ? heldOut(run, CHART).markup : say("No held-out score is recorded."));
+  const isUnseen = !run.events().some(({ kind }) => kind === "look");
+  return (
+    table +
+    (isMeasured ? heldOut(run, CHART).markup : say("No held-out score is recorded.")) +
+    (isUnseen ? '<p class="looks">No look at a final test is recorded.</p>' : "")
+  );
 }
 
 function cost(run: RunReader): string {

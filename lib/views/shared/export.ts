@@ -77,7 +77,8 @@ function latexCell(cell: Cell): string {
 }
 
 const DANFO_HINT =
-  "toDanfo needs the package danfojs-node, which is large and so not installed with evosage. Add this to your " +
+  "toDanfo needs the package danfojs-node, which is large and so not installed with evosage. In a clone of evosage, " +
+  "run npm install. In your own project, add this to your " +
   'package.json:\n  "overrides": { "xlsx": "0.18.5", "@tensorflow/tfjs-node": "npm:@tensorflow/tfjs@3.21.0" }\n' +
   "and run: npm install danfojs-node@1.2.0";
 

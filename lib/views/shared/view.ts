@@ -1,4 +1,4 @@
-import { extname } from "node:path";
+import { extname, resolve } from "node:path";
 import { writeWhole } from "../../base/files.js";
 
 /** Something to look at: it shows itself in a notebook, prints as text elsewhere, and can be saved. */
@@ -12,13 +12,14 @@ export abstract class View {
   /** The view as plain text. */
   abstract toString(): string;
 
-  /** Writes a chart to an `.svg` file, or any other view to an `.html` file. Missing folders are made. */
-  save(path: string): void {
+  /** Writes a chart to an `.svg` file, or any other view to an `.html` file. Missing folders are made. Returns the whole path. */
+  save(path: string): string {
     const [extension, head] = this.mime === "text/html" ? [".html", PAGE_HEAD] : [".svg", ""];
     if (extname(path).toLowerCase() !== extension) {
       throw new Error(`Cannot save to ${path}: this view is saved as ${extension}.`);
     }
     writeWhole(path, `${head}${this.markup}\n`);
+    return resolve(path);
   }
 
   /** @internal */

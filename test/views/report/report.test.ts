@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseHTML } from "linkedom";
 import { chromium } from "playwright-core";
@@ -21,7 +21,7 @@ describe("a report", function () {
 
   function pageOf(run) {
     const path = join(scratch(), "new", "report.html");
-    report(run).save(path);
+    assert.equal(report(run).save(relative(".", path)), path);
     const html = readFileSync(path, "utf8");
     const { document } = parseHTML(html);
     const part = (name) =>
@@ -57,7 +57,8 @@ describe("a report", function () {
 
   it("keeps a look that a fork went back past, and shows a changed setting", async () => {
     const run = await start(curveTask({ finalTest: fitAt([6]) }));
-    assert.match(pageOf(run).text("looks"), /No look/);
+    const { html } = pageOf(run);
+    assert.ok(html.indexOf("final test") > html.indexOf("The best program") && html.includes("No look"));
     await run.step();
     const late = await run.inject(programOf("x * x"));
     await run.finalTest(late.id);
