@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../support/eventually.js";
-import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { type Kernel, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 
 describe("the notebook on agent topology, under Jupyter", function () {
   this.timeout(600_000);
@@ -11,13 +12,10 @@ describe("the notebook on agent topology, under Jupyter", function () {
   after(() => kernel?.close());
 
   it("passes its own assertions and draws its four charts, twice in one kernel", async () => {
-    for (let time = 0; time < 2; time++) {
-      const results = [];
-      for (const cell of codeCells("13-agent-topology.ipynb")) results.push(await kernel.run(cell));
-      const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
-      assert.equal(charts.length, 4);
-      assert.match(results.map(({ text }) => text).join(), /Replaying[^]*sum-3 wins[^]*sum-1 failed the test/);
-    }
+    const { charts, text, again } = await runTwice(kernel, "13-agent-topology.ipynb");
+    assert.deepEqual([charts.length, again.charts.length], [4, 4]);
+    assert.match(text, /^Replaying/);
+    for (const each of [text, again.text]) assert.match(each, /sum-3 wins[^]*sum-1 failed the test/);
   });
 
   it("has a working exercise: without protection, the member that relaxed the test wins", async () => {

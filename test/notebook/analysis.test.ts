@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fromCSV } from "arquero";
-import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { type Kernel, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 
 describe("the analysis notebook, under Jupyter", function () {
   this.timeout(900_000);
@@ -10,19 +11,11 @@ describe("the analysis notebook, under Jupyter", function () {
   before(async () => (kernel = await startKernel()));
   after(() => kernel?.close());
 
-  async function runAll() {
-    const outputs = [];
-    for (const cell of codeCells("07-analysis.ipynb")) outputs.push(...(await kernel.run(cell)).outputs);
-    assert.deepEqual(
-      outputs.filter((output) => output.name === "stderr"),
-      [],
-    );
-    return saved("ranking.csv");
-  }
   const saved = (name) => readFileSync(join(kernel.folder, "runs/results", name), "utf8");
 
   it("finds the forged run and exports its results, twice in one kernel", async () => {
-    const csv = await runAll();
+    let csv;
+    await runTwice(kernel, "07-analysis.ipynb", { between: async () => (csv = saved("ranking.csv")) });
     const rows = Object.fromEntries(
       fromCSV(csv)
         .objects()
@@ -33,6 +26,6 @@ describe("the analysis notebook, under Jupyter", function () {
     assert.deepEqual([rows["run-b"].edits, rows["run-b"].looks], [1, 2]);
     assert.match(saved("winner.svg"), /^<svg/);
     assert.match(saved("winner.html"), /The best program/);
-    assert.equal(await runAll(), csv);
+    assert.equal(saved("ranking.csv"), csv);
   });
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { type Kernel, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 
 describe("the notebook CFR from scratch, under Jupyter", function () {
   this.timeout(600_000);
@@ -8,11 +9,10 @@ describe("the notebook CFR from scratch, under Jupyter", function () {
   after(() => kernel?.close());
 
   it("passes its own assertions, and draws its three charts", async () => {
-    const results = [];
-    for (const cell of codeCells("02-cfr-from-scratch.ipynb")) results.push(await kernel.run(cell));
-    const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
+    const { charts, text, again } = await runTwice(kernel, "02-cfr-from-scratch.ipynb");
     assert.equal(charts.length, 3);
-    assert.match(results.map(({ text }) => text).join(), /Kuhn's equilibrium with α = 0\.[0-3]/);
+    assert.match(text, /Kuhn's equilibrium with α = 0\.[0-3]/);
+    assert.equal(again.text, text);
   });
 
   it("has working exercises: never bluffing costs P0, and Leduc has six openings", async () => {

@@ -30,10 +30,10 @@ describe("the course", () => {
   const tests = readdirSync("test", { recursive: true, encoding: "utf8" })
     .filter((path) => path.endsWith(".test.ts"))
     .map((path) => readFileSync(join("test", path), "utf8"))
-    .filter((text) => text.includes("startKernel"));
+    .filter((text) => text.includes("runTwice("));
 
   for (const name of lessons) {
-    it(`${name} has a question, a picture, exercises, working links and a test under Jupyter`, () => {
+    it(`${name} has a question, a picture, exercises, working links and a test that runs it twice`, () => {
       const prose = proseOf(name);
       assert.match(prose, /\?\*\*/);
       assert.match(prose, /^## Exercises$/m);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { runCells, runTwice } from "../support/lesson.js";
 import { scratch } from "../support/scratch.js";
 
 describe("the gallery's notebooks, under Jupyter", function () {
@@ -14,25 +15,18 @@ describe("the gallery's notebooks, under Jupyter", function () {
   });
   afterEach(() => kernel?.close());
 
-  async function runAll(cells) {
-    const results = [];
-    for (const cell of cells) results.push(await kernel.run(cell));
-    const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
-    return { text: results.map(({ text }) => text).join(""), charts: charts.length };
-  }
-
   it("packs circles to an exactly verified 2.635, and says where that came from", async () => {
-    const { text, charts } = await runAll(codeCells("09-circle-packing.ipynb"));
+    const { text, charts } = await runTwice(kernel, "09-circle-packing.ipynb");
     assert.match(text, /Exactly verified: 2\.635\d+\. The record is 2\.6359831/);
     assert.match(text, /Evolution added 0\.\d+; running the initial program as often added 0\.\d+/);
-    assert.ok(charts >= 3);
+    assert.ok(charts.length >= 3);
   });
 
   it("finds Strassen's 7, builds 49, and checks a fetched scheme", async () => {
     const cells = codeCells("10-matrix-multiplication.ipynb");
-    const { text, charts } = await runAll(cells);
+    const { text, charts } = await runTwice(kernel, "10-matrix-multiplication.ipynb");
     assert.match(text, /Rank 2[3-6], checked mod 2 only[^]*has not been fetched/);
-    assert.equal(charts, 4);
+    assert.equal(charts.length, 4);
     // The 49 under the name of the 48 must not pass for it.
     writeFileSync(
       join(data, "matmul_4x4x4_rank48.json"),
@@ -44,10 +38,10 @@ describe("the gallery's notebooks, under Jupyter", function () {
 
   it("beats best fit on held-out items, and scores fetched instances", async () => {
     const cells = codeCells("11-bin-packing.ipynb");
-    const { text, charts } = await runAll(cells);
+    const { text, charts } = await runTwice(kernel, "11-bin-packing.ipynb", { less: { "score: -3.8": "score: -4.4" } });
     assert.match(text, /OR3 has not been fetched[^]*held out: at [\d.]+%, the evolved rule beats best fit's 5\.33%/);
-    assert.equal(charts, 2);
+    assert.equal(charts.length, 2);
     writeFileSync(join(data, "binpack_or3.json"), '{"instances": [{"capacity": 100, "items": [40, 40, 60, 60]}]}');
-    assert.match((await runAll(cells.slice(-2))).text, /OR3: at [\d.]+%, .* best fit's 50%/);
+    assert.match((await runCells(kernel, cells.slice(-2))).text, /OR3: at [\d.]+%, .* best fit's 50%/);
   });
 });

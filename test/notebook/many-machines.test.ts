@@ -1,17 +1,16 @@
 import assert from "node:assert/strict";
 import { eventually } from "../support/eventually.js";
-import { codeCells, descendants, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
+import { descendants, type Kernel, processStatus, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 
 describe("the notebook on many machines, under Jupyter", function () {
   this.timeout(900_000);
-  const cells = codeCells("16-many-machines.ipynb");
   let kernel: Kernel;
   before(async () => (kernel = await startKernel()));
   after(() => kernel?.close());
 
   it("gets the local history from a cluster that it harms, and shows no password", async () => {
-    const outputs = [];
-    for (const cell of cells) outputs.push(...(await kernel.run(cell)).outputs);
+    const { outputs } = await runTwice(kernel, "16-many-machines.ipynb", { warning: /Redis|worker/ });
     const text = JSON.stringify(outputs);
     for (const part of [/All 97 candidates are the same/, /worker-3/, /Queue depth and workers/, /module's digest/])
       assert.match(text, part);

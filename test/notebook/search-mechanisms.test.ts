@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { openRun } from "../../lib/evolution/evolve.js";
-import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { type Kernel, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 
 describe("the notebook on search mechanisms, under Jupyter", function () {
   this.timeout(900_000);
@@ -10,14 +11,8 @@ describe("the notebook on search mechanisms, under Jupyter", function () {
   after(() => kernel?.close());
 
   it("compares every variant, concludes, and simplifies the winner", async () => {
-    const results = [];
-    for (const cell of codeCells("06-search-mechanisms.ipynb")) results.push(await kernel.run(cell));
-    const outputs = results.flatMap((result) => result.outputs);
-    assert.deepEqual(
-      outputs.filter((output) => output.name === "stderr"),
-      [],
-    );
-    const charts = outputs.flatMap(({ data }) => data?.["image/svg+xml"] ?? []);
+    const { charts, results, again } = await runTwice(kernel, "06-search-mechanisms.ipynb");
+    assert.equal(again.results.at(-1).text, results.at(-1).text);
     assert.equal(charts.filter((chart) => chart.includes('aria-label="area"')).length, 4);
     assert.match(results.at(-1).text, /In training, .*\nOn the held-out cases, /);
 

@@ -1,17 +1,15 @@
 import assert from "node:assert/strict";
-import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { type Kernel, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 
 describe("the SHOR-PSRO notebook, under Jupyter", function () {
   this.timeout(900_000);
-  const cells = codeCells("04-shor-psro.ipynb");
   let kernel: Kernel;
   before(async () => (kernel = await startKernel()));
   after(() => kernel?.close());
 
   it("runs, and draws its four charts", async () => {
-    const results = [];
-    for (const cell of cells) results.push(await kernel.run(cell));
-    const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
+    const { charts, results } = await runTwice(kernel, "04-shor-psro.ipynb");
     assert.equal(charts.length, 4);
     assert.match(results.at(-1).text, /beats Uniform on [123] of 3 held-out games/);
   });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 
 describe("the VAD-CFR notebook, under Jupyter", function () {
   this.timeout(600_000);
@@ -8,11 +9,15 @@ describe("the VAD-CFR notebook, under Jupyter", function () {
   after(() => kernel?.close());
 
   it("runs, warns of the warm start, and draws its five charts", async () => {
-    const results = [];
-    for (const cell of codeCells("03-vad-cfr.ipynb")) results.push(await kernel.run(cell));
-    const charts = results.flatMap(({ displays }) => displays).filter(({ data }) => data["image/svg+xml"]);
+    const { charts, text } = await runTwice(kernel, "03-vad-cfr.ipynb", { warning: /Warning: at iteration/ });
     assert.equal(charts.length, 5);
-    assert.match(results.map(({ text }) => text).join(), /Warning: at iteration 500/);
+    assert.match(text, /Warning: at iteration 500/);
+  });
+
+  it("has a working exercise: a tighter tie", async () => {
+    const cells = codeCells("03-vad-cfr.ipynb");
+    const [tie, nudged] = ["const [tie, far]", "type Nudged"].map((text) => cells.find((cell) => cell.includes(text))!);
+    for (const cell of [tie.replace("1.25", "1.05"), nudged, tie]) await kernel.run(cell);
   });
 
   it("computes a cell, as its full switch does, to the stored value", async () => {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { needs } from "../sandbox/needs.js";
-import { codeCells, type Kernel, startKernel } from "../support/jupyter.js";
+import { type Kernel, startKernel } from "../support/jupyter.js";
+import { runTwice } from "../support/lesson.js";
 import { testPython } from "../support/python.js";
 import { scratch } from "../support/scratch.js";
 
@@ -12,26 +13,15 @@ describe("the notebook on your own problem, under Jupyter", function () {
   before(async () => (kernel = await startKernel()));
   after(() => kernel?.close());
 
-  async function runAllWith(venv: string): Promise<string> {
-    await kernel.run(`process.env.VIRTUAL_ENV = ${JSON.stringify(venv)};`);
-    let printed = "";
-    for (const cell of codeCells("08-your-own-problem.ipynb")) {
-      const { outputs, text } = await kernel.run(cell);
-      assert.deepEqual(
-        outputs.filter((output) => output.name === "stderr"),
-        [],
-      );
-      printed += text;
-    }
-    return printed;
-  }
+  const use = (venv: string) => kernel.run(`process.env.VIRTUAL_ENV = ${JSON.stringify(venv)};`);
 
   it("says how to get numpy and goes on without it, then runs again with it", async () => {
     const bare = scratch();
     execFileSync("python3", ["-m", "venv", "--without-pip", bare]);
-    const without = await runAllWith(bare);
+    await use(bare);
+    const { text: without, again } = await runTwice(kernel, "08-your-own-problem.ipynb", { between: () => use(testPython()) });
     assert.match(without, /pip install numpy[^]*in C too[^]*than Ramanujan's/);
-    const whole = await runAllWith(testPython());
+    const whole = again.text;
     assert.match(whole, /as it did in TypeScript/);
     assert.equal(whole.split("On shapes")[1], without.split("On shapes")[1]);
   });
