@@ -23,8 +23,14 @@ async function measure(revision: string, folder: string) {
   execFileSync("git", ["clone", "--quiet", "--no-checkout", ".", clone]);
   const commit = execFileSync("git", ["rev-parse", revision], { encoding: "utf8" }).trim();
   execFileSync("git", ["checkout", "--quiet", commit], { cwd: clone });
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle|config_local)|EVOSAGE_)/.test(name));
-  const env = { ...Object.fromEntries(inherited), npm_config_cache: join(folder, "cache"), JUPYTER_TOKEN: crypto.randomUUID() };
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_local)|EVOSAGE_)/.test(name),
+  );
+  const env = {
+    ...Object.fromEntries(inherited),
+    npm_config_cache: join(folder, "cache"),
+    JUPYTER_TOKEN: crypto.randomUUID(),
+  };
   const began = performance.now();
   const seconds = () => Math.round((performance.now() - began) / 1000);
   const npm = spawn("npm", ["start", "--", "--no-browser", `--port=${port}`], { cwd: clone, env, detached: true });

@@ -20,7 +20,13 @@ export async function startHub(notebooks: Record<string, string>) {
   const python = pythonWith("jupyterhub", "jupyterhub>=5,<6", "hub");
   const proxy = packagePath(".cache/hub/node_modules/.bin/configurable-http-proxy");
   if (!existsSync(proxy)) {
-    execFileSync("npm", ["install", "--prefix", packagePath(".cache/hub"), "--ignore-scripts", "configurable-http-proxy@5"]);
+    execFileSync("npm", [
+      "install",
+      "--prefix",
+      packagePath(".cache/hub"),
+      "--ignore-scripts",
+      "configurable-http-proxy@5",
+    ]);
   }
 
   const folder = mkdtempSync(join(tmpdir(), "evosage-hub-"));
@@ -47,7 +53,11 @@ export async function startHub(notebooks: Record<string, string>) {
   };
   writeFileSync(join(folder, "hub.json"), JSON.stringify(config));
   const env = { PATH: `${dirname(python)}:${process.env.PATH}` };
-  const hub = spawn(python, ["-m", "jupyterhub", "-f", "hub.json"], { cwd: folder, env, stdio: ["ignore", "ignore", "pipe"] });
+  const hub = spawn(python, ["-m", "jupyterhub", "-f", "hub.json"], {
+    cwd: folder,
+    env,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const exited = once(hub, "exit");
   let log = "";
   hub.stderr.on("data", (text) => (log += text));

@@ -8,7 +8,10 @@ import { startKernel } from "../support/jupyter.js";
 import { scratch } from "../support/scratch.js";
 
 const register = (env: object, ...args: string[]) =>
-  spawnSync(process.execPath, [packagePath("dist/cli/main.js"), "kernel", "--json", ...args], { env: { ...env }, encoding: "utf8" });
+  spawnSync(process.execPath, [packagePath("dist/cli/main.js"), "kernel", "--json", ...args], {
+    env: { ...env },
+    encoding: "utf8",
+  });
 
 describe("evosage kernel", () => {
   it("registers where Jupyter itself looks for a user's kernels", () => {

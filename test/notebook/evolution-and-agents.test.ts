@@ -14,7 +14,8 @@ describe("the notebook on evolution and agents, under Jupyter (recorded replies)
     // With three sites in play, the value is 2 / (1/9 + 1/7 + 1/6).
     assert.match(text, /The exact value is 4\.755\./);
     assert.match(text, /it has 10 right, against 21.*no clear win/);
-    for (const each of [text, again.text]) assert.match(each, /held-out parcels: 21, then \d+(, \d+){2}\.[^]*gave 10, then 12\./);
+    for (const each of [text, again.text])
+      assert.match(each, /held-out parcels: 21, then \d+(, \d+){2}\.[^]*gave 10, then 12\./);
     assert.match(text, /# Lessons from earlier runs\n\n- In the task patrol/);
   });
 });

@@ -19,7 +19,9 @@ describe("the notebook on your own problem, under Jupyter", function () {
     const bare = scratch();
     execFileSync("python3", ["-m", "venv", "--without-pip", bare]);
     await use(bare);
-    const { text: without, again } = await runTwice(kernel, "08-your-own-problem.ipynb", { between: () => use(testPython()) });
+    const { text: without, again } = await runTwice(kernel, "08-your-own-problem.ipynb", {
+      between: () => use(testPython()),
+    });
     assert.match(without, /pip install numpy[^]*in C too[^]*than Ramanujan's/);
     const whole = again.text;
     assert.match(whole, /as it did in TypeScript/);

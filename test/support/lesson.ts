@@ -26,7 +26,10 @@ interface Options {
 export async function runTwice(kernel: Kernel, name: string, { less = {}, warning, between }: Options = {}) {
   let cells = codeCells(name);
   for (const [more, fewer] of Object.entries(less)) {
-    assert.ok(cells.some((cell) => cell.includes(more)), `${name} has no ${more}`);
+    assert.ok(
+      cells.some((cell) => cell.includes(more)),
+      `${name} has no ${more}`,
+    );
     cells = cells.map((cell) => cell.replace(more, fewer));
   }
   const first = await runCells(kernel, cells, warning);

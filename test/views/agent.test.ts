@@ -23,7 +23,10 @@ describe("views of agents", () => {
       String(agents(agent)),
       /2 agents · 5 model calls.*\nmain · done.*\n {2}kid · done · 3 model calls · 3 tool calls · made made/,
     );
-    assert.match(String(timeline(agent)), /model ×2, create_agent ×1, call_agent ×1\nkid · .*\n +model ×3, make ×1, made ×1, send_message ×1/);
+    assert.match(
+      String(timeline(agent)),
+      /model ×2, create_agent ×1, call_agent ×1\nkid · .*\n +model ×3, make ×1, made ×1, send_message ×1/,
+    );
     assert.match(String(transcript(agent, "kid")), /kid\.1\.1 · make[^]*kid\.2\.2 · send_message/);
     for (const { markup } of [...agentViews(agent), transcript(agent, "kid")]) {
       assert.ok(markup.includes("&lt;script&gt;") && !/<script|NaN/.test(markup));
@@ -39,7 +42,10 @@ describe("views of agents", () => {
     await agent.run();
     assert.equal(model.asked.length, 4);
     for (const view of [agents(agent), timeline(agent), transcript(agent)]) {
-      assert.deepEqual(new Set(String(view).match(/\d+ model calls · \d+ tool calls/g)), new Set(["4 model calls · 3 tool calls"]));
+      assert.deepEqual(
+        new Set(String(view).match(/\d+ model calls · \d+ tool calls/g)),
+        new Set(["4 model calls · 3 tool calls"]),
+      );
       assert.ok(String(view).includes(`${agent.spent.tokens.toLocaleString("en-US")} tokens`));
     }
     const { markup } = timeline(agent);

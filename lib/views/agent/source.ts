@@ -21,8 +21,14 @@ export function describeWork(...agents: readonly AgentRecord[]): string {
   const sum = (part: (agent: AgentRecord) => number): number => agents.reduce((sum, agent) => sum + part(agent), 0);
   const usd = sum(({ spent }) => spent.usd);
   return joined(
-    count(sum(({ spent }) => spent.calls), "model call"),
-    count(sum(({ toolCalls }) => toolCalls), "tool call"),
+    count(
+      sum(({ spent }) => spent.calls),
+      "model call",
+    ),
+    count(
+      sum(({ toolCalls }) => toolCalls),
+      "tool call",
+    ),
     count(Math.round(sum(({ spent }) => spent.tokens)), "token"),
     usd > 0 && `$${usd.toPrecision(3)}`,
   );

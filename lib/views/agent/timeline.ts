@@ -53,7 +53,10 @@ export function timeline(source: AgentSource, { by = "time", ...style }: Timelin
   const domain = groups.flatMap(({ y, rows }, i) => [...(i > 0 ? [`${y} gap`] : []), y, ...rows.map(({ y }) => y)]);
   const marginLeft = Math.round(36 + CHARACTER_WIDTH * Math.max(...rows.map(({ text }) => text.length)));
   const label = { y: "y", text: "text", frameAnchor: "left", textAnchor: "start" } as const;
-  const subtitle = joined(describeTree(source), laidOut.spans.length > spans.length && `the last ${MAX_SPANS} are drawn`);
+  const subtitle = joined(
+    describeTree(source),
+    laidOut.spans.length > spans.length && `the last ${MAX_SPANS} are drawn`,
+  );
   const title = ({ agent, name, kind }: Span): string => `${agent}: ${name || kind}`;
   const chart: ChartOptions = {
     ...{ title: "Timeline", subtitle, height: 128 + ROW * domain.length, marginLeft },
