@@ -25,7 +25,8 @@ const STUCK =
   "(Kernel → Restart Kernel) and run the cells above: a run keeps its finished work on disk.\n";
 
 const connectionFile = process.argv[2];
-const workerData: RelayData = { connection: JSON.parse(readFileSync(connectionFile, "utf8")), interrupts };
+const closed = new Int32Array(new SharedArrayBuffer(4));
+const workerData: RelayData = { connection: JSON.parse(readFileSync(connectionFile, "utf8")), interrupts, closed };
 const relay = new Worker(packagePath("dist/notebook/kernel/relay.js"), { workerData });
 const relayed = (channel: Order[0]): Socket => ({ send: (frames) => relay.postMessage([channel, frames]), close() {} });
 
@@ -128,6 +129,11 @@ function complain(error: unknown): void {
 
 const server = new Server(new Handler(cells, false), connectionFile);
 relay.on("error", giveUp);
+// ZeroMQ aborts the process if a thread is ended while it waits for a message.
+process.on("exit", () => {
+  relay.postMessage(["close", []]);
+  Atomics.wait(closed, 0, 0, 2000);
+});
 server.init().then(() => {
   relay.on("message", (frames: Uint8Array[]) => {
     void server.handleShellMessage(server.control, ...frames.map((frame) => Buffer.from(frame)));

@@ -174,6 +174,8 @@ describe("the kernel, under Jupyter", function () {
     assert.equal((await kernel.run("heard")).text, "1\n");
   });
 
+  it("shuts down cleanly", async () => assert.equal(await (await startKernel()).close(), 0));
+
   it("ends with its server, even while a cell spins", async function () {
     onlyOnLinux(this);
     kernel.attempt(`await 0; writeFileSync("spin", ""); for (;;);`).catch(() => {});

@@ -52,12 +52,14 @@ export async function startKernel({ folder = workFolder(scratch()), kernels = un
     interrupt: () => driver.kill("SIGUSR1"),
     /** Ends the kernel's server without warning. */
     killServer: () => driver.kill("SIGKILL"),
+    /** Gives the kernel's exit status. */
     async close() {
       driver.stdin.end();
       // A cell that never ends would keep the client from shutting down.
       const timer = setTimeout(() => driver.kill("SIGKILL"), 20_000);
-      await exited;
+      const [status] = await exited;
       clearTimeout(timer);
+      return status as number | null;
     },
   };
 }

@@ -36,7 +36,9 @@ def main() -> None:
     print(json.dumps({"pid": manager.provisioner.pid}), flush=True)
     for line in sys.stdin:
         print(json.dumps(answer(client, json.loads(line))), flush=True)
+    process = manager.provisioner.process
     manager.shutdown_kernel()
+    sys.exit(process.wait())
 
 
 main()

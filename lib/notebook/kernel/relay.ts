@@ -8,14 +8,16 @@ export interface RelayData {
   readonly connection: Connection;
   /** The number of interrupts that were asked for, and the number that the main thread has acted on. */
   readonly interrupts: Int32Array;
+  /** Becomes 1 when the sockets are closed. */
+  readonly closed: Int32Array;
 }
 
 /** `stuck` is the output to send if the cell that now begins does not heed an interrupt. */
-export type Order = readonly [channel: "iopub" | "control" | "stuck", frames: unknown[]];
+export type Order = readonly [channel: "iopub" | "control" | "stuck" | "close", frames: unknown[]];
 
 const [SIGNAL_MS, STUCK_MS] = [200, 3000];
 
-const { connection, interrupts } = workerData as RelayData;
+const { connection, interrupts, closed } = workerData as RelayData;
 const zeromq = createRequire(createRequire(import.meta.url).resolve("tslab"))("zeromq");
 const sockets = { iopub: new zeromq.Publisher({ sendHighWaterMark: 0 }), control: new zeromq.Router() };
 sockets.iopub.bindSync(`${connection.transport}://${connection.ip}:${connection.iopub_port}`);
@@ -26,6 +28,7 @@ let stuck: unknown[] | undefined;
 
 function obey([channel, frames]: Order): void {
   if (channel === "stuck") stuck = frames;
+  else if (channel === "close") void queue.then(() => Object.values(sockets).forEach((socket) => socket.close()));
   // ZeroMQ refuses a send while another is pending. A failure cannot be reported, since reporting is sending.
   else queue = queue.then(() => sockets[channel].send(frames)).catch(() => {});
 }
@@ -66,3 +69,5 @@ for await (const frames of sockets.control) {
   if (isInterrupt(frames)) interrupt();
   parentPort!.postMessage(frames);
 }
+Atomics.store(closed, 0, 1);
+Atomics.notify(closed, 0);
