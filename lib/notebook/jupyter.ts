@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { writeWhole } from "../base/files.js";
 import { packagePath } from "../base/package.js";
-import { findJupyter, installJupyter } from "./python.js";
+import { findJupyter, installJupyter, localEnvironment } from "./python.js";
 
 /** A Python with Jupyter, and the variables that keep Jupyter's files inside the project. */
 export interface Jupyter {
@@ -25,6 +25,9 @@ export const kernelSpec = () => ({
 export function setUpJupyter(project: string, python = findJupyter(project) ?? installJupyter(project)): Jupyter {
   const home = resolve(project, ".jupyter");
   writeJson(join(home, "kernels", "tslab", "kernel.json"), kernelSpec());
+  // JupyterLab runs a copy of yarn, which fails loudly if Node takes it for one of the project's ES modules.
+  const { folder } = localEnvironment(project);
+  if (python.startsWith(folder)) writeJson(join(folder, "package.json"), { type: "commonjs" });
   const news = join(home, "config/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings");
   if (!existsSync(news)) writeJson(news, { fetchNews: "false", checkForUpdates: false });
   const env = {
@@ -42,8 +45,6 @@ export function labArguments(folder: string): string[] {
   return [
     ...["-m", "jupyterlab", `--ServerApp.root_dir=${folder}`],
     "--LabApp.extension_manager=readonly",
-    // Its check for a rebuild runs a copy of yarn, which fails loudly in a project of ES modules.
-    '--ServerApp.tornado_settings={"page_config_data":{"buildCheck":false,"buildAvailable":false}}',
     "--MappingKernelManager.default_kernel_name=tslab",
     ...(process.getuid?.() === 0 ? ["--allow-root"] : []),
   ];

@@ -15,7 +15,7 @@ export const PYTHON_HINT =
 const basePython = (): string => process.env.EVOSAGE_PYTHON || "python3";
 const succeeds = (python: string, code: string): boolean => spawnSync(python, ["-c", code]).status === 0;
 
-function localEnvironment(project: string): { folder: string; python: string; finished: string } {
+export function localEnvironment(project: string): { folder: string; python: string; finished: string } {
   const folder = resolve(project, ".venv-jupyter");
   return { folder, python: join(folder, "bin", "python"), finished: join(folder, "finished") };
 }
