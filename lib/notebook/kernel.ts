@@ -75,6 +75,8 @@ class Server extends ZmqServer {
     const type = request.header.msg_type;
     if (type === REQUEST) return send(socket, request, REPLY, await answer(request.content));
     if (type === "interrupt_request") return (deliver(), send(socket, request, "interrupt_reply", { status: "ok" }));
+    // JupyterLab asks for earlier cells, which tslab does not keep.
+    if (type === "history_request") return send(socket, request, "history_reply", { status: "ok", history: [] });
     if (type !== "execute_request") {
       // Front ends open comms for their widgets, and tslab would complain of each in some cell's output.
       if (!/^comm_(open|msg|close)$/.test(type)) await super.handleShellMessage(socket, ...frames);
