@@ -2,11 +2,12 @@
 //   npm run bench -- hub                  in Chromium and in Firefox
 //   npm run bench -- hub firefox-esr      in one of them
 import assert from "node:assert/strict";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { chromium, firefox, type Page } from "playwright-core";
+import { type BrowserType, chromium, type Page } from "playwright-core";
 import { openRun } from "../lib/evolution/evolve.js";
 import { which } from "../lib/sandbox/which.js";
-import { type Hub, startHub } from "./support/hub.js";
+import { type Hub, installed, startHub } from "./support/hub.js";
 
 const programOf = (formula: string) => `export const f = (x: number) => ${formula};`;
 const CELL = `import { defineTask, evolve, workbench } from "evosage";
@@ -18,14 +19,19 @@ workbench(run);`;
 const BROWSERS = {
   chromium: (executablePath: string) =>
     chromium.launch({ executablePath, args: ["--disable-background-networking", "--disable-component-update"] }),
-  // This channel drives an ordinary Firefox, through WebDriver BiDi.
-  "firefox-esr": (executablePath: string) => firefox.launch({ executablePath, channel: "moz-firefox" }),
+  "firefox-esr": (executablePath: string) => {
+    // The tests' own Playwright sends commands that this Firefox does not know yet.
+    const firefox: BrowserType = createRequire(import.meta.url)(installed("playwright-core", "1.59")).firefox;
+    // This channel drives an ordinary Firefox, through WebDriver BiDi.
+    return firefox.launch({ executablePath, channel: "moz-firefox" });
+  },
 };
 
 /** Steps, edits, pins, runs and forks, and then finds each in the run's history. */
 async function doTheJobs(page: Page, dir: string): Promise<void> {
-  await page.getByText("TypeScript | Idle").waitFor();
+  await page.bringToFront();
   await page.locator(".jp-CodeCell .cm-content").first().click();
+  await page.getByText("TypeScript | Idle").waitFor();
   await page.keyboard.press("Control+Enter");
   const panel = page.frameLocator("iframe[title='evosage workbench']");
   const click = (name: string) => panel.getByRole("button", { name, exact: true }).click();
@@ -96,8 +102,10 @@ async function check(hub: Hub, name: keyof typeof BROWSERS): Promise<void> {
     const script = await owner.locator(".jp-OutputArea script").first().textContent();
     const { kernel, panel } = JSON.parse(/\(({"kernel".*})\)$/.exec(script!)![1]);
     const line = (user: string) => `${hub.url.replace("http", "ws")}/user/${user}/api/kernels/${kernel}/channels`;
-    await hub.logIn(other, "second", "/api/status");
-    await other.goto(`${hub.url}/hub/home`);
+    await hub.logIn(other, "second", "/lab");
+    const statusFor = (user: string) =>
+      other.evaluate(`fetch("/user/${user}/api/kernels").then(({ status }) => status)`);
+    assert.deepEqual([await statusFor("second"), await statusFor("first")], [200, 403]);
     assert.equal(await askPanel(owner, line("first"), panel), "curve");
     for (const user of ["first", "second"]) assert.equal(await askPanel(other, line(user), panel), "refused");
     await other.goto(`${hub.url}/user/first/lab`);

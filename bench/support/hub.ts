@@ -14,20 +14,19 @@ import { pythonWith } from "./python.js";
 
 export type Hub = Awaited<ReturnType<typeof startHub>>;
 
+/** The folder of an npm package that only this benchmark needs. It is installed under .cache/ if need be. */
+export function installed(name: string, version: string): string {
+  const [prefix, options] = [packagePath(".cache/hub"), ["--ignore-scripts", "--no-audit", "--loglevel=error"]];
+  const folder = join(prefix, "node_modules", name);
+  if (!existsSync(folder)) execFileSync("npm", ["install", "--prefix", prefix, ...options, `${name}@${version}`]);
+  return folder;
+}
+
 /** `notebooks` has the one cell of each notebook that the first user owns. They lie outside any project. */
 export async function startHub(notebooks: Record<string, string>) {
   pythonWith("jupyterlab", "jupyterlab>=4.2,<5", "hub");
   const python = pythonWith("jupyterhub", "jupyterhub>=5,<6", "hub");
-  const proxy = packagePath(".cache/hub/node_modules/.bin/configurable-http-proxy");
-  if (!existsSync(proxy)) {
-    execFileSync("npm", [
-      "install",
-      "--prefix",
-      packagePath(".cache/hub"),
-      "--ignore-scripts",
-      "configurable-http-proxy@5",
-    ]);
-  }
+  const proxy = join(installed("configurable-http-proxy", "5"), "bin/configurable-http-proxy");
 
   const folder = mkdtempSync(join(tmpdir(), "evosage-hub-"));
   const homeOf = (user: string): string => join(folder, user);

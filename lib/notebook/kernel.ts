@@ -75,11 +75,10 @@ class Server extends ZmqServer {
     const type = request.header.msg_type;
     if (type === REQUEST) return send(socket, request, REPLY, await answer(request.content));
     if (type === "interrupt_request") return (deliver(), send(socket, request, "interrupt_reply", { status: "ok" }));
-    // JupyterLab asks for earlier cells, which tslab does not keep.
-    if (type === "history_request") return send(socket, request, "history_reply", { status: "ok", history: [] });
     if (type !== "execute_request") {
-      // Front ends open comms for their widgets, and tslab would complain of each in some cell's output.
-      if (!/^comm_(open|msg|close)$/.test(type)) await super.handleShellMessage(socket, ...frames);
+      // Front ends ask for earlier cells and open comms, and tslab would complain of each in some cell's output.
+      if (type === "history_request") this.#tellHistory(socket, request);
+      else if (!/^comm_(open|msg|close)$/.test(type)) await super.handleShellMessage(socket, ...frames);
       // Its answer ended with "idle", which a front end takes for the state of the whole kernel.
       return running && this.publishStatus("busy", running);
     }
@@ -89,6 +88,12 @@ class Server extends ZmqServer {
       await super.handleShellMessage(socket, ...frames);
       running = undefined;
     });
+  }
+
+  #tellHistory(socket: Socket, request: Message): void {
+    this.publishStatus("busy", request);
+    send(socket, request, "history_reply", { status: "ok", history: [] });
+    this.publishStatus("idle", request);
   }
 
   /** tslab answers with the wrong type of message. */
