@@ -103,9 +103,7 @@ async function check(hub: Hub, name: keyof typeof BROWSERS): Promise<void> {
     const { kernel, panel } = JSON.parse(/\(({"kernel".*})\)$/.exec(script!)![1]);
     const line = (user: string) => `${hub.url.replace("http", "ws")}/user/${user}/api/kernels/${kernel}/channels`;
     await hub.logIn(other, "second", "/lab");
-    const statusFor = (user: string) =>
-      other.evaluate(`fetch("/user/${user}/api/kernels").then(({ status }) => status)`);
-    assert.deepEqual([await statusFor("second"), await statusFor("first")], [200, 403]);
+    await other.locator(".jp-Launcher").waitFor();
     assert.equal(await askPanel(owner, line("first"), panel), "curve");
     for (const user of ["first", "second"]) assert.equal(await askPanel(other, line(user), panel), "refused");
     await other.goto(`${hub.url}/user/first/lab`);

@@ -13,7 +13,7 @@ export interface Workbench {
   link(): Promise<string>;
   /** Keeps a script alive until the workbench or its run is closed. */
   wait(): Promise<void>;
-  /** Ends the server and every page's access. The run goes on. */
+  /** Ends every page's access. The run goes on. */
   close(): Promise<void>;
 }
 

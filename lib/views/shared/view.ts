@@ -12,7 +12,7 @@ export abstract class View {
   /** The view as plain text. */
   abstract toString(): string;
 
-  /** Writes a chart to an `.svg` file, or any other view to an `.html` file. Missing folders are made. Returns the whole path. */
+  /** Writes a chart to `.svg`, or any other view to `.html`, making any missing folder. Returns the absolute path. */
   save(path: string): string {
     const [extension, head] = this.mime === "text/html" ? [".html", PAGE_HEAD] : [".svg", ""];
     if (extname(path).toLowerCase() !== extension) {
