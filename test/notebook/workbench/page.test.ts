@@ -3,6 +3,9 @@ import { dirname, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { openRun } from "../../../lib/evolution/evolve.js";
 import { ModelError } from "../../../lib/models/model.js";
+import { Access } from "../../../lib/notebook/workbench/access.js";
+import { callsOf } from "../../../lib/notebook/workbench/calls.js";
+import { type Handlers, serve } from "../../../lib/notebook/workbench/server.js";
 import { which } from "../../../lib/sandbox/which.js";
 import { eventually } from "../../support/eventually.js";
 import { adding, scripted } from "../../support/scripted.js";
@@ -287,17 +290,24 @@ describe("the workbench as a page, in Chromium", function () {
   });
 
   it("shows a paid model's wait for its rate limit, and its spending after that", async () => {
-    const reply = (_, index) => {
-      if (index === 0) throw new ModelError("rate-limited", "Slow down.", 4);
+    let isLimited = true;
+    const reply = () => {
+      if (isLimited) throw new ModelError("rate-limited", "Slow down.", 4);
       return adding("x");
     };
     const model = scripted(reply, { name: "busy", price: { input: 1000, output: 1000 } });
-    await open(await start(curveTask(), { model, batch: 1, budget: { usd: 5 }, prompt: { operators: ["diff"] } }));
+    const run = await start(curveTask(), { model, batch: 1, budget: { usd: 5 }, prompt: { operators: ["diff"] } });
+    // Under mocha, what `workbench` imports on demand is a second copy of the library, which knows of no pause.
+    const access = new Access();
+    const server = await serve(access, callsOf(run) as Handlers);
+    await page.goto(`${server.origin}/#${access.invite()}`);
     await click("Step");
     await sees("body", /rate-limited[^]*busy is at its rate limit, so its calls wait [1-4] s/);
+    isLimited = false;
     await sees("header", /paused\s*Generation 1.*\$0\.11 of \$5\.00/);
     await sees(".said", "Generation 1: 1 candidate, 0 failed.");
     assert.equal(await page.locator(".banner").count(), 0);
+    server.close();
   });
 
   it("shows the spending, the end of a budget, and what stopped a run", async () => {
