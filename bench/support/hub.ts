@@ -12,7 +12,13 @@ import { packagePath } from "../../lib/base/package.js";
 import { writeJson } from "../../lib/notebook/jupyter.js";
 import { pythonWith } from "./python.js";
 
-export type Hub = Awaited<ReturnType<typeof startHub>>;
+export interface Hub {
+  readonly url: string;
+  homeOf(user: string): string;
+  /** Logs in, and waits for a path on the user's own server. */
+  logIn(page: Page, user: string, path: string): Promise<void>;
+  close(): Promise<void>;
+}
 
 /** The folder of an npm package that only this benchmark needs. It is installed under .cache/ if need be. */
 export function installed(name: string, version: string): string {
@@ -23,7 +29,7 @@ export function installed(name: string, version: string): string {
 }
 
 /** `notebooks` has the one cell of each notebook that the first user owns. They lie outside any project. */
-export async function startHub(notebooks: Record<string, string>) {
+export async function startHub(notebooks: Record<string, string>): Promise<Hub> {
   pythonWith("jupyterlab", "jupyterlab>=4.2,<5", "hub");
   const python = pythonWith("jupyterhub", "jupyterhub>=5,<6", "hub");
   const proxy = join(installed("configurable-http-proxy", "5"), "bin/configurable-http-proxy");
@@ -68,15 +74,14 @@ export async function startHub(notebooks: Record<string, string>) {
   return {
     url,
     homeOf,
-    /** Logs in, and waits for a path on the user's own server. */
-    async logIn(page: Page, user: string, path: string): Promise<void> {
+    async logIn(page, user, path) {
       await page.goto(`${url}/hub/login?next=${encodeURIComponent(`/hub/user-redirect${path}`)}`);
       await page.getByLabel("Username").fill(user);
       await page.getByLabel("Password").fill(password);
       await page.locator("[type=submit]").click();
       await page.waitForURL(({ pathname }) => pathname.startsWith(`/user/${user}/`));
     },
-    async close(): Promise<void> {
+    async close() {
       hub.kill();
       await exited;
       rmSync(folder, { recursive: true, force: true });

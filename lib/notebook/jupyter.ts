@@ -13,7 +13,7 @@ export interface Jupyter {
 }
 
 /** What Jupyter must know to start the kernel. */
-export const kernelSpec = () => ({
+export const kernelSpec = (): object => ({
   argv: [process.execPath, packagePath("dist/notebook/kernel.js"), "{connection_file}"],
   display_name: "TypeScript",
   language: "typescript",
