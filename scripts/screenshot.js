@@ -37,10 +37,10 @@ try {
   await run.until({ generation: 14 });
   await page.locator(".overview svg", { hasText: "Generation 14" }).waitFor();
 
-  // One of CFR+'s is tried on top of it.
+  // Another is tried on top of it.
   const edited = run.candidates().find(({ origin }) => origin === "human");
-  await edit(edited, (code) => code.replace(/regret\[a\] = .*;/, "regret[a] = Math.max(regret[a] + instant[a], 0);"));
-  await page.getByLabel("Note").fill("never let a regret fall below zero");
+  await edit(edited, (code) => code.replace(/(regret\[a\] = .*)regret\[a\]/, "$1(1 - 1 / (t + 2) ** 1.5) * regret[a]"));
+  await page.getByLabel("Note").fill("discount old regrets");
   await page.getByRole("button", { name: "Try" }).click();
   await page.getByText("Tried, not recorded").waitFor();
   await page.locator(".cm-scroller").evaluate((scroller) => scroller.scrollTo(0, 0));

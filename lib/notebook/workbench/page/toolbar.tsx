@@ -56,7 +56,7 @@ export function Toolbar({ isConnected, isInCell }: { isConnected: boolean; isInC
     <header>
       <div class="facts">
         <h1>
-          {status.task} <span class="muted">in {status.folder}</span>
+          {status.task} {status.folder !== status.task && <span class="muted">in {status.folder}</span>}
         </h1>
         <span class={`state ${state}`} role="status">
           {words}
