@@ -144,18 +144,10 @@ let budget: Budget | undefined;
 consultant.patron = () => ({ budget: (budget ??= new Budget()) });
 
 /** Scores one program outside any run. */
-export function tryProgram(
-  task: Task,
-  files: Files,
-  purpose: Purpose,
-  isolation?: Isolation,
-  stop?: AbortSignal,
-): Promise<Verdict> {
+export function tryProgram(task: Task, files: Files, purpose: Purpose, isolation?: Isolation): Promise<Verdict> {
   const executor = shared.get(isolation) ?? localExecutor({ isolation }, consultant.consult);
   shared.set(isolation, executor);
-  return interruptible((signal) =>
-    executor.evaluate(task, files, purpose, stop ? AbortSignal.any([signal, stop]) : signal),
-  );
+  return interruptible((signal) => executor.evaluate(task, files, purpose, signal));
 }
 
 function toOutcome(result: Evaluation | number): Verdict {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseOptions } from "../../base/options.js";
-import { tryProgram } from "../../evolution/evaluation/executor.js";
+import { interruptible } from "../../base/interrupt.js";
 import { completeProgram } from "../../evolution/define-task.js";
 import { applyChange, familyOf } from "../../evolution/steering/actions.js";
 import type { Run } from "../../evolution/run.js";
@@ -41,7 +41,9 @@ const define = (run: Run, scoring: { stop: AbortController }) => ({
   pause: call({}, async () => void (await run.pause())),
   try: call({ id, files }, ({ id, files }) => {
     const program = completeProgram(run.task, { ...run.candidate(id).files, ...files }, "The code");
-    return tryProgram(run.task, program, "train", undefined, scoring.stop.signal);
+    // The run's own sandbox, so that its budget pays for what the evaluator asks of a model.
+    const [{ executor }, stop] = [run.context, scoring.stop.signal];
+    return interruptible((signal) => executor.evaluate(run.task, program, "train", AbortSignal.any([signal, stop])));
   }),
   edit: call({ id, files, note }, async ({ id, files, note = null }) => {
     const [parent, { upto }] = [run.candidate(id), run.population().head];
