@@ -8,6 +8,7 @@ import { addDatasets } from "./datasets.js";
 import { addDoctor } from "./doctor.js";
 import { addExport } from "./export.js";
 import { describeFailure } from "./failure.js";
+import { addKernel } from "./kernel.js";
 import { addLab } from "./lab.js";
 import { addMemory } from "./memory.js";
 import { addReplay } from "./replay.js";
@@ -21,7 +22,7 @@ const { version, description } = manifest();
 const program = new Command("evosage").description(description).version(version);
 const runs = [addRun, addWorker, addExport, addReport, addReplay];
 const agents = [addAgent, addAgentEval, addMemory];
-for (const add of [...runs, addSolve, addVerify, addDatasets, ...agents, addLab, addDoctor]) add(program);
+for (const add of [...runs, addSolve, addVerify, addDatasets, ...agents, addLab, addKernel, addDoctor]) add(program);
 
 // Names are taken in any letter case.
 for (const option of program.commands.flatMap(({ options }) => options).filter(({ argChoices }) => argChoices)) {

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { writeWhole } from "../base/files.js";
 import { packagePath } from "../base/package.js";
-import { findJupyter, installJupyter } from "./python.js";
+import { findJupyter, installJupyter, localEnvironment } from "./python.js";
 
 /** A Python with Jupyter, and the variables that keep Jupyter's files inside the project. */
 export interface Jupyter {
@@ -12,14 +12,22 @@ export interface Jupyter {
   readonly env: Readonly<Record<string, string>>;
 }
 
+/** What Jupyter must know to start the kernel. */
+export const kernelSpec = (): object => ({
+  argv: [process.execPath, packagePath("dist/notebook/kernel.js"), "{connection_file}"],
+  display_name: "TypeScript",
+  language: "typescript",
+  // A thread can hear a message while a cell spins, but not a signal.
+  interrupt_mode: "message",
+});
+
 /** Finds or installs JupyterLab, and registers the kernel under `.jupyter` in the project. */
 export function setUpJupyter(project: string, python = findJupyter(project) ?? installJupyter(project)): Jupyter {
   const home = resolve(project, ".jupyter");
-  writeJson(join(home, "kernels", "tslab", "kernel.json"), {
-    argv: [process.execPath, packagePath("dist/notebook/kernel.js"), "{connection_file}"],
-    display_name: "TypeScript",
-    language: "typescript",
-  });
+  writeJson(join(home, "kernels", "tslab", "kernel.json"), kernelSpec());
+  // JupyterLab runs a copy of yarn, which fails loudly if Node takes it for one of the project's ES modules.
+  const { folder } = localEnvironment(project);
+  if (python.startsWith(folder)) writeJson(join(folder, "package.json"), { type: "commonjs" });
   const news = join(home, "config/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings");
   if (!existsSync(news)) writeJson(news, { fetchNews: "false", checkForUpdates: false });
   const env = {
@@ -56,7 +64,7 @@ export async function runPython({ python, env }: Jupyter, args: string[], option
   }
 }
 
-function writeJson(path: string, value: object): void {
+export function writeJson(path: string, value: object): void {
   // Another Jupyter in this project may be reading the file.
   writeWhole(path, `${JSON.stringify(value, null, 2)}\n`);
 }
