@@ -6,8 +6,7 @@ import type { AgentEvent } from "../agent/history/events.js";
 import { unwrap } from "../agent/tools/deferred.js";
 import { Interrupted } from "../base/interrupt.js";
 import { messageOf } from "../base/text.js";
-import { describeSpend } from "../views/agent/source.js";
-import { count, printable, shorten } from "../views/shared/text.js";
+import { count, joined, printable, shorten } from "../views/shared/text.js";
 
 const HELP = `Type a task, or an answer to the agent. Ctrl-C interrupts its work.
   /go            go on with an unfinished task
@@ -98,7 +97,13 @@ export function summaryOf(agent: Agent): string {
   const changes = agent.changes().sort((a, b) => Number(a.ignored) - Number(b.ignored));
   const lines = changes.map(({ path, change, ignored }) => `  ${change} ${path}${ignored ? " (in no patch)" : ""}`);
   const head = changes.length > 0 ? `Changed ${count(changes.length, "file")}:` : "Changed no file.";
-  return printable([head, ...firstOf(lines, SHOWN.files), `Spent: ${describeSpend(agent.spent)}`].join("\n"));
+  const { usd, tokens, calls } = agent.spent;
+  const spend = joined(
+    count(calls, "model call"),
+    count(Math.round(tokens), "token"),
+    usd > 0 && `$${usd.toPrecision(3)}`,
+  );
+  return printable([head, ...firstOf(lines, SHOWN.files), `Spent: ${spend}`].join("\n"));
 }
 
 export function describeUndone({ undone, kept }: Undone): string {
