@@ -147,10 +147,15 @@ export class Agent {
     return changesIn(this.#scope(options)).map(({ before, after, ...change }) => change);
   }
 
-  /** Those changes as a patch for `git apply`, without a person's, and without files that git ignores. */
+  /** Those changes as a patch for `git apply`, without a person's or files that git ignores. Nothing in it is masked. */
   diff(options: ReviewOptions = {}): string {
     this.#checkSaved();
-    return this.#tree.log.masked(patchFor(this.#scope(options)));
+    return patchFor(this.#scope(options));
+  }
+
+  /** @internal The patch for a view, which may be saved and shared. Undefined without backups. */
+  maskedDiff(): string | undefined {
+    return this.#tree.toolset.changes.folders.saves ? this.#tree.log.masked(this.diff()) : undefined;
   }
 
   /** Takes those changes back, commits included, and keeps what a person has changed. It makes a backup first. */

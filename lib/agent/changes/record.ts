@@ -82,6 +82,11 @@ export class ChangeRecord {
     if (killed.length > 0) this.#look(killed);
   }
 
+  /** Call it right after a backup, which then holds every version that the record starts from. */
+  begin(): void {
+    if (!this.#database) this.#look([]);
+  }
+
   /** Takes what changes from now on, until the returned function is called, for the writer's doing. */
   watch(writer: Writer): () => void {
     const before = [...this.#writers];

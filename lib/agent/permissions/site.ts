@@ -24,6 +24,8 @@ export function onSite({ site, workspace, mounts: own }: Access, profile: Profil
   const around = [...(top && repository.length > 0 ? [top] : []), ...repository.slice(0, 1).map(({ path }) => path)];
   const base = {
     ...{ ...profile, git, links },
+    // A subfolder and its repository are separate mounts, and git stops looking at the edge of one.
+    env: { ...(top && top !== (original ?? workspace) && { GIT_DISCOVERY_ACROSS_FILESYSTEM: "1" }), ...profile.env },
     personal: [...new Set([...(profile.personal ?? []), ...around])],
     mounts: [...repository, ...profile.mounts],
   };

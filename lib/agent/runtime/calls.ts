@@ -74,8 +74,10 @@ export async function runCall(tree: Runtime, agent: AgentState, call: Call, sign
   tree.scheduler.waits.delete(call.id);
   let text: string;
   try {
-    if (!ONLY_READ.includes(name))
+    if (!ONLY_READ.includes(name)) {
       await unlessAborted(tree.toolset.backups.saveOnce(tree.state.main.tasks.length), signal);
+      if (tree.permissions.rightsOf(tree.state.main).write) tree.toolset.changes.begin();
+    }
     const run = (): Promise<string> => runTool(tool, structuredClone(input), contextFor(tree, agent, call, signal));
     const stop = watch(tree, agent, call);
     text = await withGrace(payer.run({ budget: tree.budget, signal }, run), signal).finally(stop);

@@ -1,7 +1,7 @@
 // Several agents try one task side by side, each in its own copy of the workspace, and the best one's files are kept.
 import { relative } from "node:path";
 import { z } from "zod";
-import { liesIn } from "../../sandbox/personal/git.js";
+import { ancestorsOf, liesIn } from "../../sandbox/personal/git.js";
 import { canMove } from "../permissions/site.js";
 import { Copies } from "../workspace/copies.js";
 import { keep, Waiting } from "../runtime/calls.js";
@@ -149,7 +149,11 @@ async function entryOf(
   const files = await copies.state(`${context.callId}+${member.id}`, tree.permissions.workspaceOf(member));
   // In a copy, what the caller may only read is as writable as the rest.
   const spared = [...protect, ...tree.toolset.readOnlyFor(context)];
-  return { name: member.id, status, answer, files, changes: changesBetween(base, files, spared) };
+  const changed = changesBetween(base, files, spared);
+  // As for git, a new folder is no change unless it holds one. Test runners leave such folders behind.
+  const leaves = changed.filter((path) => base.has(path) || files.get(path) !== "folder");
+  const needed = new Set(leaves.flatMap((path) => [`/${path}`, ...ancestorsOf(`/${path}`)]));
+  return { name: member.id, status, answer, files, changes: changed.filter((path) => needed.has(`/${path}`)) };
 }
 
 /** All of the changes or none: one that another agent or a person has made meanwhile is never overwritten. */

@@ -1,4 +1,5 @@
 // The three ways to find an ensemble's winner.
+import { stripVTControlCharacters } from "node:util";
 import { runCommand } from "../../sandbox/process/command.js";
 import { keep } from "../runtime/calls.js";
 import type { Ending } from "../history/events.js";
@@ -86,7 +87,7 @@ async function test(entries: readonly Entry[], contest: Contest): Promise<Verdic
         const access = tree.toolset.accessOf({ ...context, workspace: cwd, rights });
         const profile = profileOf(access, { limits: { seconds: TEST_SECONDS, outputKB: 65_536 } });
         const { status, reason, stdout, stderr } = await runCommand(["bash", "-c", call.command!], profile, { signal });
-        return status === "ok" ? "" : `${reason}.\n${clip(stdout + stderr, 800)}`.trim();
+        return status === "ok" ? "" : `${reason}.\n${clip(stripVTControlCharacters(stdout + stderr), 800)}`.trim();
       } finally {
         await copies.remove(cwd);
       }

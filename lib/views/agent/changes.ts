@@ -6,11 +6,11 @@ import { type Html, stack } from "../shared/view.js";
 
 /** What an agent has changed, if anything, and how to take it back. */
 export function changeViews(source: object): Html[] {
-  const agent = source as Partial<Pick<Agent, "changes" | "diff" | "backups">>;
+  const agent = source as Partial<Pick<Agent, "changes" | "maskedDiff">>;
   const changes = agent.changes?.() ?? [];
   if (changes.length === 0) return [];
   const list = changes.map(({ path, change, ignored }) => `${path} (${change}${ignored ? ", in no patch" : ""})`);
-  const patch = agent.backups!().length > 0 && agent.diff!();
+  const patch = agent.maskedDiff!();
   return [
     stack(
       heading(`${count(changes.length, "file")} changed`),
