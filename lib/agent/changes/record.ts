@@ -1,7 +1,7 @@
 // Who changed which file. The folders are looked at before and after each call that may write: what differs after it
 // is the agent's doing, and what differs before the next one is a person's.
 import { constants, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { isSecretFile } from "../../base/secrets.js";
@@ -11,6 +11,7 @@ import { spaceOf } from "../../sandbox/process/disk.js";
 import { type Database, type Format, openDatabase } from "../../store/database.js";
 import { isLiveDatabase } from "../permissions/rights.js";
 import type { Backups } from "../workspace/backups.js";
+import { ofOtherWorkTrees, type Repository } from "../workspace/repository.js";
 import { type Held, isFile, MAX_READ_MB, sizeOf, stampOf, versionAt, versionsIn } from "./versions.js";
 
 const FORMAT: Format = {
@@ -54,6 +55,7 @@ export interface Folders {
   readonly dir: string;
   readonly workspace: string;
   readonly roots: readonly string[];
+  readonly repository?: Repository;
   /** Not looked at. */
   readonly apart: readonly string[];
   /** Whether contents are kept. Without backups, they would be of no use. */
@@ -132,7 +134,7 @@ export class ChangeRecord {
   }
 
   #look(writers: readonly Writer[]): void {
-    const { workspace, roots, apart } = this.folders;
+    const { workspace, roots, apart, repository } = this.folders;
     const [known, database, at] = [this.#present, this.#open(), Date.now()];
     const found = versionsIn(workspace, roots, apart, known) ?? known;
     const differing = [...new Set([...known.keys(), ...found.keys()])].filter(
@@ -144,10 +146,15 @@ export class ChangeRecord {
       return !isLiveDatabase(place) && (place.includes("/.git/") || !isSecretFile(place));
     });
     const saved = this.#save(changed.map((path) => [resolve(workspace, path), found.get(path) ?? ""]));
+    // A person may well commit in another work tree while a command runs. What is removed there, git has packed or pruned.
+    const isKnown = (gitDir: string): boolean => known.has(relative(workspace, gitDir));
+    const theirs = repository && changed.length > 0 ? ofOtherWorkTrees(repository, isKnown) : [];
+    const isTheirs = (path: string): boolean =>
+      found.has(path) && theirs.some((place) => isWithin(place, resolve(workspace, path)));
     const first = (this.steps.at(-1)?.id ?? 0) + 1;
     const steps = changed.map((path, index) => ({
       ...{ id: first + index, at, path, before: known.get(path) ?? "", after: found.get(path) ?? "" },
-      ...blame(writers, resolve(workspace, path)),
+      ...blame(isTheirs(path) ? [] : writers, resolve(workspace, path)),
     }));
     database.transaction(() => {
       const put = database.prepare("REPLACE INTO present VALUES (?, ?)");

@@ -113,7 +113,8 @@ export function standardToolset(options: StandardOptions & Site): StandardToolse
   const objects = project.repository ? [join(project.repository.common, "objects")] : [];
   const roots = [...new Set([options.workspace, project.gitOutside ?? [], pathsOf(true)].flat())];
   const apart = [...pathsOf(false), library.dir, ...objects];
-  const changes = new ChangeRecord({ ...options, roots, apart, saves: backupMB > 0 }, backups);
+  const { repository } = project;
+  const changes = new ChangeRecord({ ...options, roots, apart, repository, saves: backupMB > 0 }, backups);
   const accessOf: StandardToolset["accessOf"] = (caller) => {
     const { workspace, rights, isolation, signal, agentId } = caller;
     const writable = [...own.slice(1), workspace].map((path) => ({ path, write: rights.write }));

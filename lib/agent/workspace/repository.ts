@@ -13,6 +13,7 @@ import { isRebuilt } from "./rebuilt.js";
 const MAX_BESIDE = 500;
 /** The user's settings that decide who commits, and what counts as a change. None of them runs anything. */
 const CARRIED = "^(user\\.(name|email)|core\\.(autocrlf|eol|excludesfile)|init\\.defaultbranch)$";
+const OF_A_WORK_TREE = ["HEAD", "index", "logs/HEAD", "ORIG_HEAD", "COMMIT_EDITMSG"];
 
 /** Real paths. */
 export interface Repository {
@@ -90,6 +91,18 @@ export function besideOf(repository: Repository, workspace: string): () => Besid
       links: Object.fromEntries(links.map((path) => [path, readlinkSync(path)])),
     };
   };
+}
+
+/** The files and folders in which git keeps the state of the other work trees, and the branches that they are on. */
+export function ofOtherWorkTrees({ gitDir, common }: Repository, counts: (gitDir: string) => boolean): string[] {
+  const branchOf = (dir: string): string | undefined => /^ref: (.+)/.exec(textOf(join(dir, "HEAD")))?.[1];
+  const linked = (attempt(() => readdirSync(join(common, "worktrees"))) ?? []).map((name) => `worktrees/${name}`);
+  const others = [common, ...linked.map((name) => join(common, name))].filter((dir) => dir !== gitDir && counts(dir));
+  const branches = others.map(branchOf).filter((branch) => branch && branch !== branchOf(gitDir));
+  return [
+    ...others.flatMap((dir) => (dir === common ? OF_A_WORK_TREE.map((name) => join(dir, name)) : dir)),
+    ...branches.flatMap((branch) => [join(common, branch!), join(common, "logs", branch!)]),
+  ];
 }
 
 /** The fewest paths that show the tracked files outside the workspace, which git would take for deleted, and no other. */

@@ -37,6 +37,22 @@ describe("a project as it is (scripted model)", () => {
     assert.deepEqual([bytesIn(main), bytesIn(workspace)], before);
   });
 
+  it("keeps what a person commits in another work tree during a call, when that call is undone", async () => {
+    const [main, linked] = [repositoryWith({ a: "old\n" }), scratch()];
+    bash(main, `git worktree add -qb side ${linked}`);
+    for (const [workspace, other] of [
+      [linked, main],
+      [main, linked],
+    ]) {
+      const run = () => bash(other, `date +%N > b; git add b; git commit -qm Person; echo new > ${workspace}/a`);
+      const tools = [{ name: "slow", description: "Takes a while.", parameters: { type: "object" }, run }];
+      const agent = await open({ model: script({ main: [call("slow"), "Done."] }), workspace, tools });
+      await agent.run("Go.");
+      assert.deepEqual((await agent.undo()).undone, ["a"]);
+      assert.equal(bash(other, "git log --format=%s; git status -s"), "Person\nFirst\n");
+    }
+  });
+
   it("is committed to from a subfolder, which is told of each AGENTS.md and changes nothing beside it", async () => {
     const top = repositoryWith({ "AGENTS.md": "Use tabs.", "sub/AGENTS.md": "Be brief.", "sub/a": "old\n", b: "b\n" });
     bash(top, "echo private > notes");
