@@ -134,7 +134,7 @@ export class ChangeRecord {
   }
 
   #look(writers: readonly Writer[]): void {
-    const { workspace, roots, apart, repository } = this.folders;
+    const { workspace, roots, apart } = this.folders;
     const [known, database, at] = [this.#present, this.#open(), Date.now()];
     const found = versionsIn(workspace, roots, apart, known) ?? known;
     const differing = [...new Set([...known.keys(), ...found.keys()])].filter(
@@ -146,15 +146,11 @@ export class ChangeRecord {
       return !isLiveDatabase(place) && (place.includes("/.git/") || !isSecretFile(place));
     });
     const saved = this.#save(changed.map((path) => [resolve(workspace, path), found.get(path) ?? ""]));
-    // A person may well commit in another work tree while a command runs. What is removed there, git has packed or pruned.
-    const isKnown = (gitDir: string): boolean => known.has(relative(workspace, gitDir));
-    const theirs = repository && changed.length > 0 ? ofOtherWorkTrees(repository, isKnown) : [];
-    const isTheirs = (path: string): boolean =>
-      found.has(path) && theirs.some((place) => isWithin(place, resolve(workspace, path)));
+    const theirs = this.#inOtherWorkTrees(changed.filter((path) => found.has(path)));
     const first = (this.steps.at(-1)?.id ?? 0) + 1;
     const steps = changed.map((path, index) => ({
       ...{ id: first + index, at, path, before: known.get(path) ?? "", after: found.get(path) ?? "" },
-      ...blame(isTheirs(path) ? [] : writers, resolve(workspace, path)),
+      ...blame(theirs.includes(path) ? [] : writers, resolve(workspace, path)),
     }));
     database.transaction(() => {
       const put = database.prepare("REPLACE INTO present VALUES (?, ?)");
@@ -168,6 +164,16 @@ export class ChangeRecord {
       for (const { agent } of this.#writers) database.prepare("INSERT INTO writers VALUES (?)").run(agent);
     })();
     [this.#present, this.steps] = [found, steps.length > 0 ? [...this.steps, ...steps] : this.steps];
+  }
+
+  /** Those of these written paths that come from a person's use of git in another work tree. */
+  #inOtherWorkTrees(written: readonly string[]): string[] {
+    const { workspace, repository } = this.folders;
+    if (!repository || written.length === 0) return [];
+    const places = ofOtherWorkTrees(repository, (gitDir) => this.#present.has(relative(workspace, gitDir)));
+    const theirs = written.filter((path) => places.some((place) => isWithin(place, resolve(workspace, path))));
+    // An agent's `git gc` rewrites the logs of every work tree.
+    return theirs.some((path) => !/\/logs\/(HEAD$|refs\/)/.test(path)) ? theirs : [];
   }
 
   /** Keeps these files' contents, smallest first, as far as there is room. Returns the versions that it kept. */

@@ -27,7 +27,7 @@ describe("a project as it is (scripted model)", () => {
     const before = [bytesIn(main), bytesIn(workspace)];
     const others = ["a", ".git/HEAD", ".git/index", ".git/config", ".git/hooks/pre-commit"].join(" ");
     const stray = `cd ${main}; cat notes; for f in ${others}; do echo x >> $f && echo wrote $f; done`;
-    const model = script({ main: [sh(`echo new > a; ${COMMIT}`), sh(stray), "Done."] });
+    const model = script({ main: [sh(`echo new > a; ${COMMIT}`), sh(stray), sh("git gc -q"), "Done."] });
     const agent = await open({ model, workspace });
     await agent.run("Go.");
     assert.equal(resultOf(agent, "main.1.1"), COMMITTED);
