@@ -1,7 +1,7 @@
 // Who changed which file. The folders are looked at before and after each call that may write: what differs after it
 // is the agent's doing, and what differs before the next one is a person's.
 import { constants, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { isSecretFile } from "../../base/secrets.js";
@@ -11,6 +11,7 @@ import { spaceOf } from "../../sandbox/process/disk.js";
 import { type Database, type Format, openDatabase } from "../../store/database.js";
 import { isLiveDatabase } from "../permissions/rights.js";
 import type { Backups } from "../workspace/backups.js";
+import { ofOtherWorkTrees, type Repository } from "../workspace/repository.js";
 import { type Held, isFile, MAX_READ_MB, sizeOf, stampOf, versionAt, versionsIn } from "./versions.js";
 
 const FORMAT: Format = {
@@ -54,6 +55,7 @@ export interface Folders {
   readonly dir: string;
   readonly workspace: string;
   readonly roots: readonly string[];
+  readonly repository?: Repository;
   /** Not looked at. */
   readonly apart: readonly string[];
   /** Whether contents are kept. Without backups, they would be of no use. */
@@ -80,6 +82,11 @@ export class ChangeRecord {
     this.steps = stored.map((step) => ({ ...step, agents: JSON.parse(step.agents), sure: Boolean(step.sure) }));
     const killed = rows<string[]>("writers").map(([agent]) => ({ agent, words: "", isBackground: true }));
     if (killed.length > 0) this.#look(killed);
+  }
+
+  /** Call it right after a backup, which then holds every version that the record starts from. */
+  begin(): void {
+    if (!this.#database) this.#look([]);
   }
 
   /** Takes what changes from now on, until the returned function is called, for the writer's doing. */
@@ -139,10 +146,11 @@ export class ChangeRecord {
       return !isLiveDatabase(place) && (place.includes("/.git/") || !isSecretFile(place));
     });
     const saved = this.#save(changed.map((path) => [resolve(workspace, path), found.get(path) ?? ""]));
+    const theirs = this.#inOtherWorkTrees(changed.filter((path) => found.has(path)));
     const first = (this.steps.at(-1)?.id ?? 0) + 1;
     const steps = changed.map((path, index) => ({
       ...{ id: first + index, at, path, before: known.get(path) ?? "", after: found.get(path) ?? "" },
-      ...blame(writers, resolve(workspace, path)),
+      ...blame(theirs.includes(path) ? [] : writers, resolve(workspace, path)),
     }));
     database.transaction(() => {
       const put = database.prepare("REPLACE INTO present VALUES (?, ?)");
@@ -156,6 +164,16 @@ export class ChangeRecord {
       for (const { agent } of this.#writers) database.prepare("INSERT INTO writers VALUES (?)").run(agent);
     })();
     [this.#present, this.steps] = [found, steps.length > 0 ? [...this.steps, ...steps] : this.steps];
+  }
+
+  /** Those of these written paths that come from a person's use of git in another work tree. */
+  #inOtherWorkTrees(written: readonly string[]): string[] {
+    const { workspace, repository } = this.folders;
+    if (!repository || written.length === 0) return [];
+    const places = ofOtherWorkTrees(repository, (gitDir) => this.#present.has(relative(workspace, gitDir)));
+    const theirs = written.filter((path) => places.some((place) => isWithin(place, resolve(workspace, path))));
+    // An agent's `git gc` rewrites the logs of every work tree.
+    return theirs.some((path) => !/\/logs\/(HEAD$|refs\/)/.test(path)) ? theirs : [];
   }
 
   /** Keeps these files' contents, smallest first, as far as there is room. Returns the versions that it kept. */
