@@ -14,8 +14,11 @@ import { installTs } from "./typescript.js";
 const RECORD_START = `git init -q --bare --template= "$1" && git --git-dir="$1" --work-tree=. add -Af &&
   git --git-dir="$1" write-tree >"$1/start" && git init -q --template= && git add -A &&
   git -c user.name=evosage -c user.email=evosage@localhost commit -q --allow-empty -m Start`;
+/** A prediction is text, so a patch that is not UTF-8 is written in git's binary form. */
 const WRITE_PATCH = `export GIT_DIR="$1" GIT_WORK_TREE=.; rm -f "$1/index.lock"; git add -A --ignore-errors
-  git diff --cached --binary --no-renames "$(cat "$1/start")" >"$1/patch"`;
+  write() { git diff --cached --binary --no-renames "$(cat "$GIT_DIR/start")" >"$GIT_DIR/patch"; }
+  rm -rf "$1/info"; write || exit
+  iconv -f UTF-8 -t UTF-8 "$1/patch" >/dev/null 2>&1 || { mkdir "$1/info" && echo '* -diff' >"$1/info/attributes" && write; }`;
 
 const READABLE = 'for p; do if cat "$p" || ls "$p/."; then echo "$p" >&3; fi; done 3>&1 >/dev/null 2>&1';
 const MISSING = 'for p; do command -v "$p" >/dev/null || echo "$p"; done';

@@ -3,9 +3,11 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sha256 } from "../base/hash.js";
+import { isSecretFile } from "../base/secrets.js";
 import { removeTemporary, temporaryFolder } from "../base/temporary.js";
 
 const [MAX_FILES, MAX_MEGABYTES] = [100_000, 1024];
+const LEFT_OUT = [".git", "__pycache__", ".pytest_cache"];
 
 export interface Source {
   /** In a file of tasks, it is relative to that file. */
@@ -48,7 +50,7 @@ export function fingerprint(source: Source): string {
     if (stats.isFile()) rows.push(`${path} ${stats.mode & 0o100} ${sha256(fs.readFileSync(place))}`);
     if (stats.isSymbolicLink()) rows.push(`${path} ${fs.readlinkSync(place)}`);
     if (!stats.isDirectory()) return;
-    for (const name of fs.readdirSync(place).sort()) if (name !== ".git") visit(join(path, name));
+    for (const name of fs.readdirSync(place).sort()) if (!LEFT_OUT.includes(name)) visit(join(path, name));
   };
   paths.forEach(visit);
   return sha256(rows.join("\n"));
@@ -77,9 +79,11 @@ function copyPaths({ folder, commit, paths }: Source, root: string, target: stri
     if (!fs.lstatSync(join(root, path), { throwIfNoEntry: false })) {
       throw new Error(`${folder} has no ${path}${commit ? ` at ${commit}` : ""}.`);
     }
-    if (path === ".git") continue;
+    // Compiled modules would give hidden tests away, and a key must not enter the workspace's repository.
+    const filter = (from: string): boolean =>
+      !LEFT_OUT.includes(basename(from)) && (commit !== undefined || !isSecretFile(from));
+    if (!filter(join(root, path))) continue;
     clearWay(target, path);
-    const filter = (from: string): boolean => basename(from) !== ".git";
     fs.cpSync(join(root, path), join(target, path), { recursive: true, verbatimSymlinks: true, filter });
   }
 }

@@ -61,6 +61,16 @@ describe("a task from a folder or a commit", () => {
     assert.equal(git(folder, "status", "--short"), "");
   });
 
+  it("leaves out a folder's keys and compiled modules, and predicts a change to a file that is not UTF-8", async () => {
+    const folder = folderWith({ ".env": "TOKEN=x", "tests/__pycache__/new.pyc": "", "tests/new.sh": "true" });
+    writeFileSync(join(folder, "double.sh"), Buffer.from("# caf\xe9\necho $(($1 + 2))\n", "latin1"));
+    const task = { ...taskIn(folder), from: { folder }, hidden: { paths: ["tests/new.sh"] } };
+    const { seen, predictions } = await attempt(task, `git ls-files; find tests -type f; LC_ALL=C ${FIX}`);
+    assert.match(seen!, /^double\.sh\n\[/);
+    execFileSync("git", ["apply"], { cwd: folder, input: JSON.parse(read(predictions[0])).model_patch });
+    assert.equal(read(folder, "double.sh"), "# caf\uFFFD\necho $(($1 * 2))\n");
+  });
+
   it("puts the hidden tests in place of the agent's, also past a link", async () => {
     const { passed, reason } = await attempt(taskIn(project()), "mv tests own; ln -s own tests; echo true >own/new.sh");
     assert.deepEqual([passed, reason], [false, "Check 1 exited with status 1."]);

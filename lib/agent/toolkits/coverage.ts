@@ -24,6 +24,8 @@ interface FunctionCoverage {
   readonly missed: readonly number[];
 }
 
+const isCode = (region: readonly number[]): boolean => region[5] === 0 && region[7] === 0;
+
 const MAX_SHOWN = 100;
 const [MAX_INPUT_SECONDS, MAX_CORPUS_SECONDS] = [10, 600];
 
@@ -32,7 +34,7 @@ const EACH_INPUT = `program=$1 takesFile=$2; shift 2
 for folder; do for file in "$folder"/*; do
   [ -f "$file" ] || continue
   timeout ${MAX_INPUT_SECONDS} "$program" \${takesFile:+"$file"} <"$file" >/dev/null 2>&1
-  [ $? -lt 64 ] && echo ended || echo crashed
+  case $? in 124 | 129 | 1[3-8]? | 19[0-2]) echo crashed ;; *) echo ended ;; esac
 done; done`;
 
 export const coverage = defineToolkit({
@@ -109,9 +111,16 @@ async function measure({ program, shared }: Built, bench: Bench): Promise<Functi
   const names = succeeded("llvm-cxxfilt", await bench.run(["llvm-cxxfilt"], { input, outputKB: 65_536 })).stdout.split(
     "\n",
   );
+  // Each instance of a template has regions of its own, and a line has run if it has in any.
+  const placeOf = (file: string, region: readonly number[]): string => `${file} ${region.slice(0, 4)}`;
+  const ran = new Set(
+    data[0].functions.flatMap(({ filenames, regions }) =>
+      regions.flatMap((region) => (region[4] > 0 && isCode(region) ? placeOf(filenames[0], region) : [])),
+    ),
+  );
   const functions = data[0].functions.map(({ count, filenames, regions }, index): FunctionCoverage => {
-    const code = regions.filter((region) => region[5] === 0 && region[7] === 0);
-    const missed = code.filter((region) => region[4] === 0).map(([line]) => line);
+    const code = regions.filter(isCode);
+    const missed = code.filter((region) => !ran.has(placeOf(filenames[0], region))).map(([line]) => line);
     return {
       ...{ file: shorten(normalize(filenames[0]), bench), name: names[index], line: regions[0][0], calls: count },
       ...{

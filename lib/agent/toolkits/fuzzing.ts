@@ -52,8 +52,8 @@ export const fuzzing = defineToolkit({
     if (dictionary) writeFileSync(dictionary, files.read(args.dictionary!));
     for (const name of ["found", "start"]) mkdirSync(join(scratch, name));
     const kept = keptCorpus(args, bench);
-    // AFL++ needs something to start from.
-    if (sizeOf(seeds) + sizeOf(kept) === 0) writeFileSync(join(scratch, "start/0"), "0");
+    // AFL++ needs something to start from, and libFuzzer would not keep its own first input.
+    if (sizeOf(seeds) + sizeOf(kept) === 0) writeFileSync(join(kept, "0"), "0", { flag: "wx" });
     const built = await prepare(args, bench, ["-O1", ...SANITIZERS], isAfl ? "afl-clang-fast" : "clang");
     const finding = await (isAfl ? runAfl : runLibFuzzer)({ ...built, args, seeds, kept, dictionary }, bench);
     if ("summary" in finding) {

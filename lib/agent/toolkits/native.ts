@@ -24,12 +24,13 @@ export interface Built {
 export const SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 const BUILD_SECONDS = 1200;
 
-/** Leaves out what an earlier build made, so that all is compiled again. */
+/** Leaves out an earlier build's objects and makes its programs and libraries look old, so that all is compiled again. */
 const COPY = String.raw`set -e
 tar -c --ignore-failed-read --exclude=.git --exclude=node_modules --exclude='*.o' --exclude='*.lo' \
   --exclude=CMakeCache.txt --exclude=CMakeFiles . 2>/dev/null | tar -x --no-same-owner -C "$1"
 cd "$1"
-find . -type f -perm -u+x ! -name '*.*' -exec sh -c 'for f; do head -c4 "$f" | grep -q ELF && rm "$f"; done; :' sh {} +
+find . -type f \( -perm -u+x -o -name '*.a' -o -name '*.so' -o -name '*.so.*' \) \
+  -exec sh -c 'for f; do head -c7 "$f" | grep -qa "ELF\|<arch>" && touch -t 200001010000 "$f"; done; :' sh {} +
 touch ../started`;
 
 export async function prepare(

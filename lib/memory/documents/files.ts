@@ -1,9 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative, sep } from "node:path";
 import type { Ignore } from "ignore";
 import { isSecretFile } from "../../base/secrets.js";
-import { readTextFile } from "../../base/text-file.js";
+import { decodeLoosely } from "../../base/text-file.js";
 
 const [MAX_FILES, MAX_DEPTH] = [100_000, 100];
 
@@ -14,7 +14,9 @@ export function filesIn(root: string): string[] {
   const visit = (folder: string, above: readonly { folder: string; rules: Ignore }[], depth: number): void => {
     if (depth > MAX_DEPTH) throw new Error(`${root} is over the limit of ${MAX_DEPTH} levels of folders.`);
     const own = join(folder, ".gitignore");
-    const lists = existsSync(own) ? [{ folder, rules: ignore().add(readTextFile(own, 1)) }, ...above] : above;
+    const lists = statSync(own, { throwIfNoEntry: false })?.isFile()
+      ? [{ folder, rules: ignore().add(decodeLoosely(readFileSync(own))) }, ...above]
+      : above;
     for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
       if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
       const [path, end] = [join(folder, entry.name), entry.isDirectory() ? "/" : ""];

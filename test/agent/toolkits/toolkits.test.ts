@@ -90,6 +90,15 @@ describe("toolkits, with the real programs in the sandbox", function () {
     await memory.close();
   });
 
+  it("llvm-cov adds up a template's instances, and counts an input that ends with an error status", async function () {
+    needs(this, "clang", "llvm-cov");
+    const text =
+      "template <class T> T most(T a, T b) {\n  if (a > b) return a;\n  return b;\n}\nint main() { return -int(most(1, 0) * most(0.5, 1.0)); }\n";
+    writeFileSync(join(kit.workspace, "t.cc"), text);
+    const report = await kit.call("coverage", { sources: ["t.cc"], corpus: ["t.cc"] });
+    assert.match(report, /^1 of the corpus's 1 inputs.*\n(\d+) of \1 regions ran/);
+  });
+
   it("GDB stops at the null pointer, and at a breakpoint", async function () {
     needs(this, "clang", "gdb");
     assert.match(
@@ -143,7 +152,8 @@ describe("toolkits, with the real programs in the sandbox", function () {
 
   it("instrument a Makefile that names its own compiler, though it has been built, and take a built fuzzer", async function () {
     needs(this, "clang", "make", "afl-fuzz", "gdb");
-    const makefile = "CC = gcc\nCFLAGS = -O2\nreader: reader.o record.o\n";
+    const makefile =
+      "CC = gcc\nCFLAGS = -O2\nreader: reader.o librecord.a\nlibrecord.a: record.c\n\t$(CC) -c $<; ar rc $@ record.o\n";
     writeFileSync(join(kit.workspace, "Makefile"), makefile);
     writeFileSync(join(kit.workspace, "long"), "R\x0b0123456789a");
     await kit.use("shell", { command: "make" });
@@ -212,12 +222,12 @@ describe("toolkits, with the real programs in the sandbox", function () {
     });
 
     it("keeps the names of functions behind export macros", async () => {
-      const text = `API(char *) one(void) { return 0; }\nAPI(int)\ntwo(int x) { return one(); }\nZEXTERN int ZEXPORT three(void) {\n  return two(MAX(1, 2));\n}\nstatic void * CDECL four(size_t n) { three(); }\n`;
+      const text = `API(char *) one(void) { return 0; }\nAPI(int)\ntwo(int x) { return one(); }\nZEXTERN int ZEXPORT three(void) {\n  return two(MAX(1, 2));\n}\nstatic void * CDECL four(size_t n) { three(); }\nPyAPI_FUNC(int) five(void) {\n  FOR_EACH(x)\n    four(1);\n}\nnamespace n {\n  API(int) six(void) { return 6; }\n}\n`;
       writeFileSync(join(kit.workspace, "m.c"), text);
       const path = "m.c";
       assert.equal(
         await ask("definitions", undefined, { path }),
-        "m.c:1-1: one\nm.c:2-3: two\nm.c:4-6: three\nm.c:7-7: four",
+        "m.c:1-1: one\nm.c:2-3: two\nm.c:4-6: three\nm.c:7-7: four\nm.c:8-11: five\nm.c:13-13: six",
       );
       assert.deepEqual((await ask("path", "one", { path, from: "four" })).match(/(?<=-> )\w+/g), [
         "three",

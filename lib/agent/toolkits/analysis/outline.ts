@@ -42,17 +42,18 @@ export function outline(file: string, text: string): Outline & { complete: boole
   return language === "c" ? withLezer(file, withoutExportMacros(text), "cpp") : withLezer(file, text, "python");
 }
 
-/** What stands before a function's name at the start of a line: words, of which a macro may have an argument. */
+/** What stands before a function's name and its parameters: words, of which a macro may have an argument. */
 const HEAD =
-  /^(?:(?:[A-Z][A-Z\d_]{1,60}\([\w *]{1,100}\)[ \t*\n]{0,40}|\w{1,60}[ \t*\n]{1,40})){1,8}(?=\b[\w:]+ ?\()/gm;
+  /(?<=^[ \t]{0,40})(?:\w{1,60}(?:\([\w *]{1,100}\)[ \t*\n]{0,40}|[ \t*\n]{1,40})){1,8}(?=\b[\w:]+ ?\([^;{}]{0,2000}\{)/gm;
+const STATEMENT = /\b(return|else|if|for|while|switch|do|case|class|namespace)\b/;
 
 /** The parser knows no macros, so `API(char *) f(` and `EXTERN int CALL f(` become `int f(`, with every offset kept. */
 function withoutExportMacros(text: string): string {
-  return text.replace(HEAD, (head) =>
-    /^\w{3}/.test(head) && /\b[A-Z][A-Z\d_]{2,}\b/.test(head) && !/\b(return|else|class|struct [A-Z])\b/.test(head)
-      ? `int${head.slice(3).replace(/./g, " ")}`
-      : head,
-  );
+  return text.replace(HEAD, (head: string, at: number) => {
+    const name = /^\w*/.exec(text.slice(at + head.length, at + head.length + 10))![0];
+    const isMacro = /^\w{3}/.test(head) && /[A-Z]{3}/.test(head) && !STATEMENT.test(head + name);
+    return isMacro ? `int${head.slice(3).replace(/./g, " ")}` : head;
+  });
 }
 
 function withLezer(file: string, text: string, grammar: "cpp" | "python"): Outline & { complete: boolean } {
