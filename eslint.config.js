@@ -16,6 +16,8 @@ export default typescript.config(
     languageOptions: { globals: globals.mocha },
     rules: { "@typescript-eslint/no-explicit-any": "off" },
   },
+  // Node loads it with --require.
+  { files: ["lib/**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   // A rule names every input, used or not, so that evolution finds it in scope.
   {
     files: ["lib/solver/rules/**", "lib/tasks/gallery/programs/**"],

@@ -119,9 +119,8 @@ export class Forker {
 
   async #adopt([control, channel, printed]: Socket[], role: string, source: Source, signal: AbortSignal) {
     const started = performance.now();
-    const lines = createInterface({ input: control })
-      .on("error", () => {})
-      [Symbol.asyncIterator]();
+    const reader = createInterface({ input: control }).on("error", () => {});
+    const lines = reader[Symbol.asyncIterator]();
     const line = (): Promise<string | undefined> =>
       lines.next().then(
         ({ value }) => value,
