@@ -10,6 +10,7 @@ import { findPython } from "../../lib/sandbox/native/runtimes.js";
 import { connect } from "../../lib/store/database.js";
 import { opener, read } from "../support/agents.js";
 import { bash } from "../support/git.js";
+import { setVariables } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
 
 const fixture = (name) => fileURLToPath(new URL(`../fixtures/formats/${name}`, import.meta.url));
@@ -25,6 +26,10 @@ function copyOf(name: string): string {
 
 describe("an agent's stored (scripted model)", () => {
   const open = opener();
+  // Copies of a fixture share an account, and other tests expect its first totals.
+  let restore;
+  before(() => (restore = setVariables({ XDG_STATE_HOME: scratch() })));
+  after(() => restore());
   const model = (version: number) => scriptedModel(fixture(`agent-script-${version}.json`));
 
   it("changes of version 1 give their patch, and are undone around a person's edit", async () => {
