@@ -27,7 +27,7 @@ describe("the notebook on agent topology, under Jupyter", function () {
       console.log(open.calls()[0].result);
       show(open);`);
     assert.match(text, /^sum-1 wins/);
-    assert.equal(displays.length, 3);
+    assert.equal(displays.length, 4);
   });
 
   it("stops an agent when its cell is interrupted", async () => {

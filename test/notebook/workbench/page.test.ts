@@ -277,6 +277,9 @@ describe("the workbench as a page, in Chromium", function () {
       await sees(".question pre", "Try squares.");
       assert.equal(await reply.inputValue(), adding("oops"));
       await click("Send reply");
+      await sees(".question pre", /oops is not defined[^]*one reply to repair it/);
+      await reply.fill("I give up.");
+      await click("Send reply");
       await sees(".banner.error", /Your reply gave \S+, which failed \(error\): .*oops is not defined/);
 
       await click("Step");
