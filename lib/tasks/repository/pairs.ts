@@ -1,7 +1,7 @@
 // Compares two programs by turns, so that whatever else the machine is doing slows both alike.
 import { criticalT } from "../../evolution/program/intervals.js";
 
-/** How many times better the changed program is, with a 95% confidence interval. */
+/** How many times better the changed program is, with a 99% confidence interval, since a run makes many comparisons. */
 export interface Ratio {
   readonly ratio: number;
   readonly low: number;
@@ -21,7 +21,7 @@ const [LEAST_PAIRS, USUAL_PAIRS] = [8, 40];
 /** The share of the pairs at each end that count only by their rank, since a disturbed run can be off by any amount. */
 const TRIM = 0.2;
 /** As logarithms: the margin that always suffices, and the widest with which a clear gain is accepted. */
-const [FINE, COARSE] = [0.02, 0.05];
+const [FINE, COARSE] = [0.03, 0.07];
 
 /** Measures pairs, in alternating order, until the ratio is known well enough or `most` have been made. */
 export async function comparePairs(
@@ -40,14 +40,14 @@ export async function comparePairs(
   return { ratio, low, high, pairs: logs.length, original: median(values.original), changed: median(values.changed) };
 }
 
-/** Stopping as soon as a gain looked real would favour luck, so it takes a narrow margin, or an effect of three margins. */
+/** Stopping as soon as a gain looked real would favour luck, so it takes a narrow margin, or an effect of two margins. */
 function isSettled(logs: readonly number[]): boolean {
   if (logs.length < LEAST_PAIRS || logs.length % 2 === 1) return false;
   const { mean, margin } = trimmedMean(logs);
-  if (margin <= FINE || (Math.abs(mean) >= 3 * margin && (mean < 0 || margin <= COARSE))) return true;
+  if (margin <= FINE || (Math.abs(mean) >= 2 * margin && (mean < 0 || margin <= COARSE))) return true;
   // On a noisy machine, more is spent only while a gain of some size is neither shown nor ruled out.
   const isCheckpoint = logs.length >= USUAL_PAIRS && logs.length % (USUAL_PAIRS / 2) === 0;
-  return isCheckpoint && (mean > 1.3 * margin || mean + margin < COARSE);
+  return isCheckpoint && (mean > 1.1 * margin || mean + margin < 2 * FINE);
 }
 
 /** Tukey and McLaughlin's interval for a trimmed mean, from the variance of the winsorised values. */
@@ -61,7 +61,7 @@ export function trimmedMean(values: readonly number[]): { mean: number; margin: 
   const error = Math.sqrt(squares / (kept.length * (kept.length - 1)));
   return {
     mean: kept.reduce((sum, value) => sum + value, 0) / kept.length,
-    margin: criticalT(0.05, kept.length - 1) * error,
+    margin: criticalT(0.01, kept.length - 1) * error,
   };
 }
 

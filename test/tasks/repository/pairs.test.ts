@@ -18,15 +18,15 @@ const trials = (gain) =>
 describe("timing in pairs", () => {
   it("has the interval of Tukey and McLaughlin", () => {
     const { mean, margin } = trimmedMean([1, 2, 3, 4, 5, 6, 7, 8, 9, 100]);
-    // The winsorised values 3 3 3 4 5 6 7 8 8 8 have a sum of squares of 42.5, and t(0.975, 5) is 2.570582.
+    // The winsorised values 3 3 3 4 5 6 7 8 8 8 have a sum of squares of 42.5, and t(0.995, 5) is 4.032143.
     assert.equal(mean, 5.5);
-    assert.ok(Math.abs(margin - 2.570582 * Math.sqrt(42.5 / 30)) < 1e-5);
+    assert.ok(Math.abs(margin - 4.032143 * Math.sqrt(42.5 / 30)) < 1e-5);
   });
 
   it("finds a gain of a tenth, and seldom one that is not there", async () => {
     const [real, none] = [await trials(1.1), await trials(1)];
     assert.ok(real.filter(({ low }) => low > 1).length >= 380);
-    assert.ok(none.filter(({ low }) => low > 1).length <= 20);
+    assert.ok(none.filter(({ low }) => low > 1).length <= 8);
     assert.ok(real.filter(({ low, high }) => low < 1.1 && 1.1 < high).length >= 360);
   });
 });
