@@ -69,5 +69,5 @@ if (values.only) await measure(values.only);
 else {
   const [ours, theirs] = [await measure("evosage"), await measure("OpenEvolve")];
   const [wall, cpu] = [ours.rate / theirs.rate, ours.cpuRate / theirs.cpuRate].map((ratio) => ratio.toFixed(1));
-  console.log(`\nevosage is ${wall} times as fast by the clock, and ${cpu} times by CPU time. Target: at least 5.`);
+  console.log(`\nevosage is ${wall} times as fast by the clock, and ${cpu} times by CPU time. Target: at least 10.`);
 }
