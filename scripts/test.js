@@ -23,8 +23,11 @@ await Promise.all([
   check("Lint", "npm", ["run", "--silent", "lint"]),
   check("Setting up Jupyter", process.execPath, evaluating(setUpJupyter)),
   check("Setting up Python", process.execPath, evaluating(setUpPython)),
-  hasMaven && check("Setting up Neo4j", process.execPath, ["scripts/neo4j.js", "--install"]),
-  hasMaven && check("Setting up Joern", process.execPath, ["scripts/joern.js"]),
+  // In turn, since Maven does not lock its local repository.
+  hasMaven &&
+    check("Setting up Neo4j", process.execPath, ["scripts/neo4j.js", "--install"]).then(() =>
+      check("Setting up Joern", process.execPath, ["scripts/joern.js"]),
+    ),
 ]);
 
 const args = process.argv.slice(2);

@@ -92,11 +92,11 @@ describe("runs and agents on each provider (scripted replies)", function () {
     assert.deepEqual([most, run.candidates().filter(({ status }) => status === "ok").length], [1, 9]);
   });
 
-  it("say how to widen Ollama's context when a default agent's tools overflow it, and run no call", async () => {
+  it("say how to widen Ollama's context when an agent's first request overflows it, and run no call", async () => {
     // Depending on its version, Ollama cuts a prompt to the whole context or to half of it.
     for (const input of [4096, 2050]) {
       server.script = [{ ...using("list_agents"), usage: { input, output: 20 } }];
-      const agent = await open({ model: at("ollama:qwen3"), toolkits: undefined });
+      const agent = await open({ model: at("ollama:qwen3"), instruction: "Mind every detail. ".repeat(1200) });
       const { status, text } = await agent.run("Look.");
       assert.deepEqual([status, agent.calls().length], ["failed", 0]);
       assert.match(text, /OLLAMA_CONTEXT_LENGTH=32768/);
