@@ -95,6 +95,8 @@ describe("the workbench in JupyterLab, in Chromium", function () {
     await page.setViewportSize({ width: 900, height: 900 });
     await page.locator(".jp-FileBrowser").waitFor();
     const fits = (svg) => {
+      // It may have been drawn anew since it was found.
+      if (!svg.closest(".pane")) return false;
       const [chart, pane] = [svg, svg.closest(".pane")].map((element) => element.getBoundingClientRect());
       const isDrawnToSize = Math.abs(svg.viewBox.baseVal.width - chart.width) < 1 && chart.width > 0.9 * innerWidth;
       return innerWidth < 600 && isDrawnToSize && chart.right <= pane.right && chart.bottom <= pane.bottom;

@@ -7,7 +7,7 @@ import { ForeignSandbox } from "../../../lib/sandbox/native/sandbox.js";
 import { type Program, ProgramError } from "../../../lib/sandbox/program.js";
 import { testPython } from "../../support/python.js";
 import { scratch } from "../../support/scratch.js";
-import { gone, processes } from "../levels.js";
+import { gone, groupsOf, processes } from "../levels.js";
 import { needs } from "../needs.js";
 
 describe("a Python program", () => {
