@@ -1,9 +1,7 @@
-import { createRequire } from "node:module";
+import { loadDiff } from "../../base/diff.js";
 
 /** Comparing takes time in the square of the number of changed lines. */
 export const MAX_EDITS = 4000;
-
-export const loadDiff = (): typeof import("diff") => createRequire(import.meta.url)("diff");
 
 /** The lines of the base from `start` up to `end` become `lines`. */
 interface Edit {

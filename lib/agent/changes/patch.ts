@@ -2,7 +2,9 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
-import { loadDiff, MAX_EDITS } from "./merge.js";
+import type { StructuredPatchHunk } from "diff";
+import { hunkLines, loadDiff } from "../../base/diff.js";
+import { MAX_EDITS } from "./merge.js";
 import { bytesOf, type Held, isFile, isLink, modeOf } from "./versions.js";
 
 const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
@@ -38,16 +40,18 @@ export function patchOf(path: string, before: Held, after: Held): string {
 
 function hunks(old: string, now: string): string {
   const patch = loadDiff().structuredPatch("", "", old, now, "", "", { context: 3, maxEditLength: MAX_EDITS });
-  const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
-  if (patch) {
-    const text = ({ oldStart, oldLines, newStart, newLines, lines }: (typeof patch.hunks)[0]): string =>
-      `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@\n${lines.join("\n")}\n`;
-    return patch.hunks.map(text).join("");
-  }
-  const [removed, added] = [old, now].map((text) => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
-  const signed = (sign: string, lines: string[]): string =>
-    lines.map((line) => sign + (line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`)).join("");
-  return `@@ -${range(1, removed.length)} +${range(1, added.length)} @@\n${signed("-", removed)}${signed("+", added)}`;
+  return `${(patch?.hunks ?? [replacement(old, now)]).flatMap(hunkLines).join("\n")}\n`;
+}
+
+/** For a text that has changed too much to compare. */
+function replacement(old: string, now: string): StructuredPatchHunk {
+  const [removed, added] = [old, now].map((text): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
+  const signed = (sign: string, lines: string[]): string[] =>
+    lines.flatMap((line) =>
+      line.endsWith("\n") ? sign + line.slice(0, -1) : [sign + line, "\\ No newline at end of file"],
+    );
+  const lines = [...signed("-", removed), ...signed("+", added)];
+  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines };
 }
 
 function quoted(name: string): string {

@@ -124,7 +124,7 @@ async function runAfl({ args, program, seeds, kept, dictionary }: Campaign, benc
   // AFL++ passes over a starting input that crashes already, and does not count it as a find.
   const seed = /orig:([\da-f]+)' results in a crash/.exec(printed)?.[1];
   const input = await firstOf(seed ? [`start/${seed}`] : ["out/default/crashes/id:*", "out/default/hangs/id:*"], bench);
-  await addInputs(kept, seed ? [] : [join(out, "default/queue")], kept, bench);
+  if (!seed) await addInputs(kept, [join(out, "default/queue")], kept, bench);
   if (input) return { input };
   succeeded("AFL++", { ...result, stdout: printed });
   return { summary: printed.match(/^.*(Statistics|Fuzzing test case).*$/gm)?.at(-1) ?? "" };

@@ -1,6 +1,6 @@
 // A change as a patch. Programs are kept with LF line ends and no byte order mark, and a patch must fit the real files.
 import { isUtf8 } from "node:buffer";
-import { createRequire } from "node:module";
+import { hunkLines, loadDiff } from "../../base/diff.js";
 import type { Files } from "../../sandbox/program.js";
 import { cleanText } from "./blocks.js";
 
@@ -22,8 +22,6 @@ export interface Tree {
   /** Of each file that scores depend on, to name the one that has changed. */
   readonly hashes: Readonly<Record<string, string>>;
 }
-
-const loadDiff = (): typeof import("diff") => createRequire(import.meta.url)("diff");
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
@@ -62,20 +60,12 @@ export function patchOf(base: Files, files: Files, { prefix = "", styles = {} }:
     const isNew = !Object.hasOwn(base, path);
     const [before, after] = [isNew ? "" : base[path], files[path]].map((t) => asSaved(t, base[path], styles[path]));
     const [a, b] = ["a", "b"].map((side) => quoted(`${side}/${prefix}${path}`));
-    const hunks = loadDiff()
-      .structuredPatch(a, b, before, after, "", "", { context: 3 })
-      .hunks.flatMap((hunk) => [
-        `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-        ...hunk.lines,
-      ]);
+    const hunks = loadDiff().structuredPatch(a, b, before, after, "", "", { context: 3 }).hunks.flatMap(hunkLines);
     const names = hunks.length > 0 ? [`--- ${isNew ? "/dev/null" : a}`, `+++ ${b}`] : [];
     return [`diff --git ${a} ${b}`, ...(isNew ? ["new file mode 100644"] : []), ...names, ...hunks, ""].join("\n");
   });
   return sections.join("");
 }
-
-/** An empty range is named by the line before it. */
-const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
 
 function quoted(name: string): string {
   const octal = (sign: string): string => `\\${sign.charCodeAt(0).toString(8).padStart(3, "0")}`;

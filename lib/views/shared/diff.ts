@@ -1,7 +1,7 @@
+import { loadDiff } from "../../base/diff.js";
 import type { Candidate } from "../../evolution/program/candidate.js";
 import type { Files } from "../../sandbox/program.js";
 import { heading, listing } from "./html.js";
-import { loadDiff } from "./lazy.js";
 import { isCandidate } from "./table.js";
 import { clip, count, escape, printable } from "./text.js";
 import { Html, stack } from "./view.js";

@@ -5,8 +5,6 @@ const require = createRequire(import.meta.url);
 
 export const loadPlot = (): typeof import("@observablehq/plot") => require("@observablehq/plot");
 
-export const loadDiff = (): typeof import("diff") => require("diff");
-
 export const loadHighlighter = (): typeof import("highlight.js").default => require("highlight.js/lib/common");
 
 export const newDocument = (): Document => require("linkedom").parseHTML("<html><body></body></html>").document;

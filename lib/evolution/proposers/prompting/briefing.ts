@@ -1,5 +1,5 @@
 // The parts of a prompt that say where a program runs, and what has been tried.
-import { createRequire } from "node:module";
+import { loadDiff } from "../../../base/diff.js";
 import { oneLine } from "../../../base/printing.js";
 import type { Files } from "../../../sandbox/program.js";
 import type { Attempt, Briefing, Setting } from "../proposer.js";
@@ -9,8 +9,6 @@ import { fenced } from "./listing.js";
 const [MAX_PACKAGES, MAX_REASON, MAX_CHANGE] = [2000, 400, 800];
 /** Those that a model is likeliest to want come first, in case the list is cut. */
 const NUMERIC = /^(numpy|scipy|numba|jax|torch|scikit|sympy|networkx|pandas|cvxpy|ortools)/i;
-
-let diff: typeof import("diff") | undefined;
 
 const round = (value: number): number => Number(value.toPrecision(10));
 
@@ -71,7 +69,7 @@ export function describeAttempt({ child, parentScore }: Attempt, parent?: Files)
 
 /** The lines that were added and removed, each after its sign. */
 export function changedLines(parent: Files, child: Files): string {
-  const { diffLines } = (diff ??= createRequire(import.meta.url)("diff") as typeof import("diff"));
+  const { diffLines } = loadDiff();
   return Object.keys(child)
     .filter((path) => child[path] !== parent[path])
     .flatMap((path) => diffLines(parent[path] ?? "", child[path], { maxEditLength: 500 }) ?? [])
