@@ -28,6 +28,8 @@ describe("the workbench with a Python program, in Chromium", function () {
       await page.locator(".cm-content .tok-keyword", { hasText: "def" }).waitFor();
       await page.locator(".cm-content").focus();
       await page.keyboard.press("ControlOrMeta+End");
+      // As on a busy machine, the time that the editor allows its parser at each key is over at once.
+      await page.evaluate("{ let now = Date.now(); Date.now = () => (now += 25); }");
       await page.keyboard.type("\nif y:\nreturn 9");
       await page.getByRole("button", { name: "Submit", exact: true }).click();
       await eventually(() => run.candidates().length === 2, "the edit was recorded");

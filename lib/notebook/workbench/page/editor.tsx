@@ -2,7 +2,7 @@ import { indentWithTab } from "@codemirror/commands";
 import { cpp } from "@codemirror/lang-cpp";
 import { javascript } from "@codemirror/lang-javascript";
 import { python } from "@codemirror/lang-python";
-import { indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { forceParsing, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { unifiedMergeView } from "@codemirror/merge";
 import { EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
@@ -68,6 +68,8 @@ function newState(path: string, original: string, text: string): EditorState {
     doc: text,
     selection: { anchor: block },
     extensions: [
+      // Indenting reads the syntax tree, which lags behind the text on a busy machine.
+      keymap.of([{ key: "Enter", run: (editor) => (forceParsing(editor, editor.state.doc.length, 5000), false) }]),
       basicSetup,
       keymap.of([indentWithTab, { key: "Escape", run: (editor) => (editor.contentDOM.blur(), true) }]),
       languageOf(path, original),
