@@ -11,6 +11,12 @@ export function wholeNumber(min: number): (text: string) => number {
   };
 }
 
+/** A parser of a time in seconds, for commander. */
+export function positiveNumber(text: string): number {
+  if (Number(text) > 0 && Number(text) < Infinity) return Number(text);
+  throw new InvalidArgumentError("Expected a number above 0.");
+}
+
 /** Reads "usd=5,calls=200", or "none". The names are checked with the run's other options. */
 export function parseBudget(text: string): Record<string, number> {
   if (text.trim().toLowerCase() === "none") return {};

@@ -11,6 +11,7 @@ import { describeFailure } from "./failure.js";
 import { addKernel } from "./kernel.js";
 import { addLab } from "./lab.js";
 import { addMemory } from "./memory.js";
+import { addRecords } from "./records.js";
 import { addReplay } from "./replay.js";
 import { addReport } from "./report.js";
 import { addRun } from "./run.js";
@@ -22,7 +23,8 @@ const { version, description } = manifest();
 const program = new Command("evosage").description(description).version(version);
 const runs = [addRun, addWorker, addExport, addReport, addReplay];
 const agents = [addAgent, addAgentEval, addMemory];
-for (const add of [...runs, addSolve, addVerify, addDatasets, ...agents, addLab, addKernel, addDoctor]) add(program);
+const problems = [addSolve, addVerify, addRecords, addDatasets];
+for (const add of [...runs, ...problems, ...agents, addLab, addKernel, addDoctor]) add(program);
 
 // Names are taken in any letter case.
 for (const option of program.commands.flatMap(({ options }) => options).filter(({ argChoices }) => argChoices)) {

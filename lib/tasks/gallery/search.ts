@@ -33,6 +33,8 @@ interface Search<T> {
   readonly best: BestKnown | undefined;
   /** The plain program, and then the files that it may import. */
   readonly programs: readonly string[];
+  /** The building blocks among those files, in words for a model. */
+  readonly blocks?: string;
   readonly defaultSteps: number;
   /** How many times too slow the default steps are at this size. Past 1, there are fewer by default. */
   readonly slowness?: number;
@@ -60,7 +62,10 @@ export function searchTask<T>(search: Search<T>, options: SearchOptions & Record
       `where problem is ${JSON.stringify(setup)} and start is ${carry ? "the best result so far, or null" : "null"}. ` +
       "It should return when budget.next() gives false, which is after " +
       `${[steps && `${steps} calls`, seconds && `${seconds} seconds`].filter(Boolean).join(" or ")}. ` +
-      "The budget also has progress (0 to 1), random(), pick(count) and normal().",
+      "The budget also has progress (0 to 1), random(), pick(count) and normal()." +
+      (search.blocks
+        ? ` Use these tested building blocks, and improve the strategy around them. ${search.blocks}`
+        : ""),
     initial: {
       "main.ts": initial ?? programText(plain),
       ...Object.fromEntries(tools.map((tool) => [`${tool}.ts`, programText(tool)])),

@@ -1,6 +1,6 @@
 import { binpack } from "./binpack.js";
 import { capset, sorting } from "./combinatorics.js";
-import { circles, heilbronn, kissing } from "./geometry.js";
+import { circles, heilbronn, kissing, ratio } from "./geometry.js";
 import { matmul } from "./matmul.js";
 import { scheduling } from "./scheduling.js";
 import { autocorr, erdos } from "./step-functions.js";
@@ -13,6 +13,7 @@ export const galleryTasks = {
   capset,
   kissing,
   heilbronn,
+  ratio,
   autocorr,
   erdos,
   sorting,

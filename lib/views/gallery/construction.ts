@@ -4,7 +4,7 @@ import { Chart, type ChartOptions } from "../shared/chart.js";
 import { joined } from "../shared/text.js";
 import { bins, schedule } from "./packings.js";
 import type { Picture } from "./picture.js";
-import { angles, circles, triangles } from "./shapes.js";
+import { angles, circles, distances, triangles } from "./shapes.js";
 import { capGrid, factors, network, steps } from "./tables.js";
 
 const PICTURES: { [Name in ProblemName]: (construction: never) => Picture } = {
@@ -14,6 +14,7 @@ const PICTURES: { [Name in ProblemName]: (construction: never) => Picture } = {
   capset: capGrid,
   "heilbronn-triangle": (points) => triangles(points, false),
   "heilbronn-convex": (points) => triangles(points, true),
+  ratio: distances,
   "autocorr-c1": (heights) => steps(heights, "First autocorrelation inequality"),
   "autocorr-c2": (heights) => steps(heights, "Second autocorrelation inequality"),
   "autocorr-c3": (heights) => steps(heights, "Third autocorrelation inequality"),

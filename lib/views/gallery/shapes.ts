@@ -4,7 +4,7 @@ import type { Kissing } from "../../tasks/gallery/verify/kissing.js";
 import { PALETTE } from "../shared/chart.js";
 import { loadPlot } from "../shared/lazy.js";
 import { count } from "../shared/text.js";
-import { type Picture, square } from "./picture.js";
+import { type Picture, square, swatches } from "./picture.js";
 
 const [BLUE, ORANGE] = PALETTE;
 const CORNERS = 60;
@@ -48,6 +48,35 @@ export function triangles(
       Plot.line(container, { ...closed, strokeWidth: 1 }),
       Plot.line(at(smallest), { ...closed, stroke: ORANGE, fill: ORANGE, fillOpacity: 0.3 }),
       Plot.dot(points, { x: "0", y: "1", r: 4, fill: BLUE }),
+    ],
+  };
+}
+
+/** The pairs at the least and at the largest distance, to five digits. Beyond the plane, the points' shadow on it. */
+export function distances({ points }: Points): Picture {
+  const Plot = loadPlot();
+  const flat = points.map(([x, y = 0]) => [x, y]);
+  const pairs = points.flatMap((a, i) =>
+    points.slice(0, i).map((b, j) => ({ i, j, length: Math.hypot(...a.map((x, k) => x - b[k])) })),
+  );
+  const lengths = pairs.map(({ length }) => length).sort((a, b) => a - b);
+  const links = (length: number, stroke: string) =>
+    Plot.link(
+      pairs
+        .filter((pair) => Math.abs(pair.length - length) <= 1e-5 * length)
+        .map(({ i, j }) => [...flat[i], ...flat[j]]),
+      { x1: "0", y1: "1", x2: "2", y2: "3", stroke, strokeWidth: 1.5 },
+    );
+  const [xs, ys] = [0, 1].map((k) => flat.map((point) => point[k]));
+  const [left, bottom, { length: dimension }] = [Math.min(...xs), Math.min(...ys), points[0]];
+  return {
+    title: `${count(points.length, "point")} in ${count(dimension, "dimension")}${dimension > 2 ? ", seen in the first two" : ""}`,
+    ...square(left, bottom, Math.max(Math.max(...xs) - left, Math.max(...ys) - bottom) || 1),
+    ...swatches(["least distance", "largest distance"], [BLUE, ORANGE]),
+    marks: [
+      links(lengths.at(-1)!, ORANGE),
+      links(lengths[0], BLUE),
+      Plot.dot(flat, { x: "0", y: "1", r: 4, fill: "currentColor" }),
     ],
   };
 }

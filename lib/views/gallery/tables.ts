@@ -27,7 +27,11 @@ export function factors(decomposition: Decomposition): Picture {
     }),
   );
   const cells = rows.flatMap(({ label, real, imaginary }) =>
-    real.flatMap((value, r) => {
+    real.flatMap((entry, r) => {
+      const value = `${entry}`
+        .split("/")
+        .map(Number)
+        .reduce((top, bottom) => top / bottom);
       const kind = imaginary?.[r] ? "complex" : value > 0 ? "positive" : value < 0 && "negative";
       return kind ? [{ label, column: r + 1, kind, value }] : [];
     }),

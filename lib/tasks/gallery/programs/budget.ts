@@ -2,8 +2,8 @@
 
 /** How long a search may go on, and its random numbers. */
 export interface Budget {
-  /** Takes a step from the budget. False when it is spent, and the search should return. */
-  next(): boolean;
+  /** Takes a step, or `count` of them. False when the budget is spent, and the search should return. */
+  next(count?: number): boolean;
   /** The share of the budget that is spent, from 0 to 1. */
   readonly progress: number;
   /** Uniform in [0, 1). */
@@ -14,7 +14,7 @@ export interface Budget {
   normal(): number;
 }
 
-interface Searcher {
+export interface Searcher {
   search(problem: object, start: unknown, budget: Budget): unknown;
 }
 
@@ -39,9 +39,10 @@ export function search(program: Searcher, problem: object, start: unknown, allow
   let taken = 0;
   const budget = {
     progress: 0,
-    next(): boolean {
+    next(count = 1): boolean {
       const time = seconds === Infinity ? 0 : (Date.now() - began) / (1000 * seconds);
-      budget.progress = Math.min(1, Math.max(taken++ / steps, time));
+      budget.progress = Math.min(1, Math.max(taken / steps, time));
+      taken += count > 1 ? count : 1;
       return budget.progress < 1;
     },
     random,

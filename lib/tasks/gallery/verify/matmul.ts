@@ -1,8 +1,9 @@
-import { abs, bitLength, max, ratio, scale } from "./exact.js";
-import { agree, finite, Invalid, list, type Problem, table, whole } from "./problem.js";
+import { abs, bitLength, max, ratio } from "./exact.js";
+import { type Exact, exactNumber, scaleFractions } from "./fractions.js";
+import { agree, Invalid, list, type Problem, table, whole } from "./problem.js";
 import { bestRank } from "./records.js";
 
-type Factor = readonly (readonly number[])[];
+type Factor = readonly (readonly Exact[])[];
 
 /**
  * A way to multiply an n × m by an m × p matrix, with a column for each multiplication. Row i·m + j of `u` belongs to
@@ -42,7 +43,7 @@ export const matmul: Problem<Decomposition> = {
         .filter((name) => fields[name.toLowerCase()] !== undefined)
         .map((name) => [
           name,
-          table(fields[name.toLowerCase()], name, { least: rows, most: rows, width: rank }, finite),
+          table(fields[name.toLowerCase()], name, { least: rows, most: rows, width: rank }, exactNumber),
         ]),
     );
     const ring = fields.modulus == null ? {} : { modulus: whole(fields.modulus, "modulus", 2, 2 ** 31) };
@@ -102,7 +103,7 @@ function expand(decomposition: Decomposition): { re: bigint[]; im: bigint[]; one
 /** The nonzero entries of each column. */
 function columns(real: Factor, imaginary?: Factor) {
   const [size, rank] = [real.length * real[0].length, real[0].length];
-  const { values, one } = scale([...real.flat(), ...(imaginary?.flat() ?? [])]);
+  const { values, one } = scaleFractions([...real.flat(), ...(imaginary?.flat() ?? [])]);
   const entries = real[0].map((_, r) =>
     real
       .map((_, row) => ({ row, re: values[row * rank + r], im: values[size + row * rank + r] ?? 0n }))

@@ -7,6 +7,7 @@ import { heilbronnConvex, heilbronnTriangle } from "./heilbronn.js";
 import { kissing } from "./kissing.js";
 import { matmul } from "./matmul.js";
 import { plainName, shown } from "./problem.js";
+import { distanceRatio } from "./ratio.js";
 import { scheduling } from "./scheduling.js";
 import { sorting } from "./sorting.js";
 
@@ -17,6 +18,7 @@ export const PROBLEMS = {
   capset,
   "heilbronn-triangle": heilbronnTriangle,
   "heilbronn-convex": heilbronnConvex,
+  ratio: distanceRatio,
   "autocorr-c1": autocorrC1,
   "autocorr-c2": autocorrC2,
   "autocorr-c3": autocorrC3,
@@ -36,6 +38,7 @@ const ALIASES: readonly (readonly [RegExp, string])[] = [
   [/^circle(packing)?$/, "circles"],
   [/^(matrixmultiplication|tensor)$/, "matmul"],
   [/^kissingnumbers?$/, "kissing"],
+  [/^(distanceratios?|m(ax|in)m(ax|in)dist(ance)?)$/, "ratio"],
   [/^capsets$/, "capset"],
   [/^autocorr(?:elation)?c?(\d.*)$/, "autocorrc$1"],
   [/^autocorrelation$/, "autocorr"],

@@ -19,7 +19,7 @@ const RANKS: Records = {
   ...from("Laderman, 1976", { "3x3x3": 23 }),
   ...from(`listed by ${ALPHAEVOLVE}`, {
     ...{ "2x4x5": 32, "2x4x7": 45, "2x4x8": 51, "2x5x6": 47, "3x4x6": 54, "3x4x8": 74, "3x5x6": 68, "3x5x7": 80 },
-    ...{ "4x4x5": 61, "4x4x7": 85, "4x5x6": 90, "5x5x5": 93 },
+    ...{ "4x4x5": 61, "4x4x6": 73, "4x4x7": 85, "4x5x6": 90, "5x5x5": 93 },
   }),
   ...from(`${ALPHAEVOLVE}, with complex halves`, { "3x4x7": 63, "4x4x4": 48, "4x4x8": 96 }),
 };
@@ -46,6 +46,12 @@ export const CAP_SETS: Records = {
 /** By the number of points. */
 export const HEILBRONN_TRIANGLE = from(ALPHAEVOLVE, { 11: 0.0365298899 });
 export const HEILBRONN_CONVEX = from(ALPHAEVOLVE, { 13: 0.030936889, 14: 0.0278355715 });
+
+/** By the number of points and their dimension. */
+export const DISTANCE_RATIOS: Records = {
+  ...from("EinsteinArena; AlphaEvolve found 12.889266", { "16x2": 12.8892299077 }),
+  ...from("arXiv 2601.05943, to five decimals; AlphaEvolve found 4.165850", { "14x3": 4.16578 }),
+};
 
 export const STEP_FUNCTIONS: Records = {
   ...from(CONSTANTS, { c1: 1.502862, erdos: 0.380868 }),
