@@ -3,7 +3,7 @@ const EXTENSIONS = new Map(
   Object.entries({
     ...{ typescript: "ts", python: "py", "c++": "cpp", "c#": "cs", csharp: "cs", cuda: "cu", fortran: "f90" },
     ...{ rust: "rs", julia: "jl", haskell: "hs", kotlin: "kt", ocaml: "ml", ruby: "rb", perl: "pl" },
-    ...{ bash: "sh", shell: "sh", text: "txt", markdown: "md" },
+    ...{ bash: "sh", shell: "sh", text: "txt", markdown: "md", verilog: "v" },
   }),
 );
 
@@ -23,5 +23,6 @@ export function isText(task: {
   readonly language: string;
   readonly commands?: unknown;
 }): boolean {
-  return !task.commands && ["markdown", "text"].includes(task.language) && proseLanguage(task.entry) !== undefined;
+  const isProse = ["markdown", "text"].includes(task.language) && proseLanguage(task.entry) !== undefined;
+  return !task.commands && (isProse || task.language === "verilog");
 }

@@ -35,7 +35,7 @@ export class Breeder {
     }
 
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const { path, outline } = random.weighted(usable, (file) => file.outline.sites.length);
+      const { path, outline } = random.weighted(usable, (file) => file.outline.sites.length || 1);
       const donors = request.inspirations
         .filter(({ files }) => Object.hasOwn(files, path) && files[path] !== outline.text)
         .map(({ id, files }) => ({ id, outline: () => this.#readDonor(files, path) }));
@@ -82,7 +82,7 @@ function outlineOf(path: string, text: string, blocks: readonly Block[], onlyTun
     // Once the near neighbours of the real settings are known, every new program would come from a formula's zero.
     const isShape = ({ isData, expression }: Site): boolean => !isData && expression.value === 0;
     const outline = onlyTunes ? { ...whole, sites: whole.sites.filter((site) => !isShape(site)) } : whole;
-    return outline.sites.length > 0
+    return outline.sites.length > 0 || outline.blocks
       ? outline
       : "its editable code holds no number or arithmetic; name a model to evolve it";
   } catch (error) {

@@ -1,7 +1,7 @@
 import MagicString from "magic-string";
 import type { Random } from "../../../base/random.js";
 import { apply, type Expression, isCondition, type Operation, simplify, sizeOf } from "./expression.js";
-import type { Language, Outline, Site, Span } from "./outline.js";
+import type { Language, Level, Outline, Site, Span } from "./outline.js";
 import { isUseful } from "./probe.js";
 
 /** An expression with this many numbers, variables and operations grows no further. */
@@ -15,6 +15,11 @@ export interface Donor {
 
 /** Tries one change to a draft, and says in a few words what it did. If it does not apply, it leaves the draft alone. */
 export type Move = (draft: Draft) => string | undefined;
+
+/** A language may have moves of its own at some levels, each with its weight, in place of those of algebra. */
+export interface LanguageWithMoves extends Language {
+  readonly moves?: Partial<Record<Level, readonly (readonly [weight: number, move: Move])[]>>;
+}
 
 /** The whole expression that a site is part of. */
 function rootOf(site: Site): Site {
@@ -33,7 +38,7 @@ export class Draft {
 
   constructor(
     readonly outline: Outline,
-    readonly language: Language,
+    readonly language: LanguageWithMoves,
     readonly random: Random,
     /** From 0, for the finest changes, to 1 for the boldest. */
     readonly strength: number,

@@ -2,6 +2,7 @@ import { numbersIn } from "./numbers.js";
 import type { Language, Outline } from "./outline.js";
 import { python } from "./python/language.js";
 import { typescript } from "./typescript/language.js";
+import { verilog } from "./verilog/language.js";
 
 /** The language whose syntax a file is read in, if there is a reader for it. */
 export function readerOf(path: string): Language | undefined {
@@ -9,7 +10,7 @@ export function readerOf(path: string): Language | undefined {
 }
 
 export function languageOf(path: string): Language {
-  return readerOf(path) ?? numbersIn(path);
+  return readerOf(path) ?? (verilog.paths.test(path) ? verilog : numbersIn(path));
 }
 
 /** The language as one file writes it. */

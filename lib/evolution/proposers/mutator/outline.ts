@@ -78,6 +78,8 @@ export interface Outline {
   readonly routines: readonly Routine[];
   readonly unused: readonly Unused[];
   readonly comments: readonly Span[];
+  /** The editable parts, for a language with moves of its own. */
+  readonly blocks?: readonly Block[];
   /** How expressions are written in this file, where that depends on its imports. */
   readonly dialect?: Pick<Language, "print" | "canPrint">;
 }

@@ -71,7 +71,7 @@ export function buildPrompt(input: PromptInput, operator: Operator, allowed = OP
   const { goal, entry, parent } = input;
   const briefing = input.briefing();
   const { setting, seconds, tried, elsewhere } = briefing;
-  const say = setting.isText ? forText : (words: string): string => words;
+  const say = setting.isText && setting.language !== "verilog" ? forText : (words: string): string => words;
   const { hints, lessons, advice, recalled = [] } = input.guidance;
   const frame = skeleton(parent.files);
   const project = viewProject(input);
