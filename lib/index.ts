@@ -1,18 +1,21 @@
 // The public surface, which docs/api.md lists. Each export is a promise to users, so add one only when they need it.
+import { circuit as drawCircuit } from "./notebook/circuit.js";
 import { construction } from "./notebook/construction.js";
 import { cfr } from "./tasks/cfr.js";
+import { circuit } from "./tasks/circuit/task.js";
 import { fromFolder } from "./tasks/folder/task.js";
 import { galleryTasks } from "./tasks/gallery/tasks.js";
 import { kernel } from "./tasks/kernel/kernel.js";
 import { psroTask } from "./tasks/psro.js";
 import { fromRepository } from "./tasks/repository/task.js";
+import { verilog } from "./tasks/verilog/task.js";
 import { plot as views } from "./views/plot.js";
 
 /** The built-in problems, other tools' task folders, and a project of your own. */
-export const tasks = { cfr, psro: psroTask, ...galleryTasks, kernel, fromFolder, fromRepository };
+export const tasks = { cfr, psro: psroTask, ...galleryTasks, circuit, verilog, kernel, fromFolder, fromRepository };
 
 /** The views. Each returns a value to `show` or `save`. */
-export const plot = { ...views, construction };
+export const plot = { ...views, construction, circuit: drawCircuit };
 
 export { createAgent } from "./agent/create.js";
 export { checkAgentTasks } from "./agent-eval/check.js";
@@ -44,6 +47,8 @@ export { workbench } from "./notebook/workbench/workbench.js";
 export { ProgramError } from "./sandbox/program.js";
 export { metaSolvers } from "./solver/psro/meta-solvers.js";
 export { rules } from "./solver/rules.js";
+export { saveAiger } from "./tasks/circuit/aiger.js";
+export { findCircuit } from "./tasks/circuit/find.js";
 export { importCheckpoint } from "./tasks/folder/checkpoint.js";
 export { published } from "./tasks/gallery/published/published.js";
 export { findRecord } from "./tasks/gallery/records/find.js";
@@ -94,6 +99,8 @@ export type { Program } from "./sandbox/program.js";
 export type { GameDefinition, GameNode } from "./solver/tree/game.js";
 export type { MetaGame, MetaSolver, MetaSolverSetup } from "./solver/psro/meta-solver.js";
 export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
+export type { CircuitSearch } from "./tasks/circuit/find.js";
+export type { Circuit } from "./tasks/circuit/programs/aig.js";
 export type { FolderOptions, FolderTask } from "./tasks/folder/task.js";
 export type { RecordOptions, RecordSearch } from "./tasks/gallery/records/find.js";
 export type { RecordRow } from "./tasks/gallery/records/shipped.js";

@@ -6,6 +6,7 @@ import { findRecord, type RecordSearch } from "../tasks/gallery/records/find.js"
 import { RECIPES, recipeName } from "../tasks/gallery/records/recipes.js";
 import { type RecordRow, records } from "../tasks/gallery/records/shipped.js";
 import { positiveNumber, wholeNumber } from "./arguments.js";
+import { addCircuit } from "./circuit.js";
 import { progressLines } from "./progress.js";
 
 interface Flags {
@@ -21,6 +22,7 @@ export function addRecords(program: Command): void {
   const command = program
     .command("records")
     .description("list AlphaEvolve's records beside ours, or search for one from nothing");
+  addCircuit(command);
   command
     .command("find", { isDefault: true })
     .description("search for the named record on every core, or with no name print the table; find may be left out")

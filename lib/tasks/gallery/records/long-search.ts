@@ -16,7 +16,7 @@ export function longSearch<Input, Found>(
   const { module, input, lag } = search;
   const { seconds = Infinity, attempts: most = Infinity, workers = availableParallelism() } = options;
   return interruptible(async (signal) => {
-    const checkpoint = openCheckpoint<Found>(options.checkpoint, { module, input, lag });
+    const checkpoint = openCheckpoint<Found>(options.checkpoint, { module, input });
     const tally = new Tally(search, checkpoint);
     const isOver = (): boolean => tally.attempts >= most || (tally.best !== null && !!search.isEnough?.(tally.best));
     if (isOver()) return tally.progress();
