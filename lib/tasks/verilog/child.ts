@@ -1,6 +1,5 @@
 // A process that runs Yosys scripts: a request on each line of standard input, and a reply on each line of the output.
 import { createInterface } from "node:readline";
-import { runYosys } from "@yowasp/yosys";
 
 export interface Request {
   readonly script: string;
@@ -11,7 +10,17 @@ export interface Request {
 /** What the script wrote on standard output and in `report.txt`, or why it stopped. A large file would be slow to write. */
 export type Reply = { readonly output: string } | { readonly error: string };
 
+type Write = (bytes: Uint8Array | null) => void;
+type Run = (
+  args?: string[],
+  files?: object,
+  streams?: { stdout: Write; stderr: Write },
+) => Promise<Request["files"] | undefined>;
+
+const PACKAGE = "@yowasp/yosys";
 const MAX_LOG = 4000;
+
+const { runYosys }: { runYosys: Run } = await import(PACKAGE);
 
 async function answer({ script, files }: Request): Promise<Reply> {
   const output: Buffer[] = [];
