@@ -53,10 +53,11 @@ export function runPsro(module: MetaSolverModule, job: PsroJob): PsroRecord {
   const heavy = tensor ?? (players > 3 ? new HalvedOracle(populations) : table);
   const oracle = players > 2 ? untilBusy(table, heavy) : heavy;
   const meter = { cost: 0 };
+  const backing = { oracle, meter, populations, hasTensor: tensorIsCheaper };
 
   function ask(name: "train" | "evaluate"): Float64Array[] {
     const sizes = populations.map(({ size }) => size);
-    return toMixtures(solver[name]!(metaGame(oracle, sizes, meter)), sizes, name);
+    return toMixtures(solver[name]!(metaGame(backing, sizes)), sizes, name);
   }
 
   function actionWeights(mixtures: Float64Array[]): Float64Array {

@@ -1,5 +1,6 @@
 // The border between the solver and a meta-solver. This file also runs in the sandbox, so it uses nothing of Node.
 import type { MetaGame, Weights } from "./meta-solver.js";
+import type { Population } from "./population.js";
 
 /** A meta-solver broke its contract. */
 export class InvalidMetaSolver extends Error {}
@@ -9,13 +10,31 @@ export interface Oracle {
   payoffs(player: number, mixtures: readonly Float64Array[]): Float64Array;
 }
 
-/** A meta-solver's view of an oracle. `meter.cost` counts the payoffs that it is given. */
-export function metaGame(oracle: Oracle, sizes: readonly number[], meter = { cost: 0 }): MetaGame {
+/** What lies behind a meta-game. */
+export interface Backing {
+  readonly oracle: Oracle;
+  /** Counts the payoffs that a meta-solver is given. */
+  readonly meter: { cost: number };
+  readonly populations?: readonly Population[];
+  /** Whether a tensor of payoffs is quicker than the game's table. */
+  readonly hasTensor?: boolean;
+}
+
+const backings = new WeakMap<MetaGame, Backing>();
+
+/** For the library's own meta-solvers. A program in the sandbox cannot import this. */
+export const backingOf = (game: MetaGame): Backing => backings.get(game)!;
+
+const copy = Float64Array.prototype.set;
+
+/** A meta-solver's view of an oracle. */
+export function metaGame(backing: Backing, sizes: readonly number[]): MetaGame {
+  const { oracle, meter } = backing;
   const players = sizes.length;
   const inputs = sizes.map((size) => new Float64Array(size));
   const results = sizes.map((size) => new Float64Array(size));
 
-  // Only numbers cross, one at a time: a method of an array that the meta-solver holds could be its own.
+  // Only numbers cross: a method of an array that the meta-solver holds could be its own.
   function payoffs(player: number, mixtures: Weights): Float64Array {
     if (!Number.isInteger(player) || player < 0 || player >= players) {
       throw new InvalidMetaSolver(`payoffs was asked for player ${player} of ${players}`);
@@ -27,7 +46,7 @@ export function metaGame(oracle: Oracle, sizes: readonly number[], meter = { cos
       if (mixture?.length !== input.length) {
         throw new InvalidMetaSolver(`payoffs needs a mixture of ${input.length} numbers for player ${other}`);
       }
-      for (let k = 0; k < input.length; k++) input[k] = mixture[k];
+      copy.call(input, mixture);
     }
     const values = oracle.payoffs(player, inputs);
     const result = results[player];
@@ -36,7 +55,9 @@ export function metaGame(oracle: Oracle, sizes: readonly number[], meter = { cos
     meter.cost += size;
     return result;
   }
-  return { players, sizes: [...sizes], payoffs };
+  const game = { players, sizes: [...sizes], payoffs };
+  backings.set(game, backing);
+  return game;
 }
 
 /** Checks what the function `name` of a meta-solver returned, and normalises it. All zero means uniform. */

@@ -1,8 +1,7 @@
 import { readSource } from "../sources.js";
 import * as alpharank from "./alpharank.js";
+import { loadDynamics } from "./dynamics.js";
 import type { MetaSolverModule } from "./meta-solver.js";
-import * as prd from "./meta-solvers/prd.js";
-import * as rm from "./meta-solvers/rm.js";
 import * as shor from "./meta-solvers/shor.js";
 import * as uniform from "./meta-solvers/uniform.js";
 import { loadNash } from "./nash.js";
@@ -27,8 +26,8 @@ const BUILT_IN: readonly BuiltInMetaSolver[] = [
     load: loadNash,
     refusal: (players) => (players > 2 ? `nash needs two players, and this game has ${players}` : undefined),
   },
-  { name: "prd", parameters: ["steps", "stepSize", "floor"], load: async () => prd },
-  { name: "rm", parameters: ["steps", "exploration"], load: async () => rm },
+  { name: "prd", parameters: ["steps", "stepSize", "floor"], load: () => loadDynamics("prd") },
+  { name: "rm", parameters: ["steps", "exploration"], load: () => loadDynamics("rm") },
   { name: "alpharank", parameters: [], native: true, load: async () => alpharank },
   { name: "shor", parameters: ["blend", "momentum", "diversity", "annealEpochs"], load: async () => shor },
 ];

@@ -2,6 +2,9 @@
 import type { Oracle } from "./meta-game.js";
 import { Vectors } from "./vectors.js";
 
+/** With three or more players, a weight this far above the floor is lost in rounding. A softmax gives many such. */
+const NEGLIGIBLE = 1e-20;
+
 /**
  * Each player's payoff in each profile of policies: for two players, a pair of matrices.
  *
@@ -55,8 +58,8 @@ export class Tensor implements Oracle {
     const excess = this.excess[player];
     let floor = Infinity;
     for (let k = 0; k < size; k++) if (mixture[k] < floor) floor = mixture[k];
-    for (let k = 0; k < size; k++) excess[k] = mixture[k] - floor;
-    this.floors[player] = floor;
+    for (let k = 0; k < size; k++) excess[k] = Math.abs(mixture[k] - floor) < NEGLIGIBLE ? 0 : mixture[k] - floor;
+    this.floors[player] = Math.abs(floor) < NEGLIGIBLE ? 0 : floor;
   }
 
   /** Runs over the policies of the k-th player after `player`, and of the later ones. */

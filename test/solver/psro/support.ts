@@ -18,7 +18,7 @@ export async function fixedGame(sizes: number[], payoffs: number[][]) {
   const strides = sizes.map((_, p) => sizes.slice(p + 1).reduce((a, b) => a * b, 1));
   const profile = (k: number) => sizes.map((size, p) => Math.floor(k / strides[p]) % size);
   payoffs.forEach((own, player) => own.forEach((payoff, k) => tensor.set(player, profile(k), payoff)));
-  return metaGame(tensor, sizes);
+  return metaGame({ oracle: tensor, meter: { cost: 0 } }, sizes);
 }
 
 /** Runs PSRO on this thread, and assesses its last epoch. */
