@@ -53,14 +53,6 @@ export function binpack(options: BinpackOptions = {}): Task {
       instances: own.instances && digest(training),
       heldOut: own.heldOut && digest(heldOut),
     },
-    // Most changes to best fit pack just as it does. A grid of habits keeps the few that do not, although they are worse.
-    search: {
-      selection: "mixed",
-      features: [
-        { name: "early", min: 0.005, max: 1, bins: 10, log: true },
-        { name: "full", min: 0, max: 0.6, bins: 10 },
-      ],
-    },
     recheck: "reopen",
   });
 }

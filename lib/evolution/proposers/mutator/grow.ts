@@ -140,6 +140,26 @@ export class Grower {
     return apply("if", this.condition(this.random.chance(0.5) ? value : undefined), variant, value);
   }
 
+  /** `value`, made quite different beyond a threshold of one variable, or between two. */
+  step(value: Expression): Expression {
+    const subject = this.variable();
+    const low = this.#ofAnySize(-1, 2);
+    const high = number(Number((low.value! * 10 ** (0.15 + 0.85 * this.random.next())).toPrecision(2)));
+    const test = this.random.chance(0.4)
+      ? apply(this.random.pick(["<", ">"]), subject, low)
+      : apply("and", apply(">", subject, low), apply("<", subject, high));
+    return this.#oneOf([
+      [3, () => apply(this.random.pick(["+", "-"]), value, apply("if", test, this.#ofAnySize(-1, 3), ZERO))],
+      [1, () => apply("*", value, apply("if", test, this.#ofAnySize(-2, 2), ONE))],
+      [1, () => apply("*", value, apply("if", test, number(this.random.pick([-1, 0])), ONE))],
+    ]);
+  }
+
+  /** A number between two powers of ten. Nothing tells the size of a variable, so each is as likely. */
+  #ofAnySize(least: number, most: number): Expression {
+    return number(Number((10 ** (least + (most - least) * this.random.next())).toPrecision(1)));
+  }
+
   /** The added constant keeps a variable that is zero from being a divisor. */
   #ratio(numerator: Expression): Expression {
     const divisor = this.random.chance(0.5) ? this.variable() : apply("abs", this.variable());

@@ -3,17 +3,20 @@ import { tuneConstant } from "./constants.js";
 import { blendConstants, graft, takeCounterpart, takeRoutine } from "./crossover.js";
 import type { Draft, Move } from "./draft.js";
 import { choose, type Choices } from "./grow.js";
-import type { Level, Outline } from "./outline.js";
+import type { Level } from "./outline.js";
 import { swapArguments, swapOperation, swapVariable } from "./operators.js";
 import { dropAssignment, dropUnused, fold, hoist, prune } from "./shrink.js";
 import { addAssignment, addLocal, addMemory } from "./statements.js";
-import { branch, extend, recondition, regrow } from "./structure.js";
+import { addStep, branch, extend, recondition, regrow } from "./structure.js";
 
 /** Each level's share of proposals before anything is known of its success. */
 const PRIOR: Record<Level, number> = { constants: 2, operators: 1, structure: 7, crossover: 2 };
 
 /** The stall, in candidates, at which strength is one half. */
 const HALF_STRENGTH = 100;
+
+/** The strength at which steps begin. While smooth changes pay, they are the better use of a candidate. */
+const STEPPING = 1 / 3;
 
 /** From 0 just after an improvement towards 1 in a long stall. */
 export function strengthOf({ stall }: ProposalRequest): number {
@@ -28,7 +31,7 @@ export function chooseLevel(levels: readonly Level[], { random, operators }: Pro
   });
 }
 
-function movesOf(level: Level, { sites }: Outline): Choices<Move> {
+function movesOf(level: Level, { outline: { sites }, strength }: Draft): Choices<Move> {
   if (level === "constants") return [[1, tuneConstant]];
   if (level === "operators")
     return [
@@ -57,15 +60,16 @@ function movesOf(level: Level, { sites }: Outline): Choices<Move> {
     [bulk, prune],
     [1, fold],
     [1, dropAssignment],
+    [strength >= STEPPING ? 8 : 0, addStep],
   ];
 }
 
 /** Makes one move of a level, and more as strength rises. Returns their notes; none if the first did not apply. */
 export function applyLevel(level: Level, draft: Draft): string[] {
-  const { random, outline, strength } = draft;
+  const { random, strength } = draft;
   const tidied = level === "structure" && random.chance(0.1) && dropUnused(draft);
   if (tidied) return [tidied];
-  const moves = draft.language.moves?.[level] ?? movesOf(level, outline);
+  const moves = movesOf(level, draft);
   const notes: string[] = [];
   do {
     const note = choose(random, moves)(draft);

@@ -17,6 +17,9 @@ export const branch: Move = (draft) => {
   return growAt(draft, site, (grower, old) => grower.branch(old));
 };
 
+/** Gives an expression a step. Where only the order of values matters, smooth changes mostly change nothing. */
+export const addStep: Move = (draft) => growAt(draft, draft.pickFormula(), (grower, old) => grower.step(old));
+
 /** Puts a new term in the place of a short expression. */
 export const regrow: Move = (draft) => {
   const site = draft.pickFormula(({ expression }) => sizeOf(expression) <= 5);
