@@ -31,6 +31,10 @@ export class Experience {
   /** The meta-prompts in use. The empty one always stays, as the control. */
   readonly advice = new Map<string, Yield>([["", NO_YIELD]]);
 
+  /** The share of recent working children that scored exactly as their parents did. */
+  ties = 0;
+
+  #working = 0;
   #typicalGain = 0;
   #gainCount = 0;
   #gains: string[] = [];
@@ -44,6 +48,7 @@ export class Experience {
   /** Lets the past fade, before a generation of this many candidates is counted. */
   age(candidates: number): void {
     const kept = 0.5 ** (candidates / HALF_LIFE);
+    this.#working *= kept;
     for (const tallies of this.operators.values()) {
       for (const [name, { tries, gains }] of Object.entries(tallies)) {
         tallies[name] = { tries: tries * kept, gains: gains * kept };
@@ -59,6 +64,9 @@ export class Experience {
   /** Counts a proposed child. `record` is the best score of its island before it. */
   count(child: Brief, record: number): void {
     const gained = child.duplicateOf === null && (child.gain ?? 0) > 0;
+    if (child.duplicateOf === null && child.gain !== null) {
+      this.ties += (Number(child.gain === 0) - this.ties) / ++this.#working;
+    }
     if (gained) this.#gains = [...this.#gains, child.id].slice(-EXAMPLES);
     else if (wasEvaluated(child)) this.#losses = [...this.#losses, child.id].slice(-EXAMPLES);
     if (gained) this.#typicalGain += (child.gain! - this.#typicalGain) / Math.min(++this.#gainCount, GAIN_WINDOW);

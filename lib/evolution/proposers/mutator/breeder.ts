@@ -3,7 +3,7 @@ import type { Files } from "../../../sandbox/program.js";
 import type { Proposal, ProposalRequest } from "../proposer.js";
 import { Draft } from "./draft.js";
 import { dialectOf, languageOf, readerOf } from "./languages.js";
-import { applyLevel, chooseLevel, strengthOf } from "./levels.js";
+import { applyLevel, chooseLevel, isOnPlateau, strengthOf } from "./levels.js";
 import type { Level, Outline, Site } from "./outline.js";
 
 /** The longest file that is read, in characters. */
@@ -44,7 +44,7 @@ export class Breeder {
       if (levels.length === 0) continue;
       const level = chooseLevel(levels, request);
       const draft = new Draft(outline, language, random, strengthOf(request), donors);
-      const notes = applyLevel(level, draft);
+      const notes = applyLevel(level, draft, isOnPlateau(request));
       if (notes.length === 0) continue;
       const child = { ...parent.files, [path]: draft.toString() };
       if (child[path] === outline.text || child[path].length > MAX_FILE_SIZE || request.isKnown(child)) continue;

@@ -1,5 +1,5 @@
 import type { Random } from "../../../base/random.js";
-import { apply, atom, type Expression, isNonNegative, number } from "./expression.js";
+import { apply, atom, type Expression, isNonNegative, number, parts } from "./expression.js";
 import type { Variable } from "./outline.js";
 
 /** Options with their weights. */
@@ -142,14 +142,16 @@ export class Grower {
 
   /** `value`, made quite different beyond a threshold of one variable, or between two. */
   step(value: Expression): Expression {
-    const subject = this.variable();
+    // What a formula already depends on is likely to matter.
+    const read = this.variables.filter(({ text }) => parts(value).some((part) => part.text === text));
+    const subject = read.length > 0 && this.random.chance(0.6) ? atom(this.random.pick(read).text) : this.variable();
     const low = this.#ofAnySize(-1, 2);
     const high = number(Number((low.value! * 10 ** (0.15 + 0.85 * this.random.next())).toPrecision(2)));
     const test = this.random.chance(0.4)
       ? apply(this.random.pick(["<", ">"]), subject, low)
       : apply("and", apply(">", subject, low), apply("<", subject, high));
     return this.#oneOf([
-      [3, () => apply(this.random.pick(["+", "-"]), value, apply("if", test, this.#ofAnySize(-1, 3), ZERO))],
+      [3, () => apply(this.random.pick(["+", "-"]), value, apply("if", test, this.#ofAnySize(-1, 5), ZERO))],
       [1, () => apply("*", value, apply("if", test, this.#ofAnySize(-2, 2), ONE))],
       [1, () => apply("*", value, apply("if", test, number(this.random.pick([-1, 0])), ONE))],
     ]);

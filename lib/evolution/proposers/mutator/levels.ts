@@ -3,7 +3,7 @@ import { tuneConstant } from "./constants.js";
 import { blendConstants, graft, takeCounterpart, takeRoutine } from "./crossover.js";
 import type { Draft, Move } from "./draft.js";
 import { choose, type Choices } from "./grow.js";
-import type { Level } from "./outline.js";
+import type { Level, Outline } from "./outline.js";
 import { swapArguments, swapOperation, swapVariable } from "./operators.js";
 import { dropAssignment, dropUnused, fold, hoist, prune } from "./shrink.js";
 import { addAssignment, addLocal, addMemory } from "./statements.js";
@@ -15,8 +15,13 @@ const PRIOR: Record<Level, number> = { constants: 2, operators: 1, structure: 7,
 /** The stall, in candidates, at which strength is one half. */
 const HALF_STRENGTH = 100;
 
-/** The strength at which steps begin. While smooth changes pay, they are the better use of a candidate. */
-const STEPPING = 1 / 3;
+/** A search is on a plateau when it has stalled for this many candidates, and this share of children tie. */
+const PLATEAU = { stall: 33, ties: 0.2 };
+
+/** Whether changes mostly change nothing, as when only the order of a formula's values matters. */
+export function isOnPlateau({ stall, ties }: ProposalRequest): boolean {
+  return stall >= PLATEAU.stall && ties >= PLATEAU.ties;
+}
 
 /** From 0 just after an improvement towards 1 in a long stall. */
 export function strengthOf({ stall }: ProposalRequest): number {
@@ -31,7 +36,7 @@ export function chooseLevel(levels: readonly Level[], { random, operators }: Pro
   });
 }
 
-function movesOf(level: Level, { outline: { sites }, strength }: Draft): Choices<Move> {
+function movesOf(level: Level, { sites }: Outline, onPlateau: boolean): Choices<Move> {
   if (level === "constants") return [[1, tuneConstant]];
   if (level === "operators")
     return [
@@ -60,16 +65,16 @@ function movesOf(level: Level, { outline: { sites }, strength }: Draft): Choices
     [bulk, prune],
     [1, fold],
     [1, dropAssignment],
-    [strength >= STEPPING ? 8 : 0, addStep],
+    [onPlateau ? 24 : 0, addStep],
   ];
 }
 
 /** Makes one move of a level, and more as strength rises. Returns their notes; none if the first did not apply. */
-export function applyLevel(level: Level, draft: Draft): string[] {
-  const { random, strength } = draft;
+export function applyLevel(level: Level, draft: Draft, onPlateau: boolean): string[] {
+  const { random, outline, strength } = draft;
   const tidied = level === "structure" && random.chance(0.1) && dropUnused(draft);
   if (tidied) return [tidied];
-  const moves = movesOf(level, draft);
+  const moves = movesOf(level, outline, onPlateau);
   const notes: string[] = [];
   do {
     const note = choose(random, moves)(draft);

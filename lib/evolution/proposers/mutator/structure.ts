@@ -17,7 +17,7 @@ export const branch: Move = (draft) => {
   return growAt(draft, site, (grower, old) => grower.branch(old));
 };
 
-/** Gives an expression a step. Where only the order of values matters, smooth changes mostly change nothing. */
+/** Gives an expression a step, which reorders its values where a smooth change would not. */
 export const addStep: Move = (draft) => growAt(draft, draft.pickFormula(), (grower, old) => grower.step(old));
 
 /** Puts a new term in the place of a short expression. */

@@ -39,7 +39,7 @@ describe("the mutator", function () {
       for (let step = 0; step < 240; step++) {
         const parent = step % 80 === 0 ? initial : lineage.at(-1)!;
         const inspirations = [lineage[step >> 1], lineage[Math.max(0, step - 9)]];
-        const { files, note }: any = await proposer.propose(request(parent, step, { inspirations, stall: step }));
+        const { files, note }: any = await proposer.propose(request(parent, step, { inspirations, stall: step, ties: step % 2 }));
         const child = files["main.ts"];
         assert.notEqual(child, parent);
         assert.ok(note);
@@ -139,6 +139,14 @@ describe("the mutator", function () {
       return share(await children(SMOOTHER, 150, { operators }), ({ operator }) => operator === "operators");
     };
     assert.ok((await swaps(80)) > 3 * (await swaps(0)));
+  });
+
+  it("adds steps on a plateau, and only there", async () => {
+    const parent = block("export const f = (x: number) => -x;");
+    const steps = async (stall, ties) =>
+      share(await children(parent, 100, { stall, ties }), ({ code }) => /\(x > [\d.]+ && x < [\d.]+ \?/.test(code));
+    assert.ok((await steps(100, 0.5)) > 0.1);
+    assert.deepEqual([await steps(100, 0), await steps(0, 0.5)], [0, 0]);
   });
 
   it("avoids known programs, and gives up if all are known", async () => {
