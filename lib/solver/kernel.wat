@@ -102,7 +102,7 @@
     (param $from i32) (param $to i32) (param $firstAction i32) (param $parent i32)
     (param $policy i32) (param $value i32) (param $setValue i32)
     (local $i i32) (local $first i32) (local $end i32) (local $a i32) (local $cell i32)
-    (local $sum f64) (local $regret f64) (local $noise f64)
+    (local $sum f64) (local $regret f64) (local $noise f64) (local $two v128) (local $sums v128)
     (local.set $i (local.get $to))
     (local.set $first (i32.load (i32.add (local.get $firstAction) (i32.shl (local.get $i) (i32.const 2)))))
     (loop $set
@@ -119,6 +119,25 @@
           (local.set $cell
             (i32.add (local.get $value) (i32.load (i32.add (local.get $parent) (i32.shl (local.get $i) (i32.const 2))))))
           (f64.store (local.get $cell) (f64.add (f64.load (local.get $cell)) (local.get $sum)))
+          (br_if $set (i32.gt_u (local.get $i) (local.get $from)))
+          (return)))
+
+      ;; Two actions fill a vector, and need no loop.
+      (if (i32.eq (local.get $end) (i32.add (local.get $first) (i32.const 16)))
+        (then
+          (local.set $two (v128.load (local.tee $a (i32.add (local.get $value) (local.get $first)))))
+          (local.set $sums (f64x2.mul (v128.load (i32.add (local.get $policy) (local.get $first))) (local.get $two)))
+          (local.set $sum
+            (f64.add (f64.add (f64.const 0) (f64x2.extract_lane 0 (local.get $sums))) (f64x2.extract_lane 1 (local.get $sums))))
+          (f64.store (i32.add (local.get $setValue) (i32.shl (local.get $i) (i32.const 3))) (local.get $sum))
+          (local.set $cell
+            (i32.add (local.get $value) (i32.load (i32.add (local.get $parent) (i32.shl (local.get $i) (i32.const 2))))))
+          (f64.store (local.get $cell) (f64.add (f64.load (local.get $cell)) (local.get $sum)))
+          (local.set $two (f64x2.sub (local.get $two) (f64x2.splat (local.get $sum))))
+          (v128.store (local.get $a)
+            (v128.andnot
+              (local.get $two)
+              (f64x2.le (f64x2.abs (local.get $two)) (f64x2.splat (f64.mul (f64.abs (local.get $sum)) (f64.const 1e-15))))))
           (br_if $set (i32.gt_u (local.get $i) (local.get $from)))
           (return)))
 
@@ -156,7 +175,7 @@
   (func (export "forward")
     (param $from i32) (param $to i32) (param $firstAction i32) (param $parent i32) (param $policy i32) (result i32)
     (local $i i32) (local $first i32) (local $end i32) (local $a i32) (local $cell i32)
-    (local $sum f64) (local $p f64) (local $reach f64)
+    (local $sum f64) (local $p f64) (local $q f64) (local $reach f64) (local $two v128)
     (local.set $i (local.get $from))
     (local.set $end (i32.load (i32.add (local.get $firstAction) (i32.shl (local.get $i) (i32.const 2)))))
     (loop $set
@@ -174,6 +193,21 @@
           (f64.store (local.get $first) (local.get $reach))
           (br_if $set (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $to)))
           (return (i32.const -1))))
+
+      ;; Two actions share one division. Weights that are bad, or both zero, are left to the loops.
+      (block $loops
+        (br_if $loops (i32.ne (local.get $end) (i32.add (local.get $first) (i32.const 16))))
+        (local.set $p (f64.load (local.tee $cell (i32.add (local.get $policy) (local.get $first)))))
+        (local.set $q (f64.load offset=8 (local.get $cell)))
+        (local.set $sum (f64.add (local.get $p) (local.get $q)))
+        (br_if $loops (f64.lt (local.get $p) (f64.const 0)))
+        (br_if $loops (f64.lt (local.get $q) (f64.const 0)))
+        (br_if $loops (f64.le (local.get $sum) (f64.const 0)))
+        (br_if $loops (i32.eqz (f64.lt (local.get $sum) (f64.const inf))))
+        (v128.store (local.get $cell) (local.tee $two (f64x2.div (v128.load (local.get $cell)) (f64x2.splat (local.get $sum)))))
+        (v128.store (local.get $first) (f64x2.mul (f64x2.splat (local.get $reach)) (local.get $two)))
+        (br_if $set (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $to)))
+        (return (i32.const -1)))
 
       (local.set $sum (f64.const 0))
       (local.set $a (local.get $first))
