@@ -114,6 +114,7 @@ const DEFAULTS = {
   restartAfter: 500,
   rejectSimilar: true,
   reflectEvery: 0,
+  dropsTwins: true,
 };
 
 type Proposers = Pick<Ensemble, "arms"> & Partial<Pick<Ensemble, "proposers">>;

@@ -20,7 +20,7 @@ export interface Slot {
   readonly inspirations: readonly string[];
   readonly proposer: string;
   readonly stall: number;
-  readonly ties: number;
+  readonly isFlat: boolean;
   readonly operators: Readonly<Record<string, Tally>>;
   readonly boldness: number;
   readonly advice: string;
@@ -86,7 +86,7 @@ export function planGeneration(population: Population, generation: number, selec
       inspirations: inspirations.map(({ id }) => id),
       proposer,
       stall,
-      ties: experience.ties,
+      isFlat: experience.isFlat,
       operators: { ...experience.operators.get(proposer) },
       boldness: 0.1 + 0.7 * Math.max(MATURITY / (MATURITY + head.upto), Math.min(1, stall / LONG_STALL)),
       advice: pickByYield(advice, ([, record]) => record, random)[0],

@@ -44,7 +44,7 @@ export function assignmentOf(
 ): Assignment {
   const { history } = context;
   const { goal, generation, hints, lessons, recalled, upto } = plan;
-  const { parent, inspirations, stall, ties, operators, boldness, advice, tried } = plan.slots[slot];
+  const { parent, inspirations, stall, isFlat, operators, boldness, advice, tried } = plan.slots[slot];
   const attempt = (id: string): Attempt => ({ child: load(id), parentScore: load(load(id).parents[0]).score! });
   return {
     goal,
@@ -58,7 +58,7 @@ export function assignmentOf(
     slot,
     random: new Random(plan.seed, generation, slot),
     stall,
-    ties,
+    isFlat,
     operators,
     guidance: { boldness, hints, lessons, recalled, advice },
     briefing: () => ({

@@ -21,6 +21,8 @@ export interface Settings {
   readonly restartAfter: number;
   readonly rejectSimilar: boolean;
   readonly reflectEvery: number;
+  /** Whether the islands of a flat search keep one program of a kind. Runs of 0.1.0 lack it, and keep their archives. */
+  readonly dropsTwins?: boolean;
   readonly selection: string;
   readonly proposers: readonly Arm[];
 }

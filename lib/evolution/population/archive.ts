@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Metrics } from "../program/candidate.js";
 
 /** A working program, as selection sees it. */
@@ -23,6 +24,11 @@ export function byRank(a: Pick<Member, "score" | "size">, b: Pick<Member, "score
   return b.score - a.score || a.size - b.size;
 }
 
+/** Whether the evaluator sees no difference. Without metrics, an equal score is too little to tell. */
+function areTwins(a: Member, b: Member): boolean {
+  return a.score === b.score && Object.keys(a.metrics).length > 0 && isDeepStrictEqual(a.metrics, b.metrics);
+}
+
 /** A MAP-Elites grid: the best program seen in each cell. */
 export class Island {
   readonly #cells = new Map<string, Member>();
@@ -32,11 +38,18 @@ export class Island {
   /** Set by a restart. The island takes no migrants, which would pull it straight back, until it stalls again. */
   sheltered = false;
 
-  /** Keeps the member if it is at least as good as its cell's elite: a tie lets the search drift over a plateau. */
-  offer(member: Member): void {
+  /**
+   * Keeps the member if it is at least as good as its cell's elite: a tie lets the search drift over a plateau.
+   * With `oneOfAKind`, it must also displace its twins, which would else fill the grid and leave no room for a
+   * program that is different and not yet better.
+   */
+  offer(member: Member, oneOfAKind = false): void {
     const key = member.cell.join();
     const elite = this.#cells.get(key);
     if (elite && byRank(member, elite) > 0) return;
+    const twins = oneOfAKind ? [...this.#cells].filter(([, other]) => areTwins(member, other)) : [];
+    if (twins.some(([, twin]) => byRank(member, twin) > 0)) return;
+    for (const [cell] of twins) this.#cells.delete(cell);
     this.#cells.set(key, member);
     if (!this.best || member.score > this.best.score) this.stall = 0;
     if (!this.best || byRank(member, this.best) <= 0) this.best = member;
@@ -54,10 +67,10 @@ export class Island {
 }
 
 /** Copies each island's best program to the next island of the ring. */
-export function migrate(islands: readonly Island[]): void {
+export function migrate(islands: readonly Island[], oneOfAKind = false): void {
   const migrants = islands.map((island) => island.best);
   migrants.forEach((migrant, i) => {
     const next = islands[(i + 1) % islands.length];
-    if (migrant && !next.sheltered) next.offer(migrant);
+    if (migrant && !next.sheltered) next.offer(migrant, oneOfAKind);
   });
 }

@@ -23,6 +23,9 @@ const EXAMPLES = 5;
 const GAIN_WINDOW = 20;
 const MAX_CREDIT = 3;
 
+/** A search is flat when this share of its recent children, which are at least this many, tie with their parents. */
+const FLAT = { ties: 0.2, children: 100 };
+
 /** What has worked lately: by operator, by proposer and by meta-prompt. */
 export class Experience {
   /** By proposer, then by operator. */
@@ -31,14 +34,18 @@ export class Experience {
   /** The meta-prompts in use. The empty one always stays, as the control. */
   readonly advice = new Map<string, Yield>([["", NO_YIELD]]);
 
-  /** The share of recent working children that scored exactly as their parents did. */
-  ties = 0;
-
+  /** The recent working children, and the share of them that scored exactly as their parents did. */
   #working = 0;
+  #ties = 0;
   #typicalGain = 0;
   #gainCount = 0;
   #gains: string[] = [];
   #losses: string[] = [];
+
+  /** Whether many changes change nothing, as when only the order of a formula's values matters. */
+  get isFlat(): boolean {
+    return this.#working >= FLAT.children && this.#ties >= FLAT.ties;
+  }
 
   /** The ids of the latest children that beat their parent, then of those that did not. */
   changes(): string[] {
@@ -65,7 +72,7 @@ export class Experience {
   count(child: Brief, record: number): void {
     const gained = child.duplicateOf === null && (child.gain ?? 0) > 0;
     if (child.duplicateOf === null && child.gain !== null) {
-      this.ties += (Number(child.gain === 0) - this.ties) / ++this.#working;
+      this.#ties += (Number(child.gain === 0) - this.#ties) / ++this.#working;
     }
     if (gained) this.#gains = [...this.#gains, child.id].slice(-EXAMPLES);
     else if (wasEvaluated(child)) this.#losses = [...this.#losses, child.id].slice(-EXAMPLES);

@@ -79,7 +79,7 @@ export class Population {
     if (event.kind !== "generation" || event.generation === 0) return;
     this.lessons = event.reflection?.lessons ?? this.lessons;
     if (event.reflection?.advice) this.experience.adopt(event.reflection.advice);
-    if (event.generation % this.settings.migrateEvery === 0) migrate(this.islands);
+    if (event.generation % this.settings.migrateEvery === 0) migrate(this.islands, this.#oneOfAKind);
     this.#restartIfStalled(event.generation);
   }
 
@@ -92,6 +92,10 @@ export class Population {
   elites(): Member[] {
     const all = [this.best ?? [], ...this.islands.map((island) => island.elites()), this.favourites()].flat();
     return [...new Map(all.map((member) => [member.id, member])).values()].sort(byRank);
+  }
+
+  get #oneOfAKind(): boolean {
+    return this.settings.dropsTwins === true && this.experience.isFlat;
   }
 
   #configure(settings: Settings): void {
@@ -125,7 +129,7 @@ export class Population {
     if (brief.duplicateOf !== null) return;
     if (brief.origin === "initial")
       this.initial.splice(this.initial.filter((each) => byRank(each, member) <= 0).length, 0, member);
-    for (const home of brief.origin === "initial" ? this.islands : [island]) home.offer(member);
+    for (const home of brief.origin === "initial" ? this.islands : [island]) home.offer(member, this.#oneOfAKind);
     this.front.offer(member);
     if (this.best && member.score > this.best.score) this.stall = 0;
     if (this.best && isBreakthrough(member.score, this.best.score, this.records[0].score)) this.plateau = 0;

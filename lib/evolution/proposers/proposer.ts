@@ -81,8 +81,8 @@ export interface ProposalRequest {
   readonly random: Random;
   /** How many candidates the slot's island has had since its best score last rose. */
   readonly stall: number;
-  /** The share of the run's recent working children that scored exactly as their parents did. */
-  readonly ties: number;
+  /** Whether a fifth or more of the run's recent children scored exactly as their parents did. */
+  readonly isFlat: boolean;
   /** This proposer's record by operator. */
   readonly operators: Readonly<Record<string, Tally>>;
   readonly guidance: Guidance;

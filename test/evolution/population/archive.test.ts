@@ -13,6 +13,29 @@ describe("archive", () => {
     assert.deepEqual(ids(island), ["b", "c", "f"]);
   });
 
+  it("can keep one of a kind, which leaves a cell to a worse program that behaves otherwise", () => {
+    const behaving = (id, score, cell, size, metrics = { full: 1 } as object): any => ({
+      ...member(id, score, cell, size),
+      metrics,
+    });
+    const offers = [
+      behaving("long", 3, 2, 30),
+      behaving("short", 3, 0, 10),
+      behaving("twin", 3, 1, 20),
+      behaving("other", 3, 3, 40, { full: 2 }),
+      behaving("worse", 1, 1, 20),
+      behaving("blind", 2, 4, 10, {}),
+      behaving("also blind", 2, 5, 20, {}),
+    ];
+    const kept = (oneOfAKind: boolean) => {
+      const island = new Island();
+      offers.forEach((each) => island.offer(each, oneOfAKind));
+      return ids(island);
+    };
+    assert.deepEqual(kept(true), ["short", "other", "blind", "also blind", "worse"]);
+    assert.deepEqual(kept(false), ["short", "twin", "long", "other", "blind", "also blind"]);
+  });
+
   it("moves each best one step round the ring", () => {
     const islands = [3, 2, 1].map((score, i) => {
       const island = new Island();

@@ -15,13 +15,10 @@ const PRIOR: Record<Level, number> = { constants: 2, operators: 1, structure: 7,
 /** The stall, in candidates, at which strength is one half. */
 const HALF_STRENGTH = 100;
 
-/** A search is on a plateau when it has stalled for this many candidates, and this share of children tie. */
-const PLATEAU = { stall: 33, ties: 0.2 };
+/** The stall, in candidates, after which a flat search is taken to be on a plateau. */
+const PLATEAU = 33;
 
-/** Whether changes mostly change nothing, as when only the order of a formula's values matters. */
-export function isOnPlateau({ stall, ties }: ProposalRequest): boolean {
-  return stall >= PLATEAU.stall && ties >= PLATEAU.ties;
-}
+export const isOnPlateau = ({ stall, isFlat }: ProposalRequest): boolean => isFlat && stall >= PLATEAU;
 
 /** From 0 just after an improvement towards 1 in a long stall. */
 export function strengthOf({ stall }: ProposalRequest): number {

@@ -39,7 +39,9 @@ describe("the mutator", function () {
       for (let step = 0; step < 240; step++) {
         const parent = step % 80 === 0 ? initial : lineage.at(-1)!;
         const inspirations = [lineage[step >> 1], lineage[Math.max(0, step - 9)]];
-        const { files, note }: any = await proposer.propose(request(parent, step, { inspirations, stall: step, ties: step % 2 }));
+        const { files, note }: any = await proposer.propose(
+          request(parent, step, { inspirations, stall: step, isFlat: step % 2 === 1 }),
+        );
         const child = files["main.ts"];
         assert.notEqual(child, parent);
         assert.ok(note);
@@ -143,10 +145,10 @@ describe("the mutator", function () {
 
   it("adds steps on a plateau, and only there", async () => {
     const parent = block("export const f = (x: number) => -x;");
-    const steps = async (stall, ties) =>
-      share(await children(parent, 100, { stall, ties }), ({ code }) => /\(x > [\d.]+ && x < [\d.]+ \?/.test(code));
-    assert.ok((await steps(100, 0.5)) > 0.1);
-    assert.deepEqual([await steps(100, 0), await steps(0, 0.5)], [0, 0]);
+    const steps = async (stall, isFlat) =>
+      share(await children(parent, 100, { stall, isFlat }), ({ code }) => /\(x > [\d.]+ && x < [\d.]+ \?/.test(code));
+    assert.ok((await steps(100, true)) > 0.1);
+    assert.deepEqual([await steps(100, false), await steps(0, true)], [0, 0]);
   });
 
   it("avoids known programs, and gives up if all are known", async () => {

@@ -46,7 +46,7 @@ describe("the mutator, on Python", function () {
       for (let step = 0; step < 60; step++) {
         const random = new Random(seed, step);
         const parent = random.pick(family.slice(-3));
-        const context = { inspirations: [random.pick(family)], stall: 20 * step };
+        const context = { inspirations: [random.pick(family)], stall: 20 * step, isFlat: step % 2 === 1 };
         const { files, operator }: any = await proposer.propose(request(parent, `${seed} ${step}`, context));
         assert.equal(checkEdit(parent, files), null);
         assert.deepEqual(new Set(files["main.py"].match(/#.*/g)), new Set(initial.match(/#.*/g)));

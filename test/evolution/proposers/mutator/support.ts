@@ -12,7 +12,7 @@ export const request = (parent, seed, { inspirations = [], ...rest }: any = {}):
   inspirations: inspirations.map((code, i) => ({ id: `donor${i}`, files: filesOf(code) })),
   random: new Random(seed),
   stall: 0,
-  ties: 0,
+  isFlat: false,
   operators: {},
   isKnown: () => false,
   ...rest,
