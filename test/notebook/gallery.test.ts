@@ -38,7 +38,7 @@ describe("the gallery's notebooks, under Jupyter", function () {
 
   it("beats best fit on held-out items, and scores fetched instances", async () => {
     const cells = codeCells("11-bin-packing.ipynb");
-    const { text, charts } = await runTwice(kernel, "11-bin-packing.ipynb", { less: { "score: -3.2": "score: -4.4" } });
+    const { text, charts } = await runTwice(kernel, "11-bin-packing.ipynb", { less: { "score: -3.2": "score: -4.7" } });
     assert.match(text, /OR3 has not been fetched[^]*held out: at [\d.]+%, the evolved rule beats best fit's 5\.33%/);
     assert.equal(charts.length, 1);
     writeFileSync(join(data, "binpack_or3.json"), '{"instances": [{"capacity": 100, "items": [40, 40, 60, 60]}]}');
