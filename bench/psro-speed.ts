@@ -26,7 +26,10 @@ async function sample(root: string, name: string, grown: Weights[]): Promise<{ s
   const job = { ...(await psroJob(await loadGame(name), epochs)), stops: [] };
   const create = async (method: string, parameters = {}): Promise<MetaSolver> =>
     (await findMetaSolver(method).load()).createMetaSolver({ players: job.form.players, epochs, parameters });
-  const [short, ...solvers] = await Promise.all([create("rm", { steps: 1000 }), ...METHODS.map((each) => create(each))]);
+  const [short, ...solvers] = await Promise.all([
+    create("rm", { steps: 1000 }),
+    ...METHODS.map((each) => create(each)),
+  ]);
 
   const results: { seconds: number; mixture: number[] }[] = [];
   function train(game: MetaGame): Weights {

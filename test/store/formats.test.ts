@@ -143,7 +143,11 @@ describe("version 1 of", () => {
   it("a meta-solver has its markers, and trains as regret matching does", async () => {
     const train = textOf("meta-solver-1.txt");
     assert.equal(findBlocks(train).length, 1);
-    const [stored, builtIn] = await Promise.all([train, "rm"].map((train) => psro("kuhn_poker", { train, epochs: 6 })));
+    // Over many more steps, regret matching magnifies a difference in rounding.
+    const options = { epochs: 6, parameters: { steps: 100 } };
+    const [stored, builtIn] = await Promise.all(
+      [train, "rm"].map((train) => psro("kuhn_poker", { train, ...options })),
+    );
     assert.ok(Math.abs(stored.nashConv - builtIn.nashConv) < 1e-9 && stored.nashConv < 0.5);
   });
 

@@ -20,7 +20,11 @@ describe("psro", function () {
       const options = { epochs: 3, parameters: ["prd", "rm"].includes(name) ? { steps: 200 } : {} };
       const builtIn = await psro("kuhn_poker(players=3)", { ...options, train: name });
       const text = await psro("kuhn_poker(players=3)", { ...options, train: { code: metaSolvers.source(name) } });
-      assert.deepEqual({ ...text }, { ...builtIn, rule: "custom" });
+      // By name, PRD and RM add their numbers in another order.
+      const digits = (_: string, value: unknown) => (typeof value === "number" ? Number(value.toFixed(9)) : value);
+      const seen = (solution) =>
+        "steps" in options.parameters ? JSON.parse(JSON.stringify(solution, digits)) : solution;
+      assert.deepEqual(seen({ ...text }), seen({ ...builtIn, rule: "custom" }));
     });
   }
 

@@ -28,7 +28,11 @@ export class TensorOracle implements Oracle {
     const count = populations[0].payoffs.length;
     this.tensor = new Tensor(populations.length, capacity, kernel);
     this.profile = new Int32Array(populations.length);
-    this.reached = Array.from({ length: Math.max(2, populations.length - 1) }, () => ({ rows: new Int32Array(count), reach: new Float64Array(count), count }));
+    this.reached = Array.from({ length: Math.max(2, populations.length - 1) }, () => ({
+      rows: new Int32Array(count),
+      reach: new Float64Array(count),
+      count,
+    }));
     for (let row = 0; row < count; row++) this.reached[0].rows[row] = row;
     this.reached[0].reach.fill(1);
     const longest = Math.max(...populations.map(({ length }) => length));

@@ -16,6 +16,8 @@ export interface Lines {
   /** The entries of the line that tie with this one run from `tieFrom` to `tieTo - 1`, counted from its start. */
   readonly tieFrom: Uint16Array;
   readonly tieTo: Uint16Array;
+  /** For each line, whether any two of its entries tie. */
+  readonly tied: Uint8Array;
 }
 
 /** Reads the payoffs of every line of a player's, and keeps only their order. */
@@ -25,6 +27,7 @@ export function sortLines(game: MetaGame, groups: readonly number[][][], player:
   const [own, stride, size] = [groups[player], strides[player], groups[player].length];
   const bases = Int32Array.from({ length: states / size }, (_, k) => k + (size - 1) * (k - (k % stride)));
   const [order, tieFrom, tieTo] = [0, 1, 2].map(() => new Uint16Array(states));
+  const tied = new Uint8Array(bases.length);
   const pure = game.sizes.map((length) => new Float64Array(length));
   const sorted = new Float64Array(size);
   // Each line starts from the order of the one before, which is usually close.
@@ -40,9 +43,10 @@ export function sortLines(game: MetaGame, groups: readonly number[][][], player:
       while (to <= k || (to < size && tie(sorted[k], sorted[to]))) to++;
       tieFrom[line * size + k] = from;
       tieTo[line * size + k] = to;
+      if (to - from > 1) tied[line] = 1;
     }
   });
-  return { size, copies: Float64Array.from(own, ({ length }) => length), bases, stride, order, tieFrom, tieTo };
+  return { size, copies: Float64Array.from(own, ({ length }) => length), bases, stride, order, tieFrom, tieTo, tied };
 }
 
 /** OpenSpiel's tolerance, but of the larger payoff and not the one being left, so that a tie holds both ways. */
@@ -81,20 +85,22 @@ export function countSwitches(lines: Lines, better: Float32Array, worse: Float32
 
 /** Adds to each state what the player's switches bring to it. On a sorted line these flows are running sums. */
 export function addInflow(lines: Lines, noise: number, mass: Float64Array, inflow: Float64Array): void {
-  const { size, copies, bases, stride, order, tieFrom, tieTo } = lines;
+  const { size, copies, bases, stride, order, tieFrom, tieTo, tied } = lines;
   const below = new Float64Array(size + 1);
+  const held = new Float64Array(size);
   for (let line = 0, first = 0; line < bases.length; line++, first += size) {
     const base = bases[line];
     let total = 0;
-    for (let k = 0; k < size; k++) below[k + 1] = total += mass[base + stride * order[first + k]];
+    for (let k = 0; k < size; k++) below[k + 1] = total += held[k] = mass[base + stride * order[first + k]];
+    const hasTies = tied[line] === 1;
     let above = 0;
     for (let k = size - 1; k >= 0; k--) {
       const group = order[first + k];
-      const state = base + stride * group;
+      const under = below[k];
       // The difference is exactly zero without a tie. So the rounding of a large mass never swamps a small flow.
-      const rising = below[tieFrom[first + k]] + below[k] + (below[tieTo[first + k]] - below[k + 1]);
-      inflow[state] += copies[group] * (noise * (below[k] + above) + (0.5 - noise) * rising);
-      above += mass[state];
+      const rising = hasTies ? below[tieFrom[first + k]] + under + (below[tieTo[first + k]] - below[k + 1]) : 2 * under;
+      inflow[base + stride * group] += copies[group] * (noise * (under + above) + (0.5 - noise) * rising);
+      above += held[k];
     }
   }
 }

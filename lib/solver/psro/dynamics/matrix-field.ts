@@ -10,7 +10,8 @@ export function matrixField(oracle: Oracle, most: number): FieldPlan {
       const [first, second] = players.map((own, p) => {
         const other = players[1 - p];
         const matrix = arena.reserve(((other.count + 1) * own.bytes) / 8);
-        const against = (policy: number): Float64Array[] => players.map((each) => each.pure(each === other ? policy : 0));
+        const against = (policy: number): Float64Array[] =>
+          players.map((each) => each.pure(each === other ? policy : 0));
         other.tabulate(matrix, own.bytes / 8, (policy) => own.pick(oracle.payoffs(p, against(policy))));
         return matrix.byteOffset;
       });
