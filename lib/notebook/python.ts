@@ -6,6 +6,10 @@ import { which } from "../sandbox/which.js";
 const PACKAGES = ["jupyterlab>=4.2,<5", "nbconvert>=7.16,<8"];
 const HAS_JUPYTER = `from importlib.metadata import version
 assert int(version("jupyterlab").split(".")[0]) >= 4 and int(version("nbconvert").split(".")[0]) >= 7`;
+/** Many containers tell Python to keep nothing that it compiles, so that every start would compile all this again. */
+const COMPILE = `import sys
+sys.dont_write_bytecode = False
+import jupyterlab.labapp, jupyter_client.manager, nbconvert.nbconvertapp, nbconvert.preprocessors.execute`;
 const HAS_VENV = "import sys, venv, ensurepip; assert sys.version_info >= (3, 9)";
 
 export const PYTHON_HINT =
@@ -54,6 +58,9 @@ export function installJupyter(project: string): string {
     // Python compiles what it imports, which is a small part of the whole.
     const options = ["--quiet", "--no-compile", "--no-cache-dir", "--disable-pip-version-check"];
     run(python, "-m", "pip", "install", ...options, ...PACKAGES);
+    // Jupyter checks no international address, and importing the checker of those is half of its start.
+    spawnSync(python, ["-m", "pip", "uninstall", "--yes", "rfc3987-syntax"]);
+    if (process.env.PYTHONDONTWRITEBYTECODE) succeeds(python, COMPILE);
   } else {
     const where = ["--prefix", folder, "--root-prefix", resolve(project, ".jupyter", "mamba")];
     run("micromamba", "create", "--yes", "--quiet", ...where, "--override-channels", "-c", "conda-forge", ...PACKAGES);

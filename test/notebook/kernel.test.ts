@@ -35,6 +35,13 @@ describe("the kernel, under Jupyter", function () {
     assert.equal((await kernel.attempt("throw null")).evalue, "null");
   });
 
+  it("finds a file that was written after an import of it failed", async () => {
+    const cell = `import { late } from "./late"; late + kept`;
+    assert.match((await kernel.attempt(cell)).evalue, /Cannot find module/);
+    writeFileSync(join(kernel.folder, "late.ts"), "export const late: number = 1;");
+    assert.equal((await kernel.run(cell)).text, "43\n");
+  });
+
   it("takes every form of top-level await", async () => {
     assert.equal((await kernel.run("await (Promise.resolve(7))")).text, "7\n");
     assert.equal((await kernel.run("for await (const x of [8]) console.log(x);")).text, "8\n");

@@ -2,11 +2,12 @@ import MagicString from "magic-string";
 import { View } from "../../views/shared/view.js";
 import { cellEnd, newOutput } from "../display.js";
 import { calleeAt, completeNames } from "./assist.js";
+import { forgetfulConverter } from "./converter.js";
 import { compileFailure, type Failure, interruption, type Locate, thrownFailure } from "./failures.js";
 import { addChecks, deliver, interrupts, waitingAt, watchInterrupts } from "./interrupts.js";
 import { setScope } from "./scope.js";
 import { expandShorthand, parseCell, parseCompiled, sourceLine } from "./syntax.js";
-import { type Converted, type Converter, createConverter, createExecutor, type Executor } from "./tslab.js";
+import { type Converted, type Converter, createExecutor, type Executor } from "./tslab.js";
 import { addSharing, partThatRan, shareVariables } from "./variables.js";
 
 interface Cell {
@@ -28,7 +29,7 @@ export interface Cells extends Executor {
 /** tslab's executor, made to keep what a failed cell has set, to say where it failed, and to stop when it is told. */
 export function createCells(): Cells {
   setScope();
-  const converter = createConverter({ isJS: false, isBrowser: false });
+  const converter = forgetfulConverter();
   const cells: Cell[] = [];
   // tslab has these too, but forgets a cell that failed halfway.
   let declarations = "";

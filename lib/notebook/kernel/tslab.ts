@@ -45,6 +45,9 @@ export interface Converter {
   convert(declarations: string, source: string): Converted;
   inspect(declarations: string, source: string, position: number): object | undefined;
   complete(declarations: string, source: string, position: number): Completion;
+  /** Takes in a cell that is marked as a module. */
+  addModule(...module: unknown[]): unknown;
+  close(): void;
 }
 
 export interface Executor {
