@@ -1,4 +1,5 @@
 // npm runs this after an install, before packing, and when the package is installed from git.
+// `npm test` checks the types.
 import { build } from "./setup.js";
 
-process.exitCode = (await build()) ? 0 : 1;
+process.exitCode = (await build({ check: false })) ? 0 : 1;

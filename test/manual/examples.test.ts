@@ -5,6 +5,7 @@ import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { transformSync } from "esbuild";
 import { workFolder } from "../../lib/notebook/execute.js";
 import { providersAt, type Script, startModelServer } from "../support/model-server.js";
 import { scratch } from "../support/scratch.js";
@@ -66,8 +67,11 @@ describe("the manual's examples", () => {
       const env = { ...process.env, ...KEYS, ...homes, ...providersAt(server), ...setUp.env };
       try {
         for (const { title, code } of blocksOf(page)) if (title) save(join(cwd, title), local(code));
-        save(join(cwd, "cells.mts"), local(programOf(page)));
-        if (programOf(page)) await execute(process.execPath, ["--import=tsx", "cells.mts"], { cwd, env });
+        const program = local(programOf(page));
+        save(join(cwd, "cells.mjs"), transformSync(program, { loader: "ts", format: "esm", target: "es2022" }).code);
+        // A loader of TypeScript triples the time of a start, so only a page that imports some gets one.
+        const loader = /(from |import\()"\./.test(program) ? ["--import=tsx"] : [];
+        if (program) await execute(process.execPath, [...loader, "cells.mjs"], { cwd, env });
         for (const line of commandsOf(page)) {
           const run = (words: string) =>
             execute("sh", ["-c", `"$0" "$1" ${words}`, process.execPath, main, line], { cwd, env });

@@ -14,6 +14,13 @@ describe("the SHOR-PSRO notebook, under Jupyter", function () {
     assert.match(results.at(-1).text, /beats Uniform on [123] of 3 held-out games/);
   });
 
+  it("has evolved, with no model, a meta-solver that beats Uniform on the held-out games", async () => {
+    const state = "[run.best().origin, run.baselines()[0].heldOut.score, (await run.heldOut(run.best().id)).score]";
+    const [origin, uniform, evolved] = JSON.parse((await kernel.run(`console.log(JSON.stringify(${state}))`)).text);
+    assert.equal(origin, "mutator");
+    assert.ok(evolved > uniform + 0.02, `${evolved} against ${uniform}`);
+  });
+
   it("computes its verdicts from the cells", async () => {
     // Made-up cells in which SHOR ends at one value and every baseline at another.
     async function verdictsIf(shor: number, others: number) {

@@ -79,15 +79,12 @@ for (const [name, source] of Object.entries({ "a tarball": tarball, "a git URL":
         export const score: number | null = (await evolve(tasks.cfr(), { dir: "x" })).best().score;
         export const text: number = (await (await openMemory({ path: "x" })).search("x"))[0].text;`;
       writeFileSync(join(project.folder, "study.ts"), code);
-      const tsc = join(PACKAGE_ROOT, "node_modules/typescript/bin/tsc");
-      const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--pretty", "false"];
-      const { stdout } = await project.run(process.execPath, tsc, ...options, "study.ts").catch((error) => error);
-      // Editors show no fault within a dependency's own declarations, and Arquero's have some.
-      const errors = stdout.match(/^(study\.ts|node_modules\/evosage\/dist).*\n/gm)?.join("");
-      assert.match(
-        errors ?? stdout,
-        /^study\.ts\(3,\d+\): error TS2322: Type 'string' is not assignable to type 'number'\.\n$/,
+      const { stdout } = await project.run(
+        process.execPath,
+        join(PACKAGE_ROOT, "test/package/type-errors.js"),
+        "study.ts",
       );
+      assert.match(stdout, /^study\.ts\(3,\d+\): error TS2322: Type 'string' is not assignable to type 'number'\.\n$/);
     });
 
     it("has types that cells resolve", async () => {

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { evolve } from "../../lib/evolution/evolve.js";
 import { metaSolvers } from "../../lib/solver/psro/meta-solvers.js";
 import { psro } from "../../lib/tasks/psro-solve.js";
 import { psroTask } from "../../lib/tasks/psro.js";
 import { assertClose } from "../solver/support.js";
-import { scratch } from "../support/scratch.js";
 
 const withTrain = (body: string) => `export const createMetaSolver = () => ({ train(game) { ${body} } });`;
 
@@ -70,17 +68,5 @@ describe("tasks.psro", function () {
 
   it("refuses a game that is both trained on and held out", () => {
     assert.throws(() => psroTask({ heldOut: ["leduc_poker(players=2)"] }), /listed twice/);
-  });
-
-  it("evolves, with no model, a meta-solver that beats Uniform on the held-out games", async () => {
-    const run = await evolve(psroTask(), { dir: scratch(), seed: 1, batch: 20, workers: 1 });
-    try {
-      await run.until({ generation: 6 });
-      const [uniform, evolved] = [run.baselines()[0].heldOut.score, (await run.heldOut(run.best().id)).score];
-      assert.equal(run.best().origin, "mutator");
-      assert.ok(evolved > uniform + 0.02, `${evolved} against ${uniform}`);
-    } finally {
-      await run.close();
-    }
   });
 });
