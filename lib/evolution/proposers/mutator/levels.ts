@@ -71,7 +71,7 @@ export function applyLevel(level: Level, draft: Draft, onPlateau: boolean): stri
   const { random, outline, strength } = draft;
   const tidied = level === "structure" && random.chance(0.1) && dropUnused(draft);
   if (tidied) return [tidied];
-  const moves = movesOf(level, outline, onPlateau);
+  const moves = draft.language.moves?.[level] ?? movesOf(level, outline, onPlateau);
   const notes: string[] = [];
   do {
     const note = choose(random, moves)(draft);
