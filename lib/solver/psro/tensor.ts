@@ -2,8 +2,8 @@
 import type { Oracle } from "./meta-game.js";
 import { Vectors } from "./vectors.js";
 
-/** With three or more players, a weight this far above the floor is lost in rounding. A softmax gives many such. */
-const NEGLIGIBLE = 1e-20;
+/** With three or more players, a term of this weight is lost in rounding. A softmax gives many such. */
+const NEGLIGIBLE = 1e-18;
 
 /**
  * Each player's payoff in each profile of policies: for two players, a pair of matrices.
@@ -58,8 +58,8 @@ export class Tensor implements Oracle {
     const excess = this.excess[player];
     let floor = Infinity;
     for (let k = 0; k < size; k++) if (mixture[k] < floor) floor = mixture[k];
-    for (let k = 0; k < size; k++) excess[k] = Math.abs(mixture[k] - floor) < NEGLIGIBLE ? 0 : mixture[k] - floor;
-    this.floors[player] = Math.abs(floor) < NEGLIGIBLE ? 0 : floor;
+    for (let k = 0; k < size; k++) excess[k] = mixture[k] - floor;
+    this.floors[player] = floor;
   }
 
   /** Runs over the policies of the k-th player after `player`, and of the later ones. */
@@ -69,16 +69,17 @@ export class Tensor implements Oracle {
     const mixture = mixtures[other];
     const size = this.sizes[other];
     const floor = scale * this.floors[other];
+    const least = players > 2 ? NEGLIGIBLE : 0;
     if (k === players - 1) {
-      this.tables[player].add(first, mixture, size, scale);
-      if (floor !== 0) this.tables[player].add(first + capacity, ONE, 1, floor);
+      this.tables[player].add(first, mixture, size, scale, least);
+      if (Math.abs(floor) > least) this.tables[player].add(first + capacity, ONE, 1, floor);
       return;
     }
     for (let policy = 0; policy < size; policy++) {
       const weight = scale * mixture[policy];
-      if (weight !== 0) this.addTerms(player, mixtures, k + 1, (first + policy) * places, weight);
+      if (Math.abs(weight) > least) this.addTerms(player, mixtures, k + 1, (first + policy) * places, weight);
     }
-    if (floor !== 0) this.addTerms(player, mixtures, k + 1, (first + capacity) * places, floor);
+    if (Math.abs(floor) > least) this.addTerms(player, mixtures, k + 1, (first + capacity) * places, floor);
   }
 }
 

@@ -27,13 +27,17 @@ export class Vectors {
     this.addresses = new Int32Array(memory.buffer, termsAt);
   }
 
-  /** Adds terms to the sum in hand: vector `first + k` times `scale * weights[k]`, for each k below `count`. */
-  add(first: number, weights: Float64Array, count: number, scale = 1): void {
+  /**
+   * Adds terms to the sum in hand: vector `first + k` times `scale * weights[k]`, for each k below `count`. A term whose
+   * weight is at most `least` in size is left out.
+   */
+  add(first: number, weights: Float64Array, count: number, scale = 1, least = 0): void {
     const { weights: termWeights, addresses, stride } = this;
     let terms = this.terms;
     for (let k = 0; k < count; k++) {
-      if (weights[k] === 0) continue;
-      termWeights[2 * terms] = scale * weights[k];
+      const weight = scale * weights[k];
+      if (Math.abs(weight) <= least) continue;
+      termWeights[2 * terms] = weight;
       addresses[4 * terms + 2] = 8 * stride * (first + k);
       terms++;
     }
