@@ -68,10 +68,11 @@ describe("the manual's examples", () => {
       try {
         for (const { title, code } of blocksOf(page)) if (title) save(join(cwd, title), local(code));
         const program = local(programOf(page));
+        save(join(cwd, "cells.mts"), program);
         save(join(cwd, "cells.mjs"), transformSync(program, { loader: "ts", format: "esm", target: "es2022" }).code);
-        // A loader of TypeScript triples the time of a start, so only a page that imports some gets one.
-        const loader = /(from |import\()"\./.test(program) ? ["--import=tsx"] : [];
-        if (program) await execute(process.execPath, [...loader, "cells.mjs"], { cwd, env });
+        // A loader of TypeScript triples the time of a start, so only a page that imports its own files gets one.
+        const start = /(from |import\()"\./.test(program) ? ["--import=tsx", "cells.mts"] : ["cells.mjs"];
+        if (program) await execute(process.execPath, start, { cwd, env });
         for (const line of commandsOf(page)) {
           const run = (words: string) =>
             execute("sh", ["-c", `"$0" "$1" ${words}`, process.execPath, main, line], { cwd, env });
