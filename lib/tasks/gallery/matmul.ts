@@ -44,7 +44,7 @@ const BLOCKS_IN_WORDS =
   '"./terms.js" has its starts, naive, grow and cyclicStart, and unfold, toScheme and toTerms. "./hensel.js" has ' +
   "lift(scheme, shape), which makes a scheme mod 2 into one of whole numbers or fractions, where it can.";
 
-/** The task of multiplying matrices with few multiplications. The default is 10 steps, or mod 2 a million, or up to 20 million flips. */
+/** The task of multiplying matrices with few multiplications. The default is 10 steps, or mod 2 a million, or with flips up to 100 million. */
 export function matmul(options: MatmulOptions = {}): Task {
   const { n, m = n, p = n, ...given } = parseOptions(schema, options, "tasks.matmul");
   const { unit, complex, words } = RINGS[given.ring];
@@ -55,7 +55,7 @@ export function matmul(options: MatmulOptions = {}): Task {
     given.method === "flips"
       ? {
           programs: ["matmul-flips"],
-          defaultSteps: Math.min(2e7, 5e4 + 20 * (n * m * p) ** 3),
+          defaultSteps: n === m && m === p ? 5e4 + 10 * n ** 9 : Math.min(1e8, 15_000 * (n * m * p) ** 2),
           setup: { n, m, p, modulus },
         }
       : modulus

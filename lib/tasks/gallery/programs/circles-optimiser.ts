@@ -7,17 +7,20 @@ import { fit, type Packing, toPacking } from "./packing.js";
 export function search({ n }: { n: number }, start: Packing | null, budget: Budget): Packing {
   const fresh = (): Float64Array => Float64Array.from({ length: 3 * n }, (_, i) => (i % 3 < 2 ? budget.random() : 0));
   let best = start ? Float64Array.from(start.circles.flat()) : fresh();
-  let [current, level, failures] = [best, start ? fit(best.slice()) : 0, 0];
+  let record = start ? fit(best.slice()) : 0;
+  let [current, level, failures] = [best, record, 0];
   // EVOLVE-BLOCK-START
   while (budget.next()) {
-    if (failures++ > 60) [current, level, failures] = [fresh(), 0, 0];
-    const size = (0.5 * budget.random()) / Math.sqrt(n);
+    if (failures++ > 20) [current, level, failures] = [fresh(), 0, 0];
+    const size = budget.random() / Math.sqrt(n);
     const trial = current.map((x, i) => (i % 3 < 2 ? x + size * budget.normal() : 0.8 * x));
     if (budget.random() < 0.5) trial.set([budget.random(), budget.random(), 0], 3 * budget.pick(n));
-    const sum = -solve(packing, trial, { stiffness: 20, cutoff: -level });
+    // Soft circles slide past each other, and hard ones keep their neighbours.
+    const stiffness = budget.random() < 0.8 ? 4.5 : 50;
+    const sum = -solve(packing, trial, { stiffness, cutoff: -level });
     if (sum < level + 0.000001) continue;
     [current, level, failures] = [trial, sum, 0];
-    if (sum > fit(best.slice())) best = trial;
+    if (sum > record + 0.000001) [best, record] = [trial, sum];
   }
   // EVOLVE-BLOCK-END
   const polished = best.slice();

@@ -28,7 +28,8 @@ export function search(
     const shaken = current.map(([x, y]) => place(x + size * budget.normal(), y + size * budget.normal()));
     shaken[budget.pick(n)] = anywhere();
     const least = level * (1 + 0.05 * Math.log(budget.random()));
-    const trial = settle(shaken, { stiffness: 1, tolerance: 0.00001, cutoff: -0.866 * least });
+    // Soft constraints let a point cross the line between two others.
+    const trial = settle(shaken, { stiffness: 0.2, tolerance: 0.00001, cutoff: -0.866 * least });
     const share = smallestShare(trial, convex);
     if (share > least) [current, level] = [trial, share];
     if (share > smallestShare(best, convex)) best = trial;

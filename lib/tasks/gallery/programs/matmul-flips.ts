@@ -10,13 +10,13 @@ export function search(problem: Shape & { modulus?: number }, start: Scheme | nu
   const seed = (): number => budget.pick(2 ** 32);
   // EVOLVE-BLOCK-START
   const partSize = 2;
-  const settings = (volume: number) => ({ patience: 2 * volume ** 3, plusAfter: volume ** 2, margin: 8 });
 
   /** Square matrices allow a symmetric walk, which has a third of the terms to move. */
   function symmetric(): Term[] {
     const parts = Array.from({ length: Math.ceil(n / partSize) }, (_, k) => Math.min(partSize, n - k * partSize));
     const { fixed, orbits } = cyclicStart(parts);
-    const { terms } = walk(orbits, { ...settings(n * m * p), cyclic: true, seed: seed(), budget });
+    const settings = { patience: 2 * n ** 9, plusAfter: n ** 6, margin: 8 };
+    const { terms } = walk(orbits, { ...settings, cyclic: true, seed: seed(), budget });
     return [...fixed, ...unfold(terms)];
   }
 
@@ -26,7 +26,8 @@ export function search(problem: Shape & { modulus?: number }, start: Scheme | nu
     const side = sides[budget.pick(sides.length)];
     const smaller = side && { ...shape, [side]: shape[side] - 1 };
     const terms = smaller ? grow(grown(smaller), smaller, shape) : naive(shape);
-    return walk(terms, { ...settings(shape.n * shape.m * shape.p), margin: 2, seed: seed(), budget }).terms;
+    const patience = 2000 * (shape.n * shape.m * shape.p) ** 2;
+    return walk(terms, { patience, plusAfter: 5000, margin: 3, seed: seed(), budget }).terms;
   }
 
   const found: Term[][] = [];

@@ -11,8 +11,8 @@ export function search(
   budget: Budget,
 ): { points: Points } {
   const model = spread(dimension);
-  function settle(points: Points, options: SolveOptions): Points {
-    const x = Float64Array.of(...points.flat(), 1);
+  function settle(points: Points, bound: number, options: SolveOptions): Points {
+    const x = Float64Array.of(...points.flat(), bound);
     solve(model, x, options);
     return points.map((point, i) => point.map((_, k) => x[i * dimension + k]));
   }
@@ -24,13 +24,13 @@ export function search(
     if (failures++ > 20) [current, level, failures] = [fresh(), Infinity, 0];
     const size = 0.6 * budget.random();
     const shaken = current.map((point) => point.map((x) => x + size * budget.normal()));
-    const trial = settle(shaken, { stiffness: 2, cutoff: level });
+    const trial = settle(shaken, 1, { stiffness: 2, cutoff: level });
     const ratio = squaredRatio(trial);
     if (!(ratio < level - 0.0001)) continue;
     [current, level, failures] = [trial, ratio, 0];
     if (ratio < squaredRatio(best)) best = trial;
   }
   // EVOLVE-BLOCK-END
-  const polished = settle(best, { stiffness: 100, tolerance: 0 });
+  const polished = settle(best, squaredRatio(best), { stiffness: 20, tolerance: 0 });
   return { points: squaredRatio(polished) < squaredRatio(best) ? polished : best };
 }

@@ -37,15 +37,15 @@ const heilbronn = (n: number, convex: boolean): Recipe =>
     convex ? "heilbronn-convex" : "heilbronn-triangle",
     "heilbronn-optimiser",
     { n, convex },
-    2000,
+    1000,
     (convex ? HEILBRONN_CONVEX : HEILBRONN_TRIANGLE)[n]!,
   );
 
 export const RECIPES: Readonly<Record<string, Recipe>> = {
   "matmul-3x3": matmul(3, 3, 3, 23, 2e6),
   "matmul-5x5": matmul(5, 5, 5, 93),
-  "matmul-3x4x6": matmul(3, 4, 6, 54),
-  "matmul-4x4x6": matmul(4, 4, 6, 73),
+  "matmul-3x4x6": matmul(3, 4, 6, 54, 2e8),
+  "matmul-4x4x6": matmul(4, 4, 6, 73, 2e8),
   "circles-26": circles(26),
   "circles-32": circles(32),
   "ratio-16x2": ratio(16, 2, 12.889266112),
