@@ -19,6 +19,13 @@ describe("the gallery's tasks", function () {
     ["matmul", { ring: "halves" }, -7, -7],
     ["matmul", { ring: "complex-halves", steps: 40 }, -7, -7],
     ["matmul", { ring: "mod2", steps: 300_000 }, -7, -7],
+    ["matmul", { n: 3, method: "flips" }, -23, -23],
+    ["matmul", { p: 3, ring: "mod2", method: "flips" }, -11, -11],
+    ["circles", { n: 2, method: "optimiser", steps: 10 }, 2 - Math.SQRT2 - 1e-12, 2 - Math.SQRT2],
+    ["heilbronn", { n: 5, method: "optimiser", steps: 60 }, 3 - 2 * Math.SQRT2 - 1e-12, 3 - 2 * Math.SQRT2],
+    ["heilbronn", { variant: "convex", n: 6, method: "optimiser", steps: 60 }, 1 / 6 - 1e-9, 1 / 6],
+    // The regular pentagon, whose ratio is the golden one.
+    ["ratio", { n: 5, steps: 10 }, -2.618033989, -2.6180339887],
     ["capset", { n: 4 }, 16, 16],
     ["kissing", { dimension: 4, steps: 2000 }, 24, 24],
     ["heilbronn", { n: 5, steps: 5000 }, 0.14, 3 - 2 * Math.SQRT2],
@@ -70,7 +77,18 @@ describe("the gallery's tasks", function () {
     await refuses(tasks.sorting({ n: 3 }), { n: 2, comparators: [[0, 1]] }, /is not sorted/);
     await refuses(tasks.kissing({ dimension: 2 }), { points: [[1, 0, 0]] }, /3 entries, not 2/);
     assert.equal((await tasks.circles({ n: 4 }).try(returning({ circles: fourCircles(), value: 9 }))).score, 1);
+    assert.throws(() => tasks.matmul({ n: 6 }), /only one of n, m and p may be 6/);
     assert.throws(() => tasks.circles({ n: 0 }), /tasks\.circles: n: /);
+  });
+
+  it("tell a model of the building blocks, which any program of the task can import", async () => {
+    for (const task of [tasks.matmul(), tasks.circles({ n: 1 }), tasks.heilbronn(), tasks.ratio()]) {
+      const files = [...task.goal.matchAll(/"(\.\/[\w-]+\.js)" has (?:its starts, |the model, )?(\w+)/g)];
+      const kinds = files.map(([, file, name]) => `typeof require("${file}").${name}`);
+      const { reason } = await task.try(`export function search() { throw new Error([${kinds}].join()); }`);
+      assert.match(reason!, new RegExp(`${files.map(() => "function")}`));
+      assert.ok(files.length >= 2);
+    }
   });
 
   it("give a search its steps, or its time", async () => {

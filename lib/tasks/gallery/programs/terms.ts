@@ -2,8 +2,15 @@
 import type { Term } from "./flips.js";
 import { ones, rowsOf, type Scheme, type Shape } from "./scheme.js";
 
+function checkSize(shape: Shape): void {
+  if (Math.max(...rowsOf(shape)) > 30) throw new RangeError("In a walk, a matrix has at most 30 entries.");
+}
+
 /** The usual method, with n·m·p terms. */
-export const naive = (shape: Shape): Term[] => ones(shape).map((rows) => rows.map((row) => 1 << row));
+export function naive(shape: Shape): Term[] {
+  checkSize(shape);
+  return ones(shape).map((rows) => rows.map((row) => 1 << row));
+}
 
 /** A scheme for a larger shape: the terms of a smaller one, and the usual method for the rest. */
 export function grow(terms: readonly Term[], from: Shape, to: Shape): Term[] {
@@ -14,7 +21,8 @@ export function grow(terms: readonly Term[], from: Shape, to: Shape): Term[] {
     return result;
   };
   const isNew = ([a, b]: number[]): boolean => a >= from.n * to.m || a % to.m >= from.m || b % to.p >= from.p;
-  return [...terms.map((term) => term.map(widen)), ...naive(to).filter((_, t) => isNew(ones(to)[t]))];
+  const entries = ones(to);
+  return [...terms.map((term) => term.map(widen)), ...naive(to).filter((_, t) => isNew(entries[t]))];
 }
 
 /**
@@ -24,6 +32,7 @@ export function grow(terms: readonly Term[], from: Shape, to: Shape): Term[] {
 export function cyclicStart(sizes: readonly number[]): { fixed: Term[]; orbits: Term[] } {
   const partOf = sizes.flatMap((size, part) => Array<number>(size).fill(part));
   const n = partOf.length;
+  checkSize({ n, m: n, p: n });
   const unit = (i: number, j: number): number => 1 << (i * n + j);
   const diagonals = sizes.map((_, part) => partOf.reduce((sum, own, i) => sum | (own === part ? unit(i, i) : 0), 0));
   const orbits: Term[] = [];
