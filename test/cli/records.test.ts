@@ -14,7 +14,10 @@ describe("evosage records", function () {
 
   it("lists a shipped construction for each recipe, which is exactly valid and the best of its trials", async () => {
     const rows = records();
-    assert.deepEqual(rows.map(({ name }) => name), Object.keys(RECIPES));
+    assert.deepEqual(
+      rows.map(({ name }) => name),
+      Object.keys(RECIPES),
+    );
     for (const { problem, construction, ours, best, trials, seed } of rows) {
       const checked = verify(problem, construction);
       assert.deepEqual([checked.exact, checked.best], [true, best]);
@@ -30,7 +33,10 @@ describe("evosage records", function () {
   it("finds again what ships, from its seed, and writes a file that verifies", async () => {
     const { seed, ours, trials } = records().find(({ name }) => name === "ratio-14x3")!;
     const cwd = scratch();
-    const { stdout, stderr } = await evosage(["records", "Ratio-14X3", "--seed", `${seed}`, "--out", "a.json", "--json"], { cwd });
+    const { stdout, stderr } = await evosage(
+      ["records", "Ratio-14X3", "--seed", `${seed}`, "--out", "a.json", "--json"],
+      { cwd },
+    );
     const { value, reached, work } = JSON.parse(stdout);
     assert.deepEqual([reached, work], [true, trials.find((trial) => trial.seed === seed)!.work]);
     assert.ok(Math.abs(value - ours) < 1e-6);

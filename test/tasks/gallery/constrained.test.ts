@@ -41,7 +41,9 @@ describe("the constrained optimiser", () => {
       };
       const gradient = new Float64Array(15);
       penalised(x, gradient);
-      x.forEach((at, i) => near(gradient[i], (penalised(x.with(i, at + 1e-6)) - penalised(x.with(i, at - 1e-6))) / 2e-6, 1e-6));
+      x.forEach((at, i) =>
+        near(gradient[i], (penalised(x.with(i, at + 1e-6)) - penalised(x.with(i, at - 1e-6))) / 2e-6, 1e-6),
+      );
     });
   }
 });

@@ -9,9 +9,16 @@ describe("fractions in a scheme", () => {
   it("are exact, where the nearest double is not", () => {
     const { u, v, w } = strassen();
     const thirds = (third) => ({ u: u.map((row) => row.map(third)), v: v.map((row) => row.map((x) => 3 * x)), w });
-    const { value, exact } = verify("matmul", thirds((x) => `${x}/3`));
+    const { value, exact } = verify(
+      "matmul",
+      thirds((x) => `${x}/3`),
+    );
     assert.deepEqual([value, exact], [7, true]);
-    rejects("matmul", thirds((x) => x / 3), /only after rounding/);
+    rejects(
+      "matmul",
+      thirds((x) => x / 3),
+      /only after rounding/,
+    );
     assert.equal(valueOf("matmul", single(" − 2 / 3 ", "-3", 0.5)), 1);
     assert.equal(valueOf("matmul", { ...single(0, 0, "9/4"), uImag: [["2/3"]], vImag: [["-2/3"]] }), 1);
   });

@@ -9,13 +9,22 @@ describe("the distance ratio", () => {
   it("is the dimension for a cube's corners, at any scale", () => {
     for (const dimension of [1, 2, 3, 4]) {
       for (const scale of [1, 1e-300, 1e300]) {
-        assert.equal(valueOf("ratio", corners(dimension).map((point) => point.map((x) => x * scale))), dimension);
+        assert.equal(
+          valueOf(
+            "ratio",
+            corners(dimension).map((point) => point.map((x) => x * scale)),
+          ),
+          dimension,
+        );
       }
     }
   });
 
   it("is 18 for a grid of 16, beside the record for that size", () => {
-    const { value, direction, best } = verify("Distance ratio", Array.from({ length: 16 }, (_, k) => [k % 4, k >> 2]));
+    const { value, direction, best } = verify(
+      "Distance ratio",
+      Array.from({ length: 16 }, (_, k) => [k % 4, k >> 2]),
+    );
     assert.deepEqual([value, direction, best!.value.toFixed(3)], [18, "min", "12.889"]);
   });
 

@@ -29,7 +29,8 @@ export function search(
     shaken[budget.pick(n)] = anywhere();
     const least = level * (1 + 0.05 * Math.log(budget.random()));
     // Soft constraints let a point cross the line between two others.
-    const trial = settle(shaken, { stiffness: 0.2, tolerance: 0.00001, cutoff: -0.866 * least });
+    const stiffness = Math.max(0.2, 250 / n ** 3);
+    const trial = settle(shaken, { stiffness, tolerance: 0.00001, cutoff: -0.866 * least });
     const share = smallestShare(trial, convex);
     if (share > least) [current, level] = [trial, share];
     if (share > smallestShare(best, convex)) best = trial;
