@@ -15,17 +15,19 @@ describe("the gallery's notebooks, under Jupyter", function () {
   });
   afterEach(() => kernel?.close());
 
-  it("packs circles to an exactly verified 2.635, and says where that came from", async () => {
-    const { text, charts } = await runTwice(kernel, "09-circle-packing.ipynb");
-    assert.match(text, /Exactly verified: 2\.635\d+\. The record is 2\.6359831/);
-    assert.match(text, /Evolution added 0\.\d+; running the initial program as often added 0\.\d+/);
+  it("packs circles to the record, and says where that came from", async () => {
+    const less = { "generations = 4": "generations = 2" };
+    const { text, charts } = await runTwice(kernel, "09-circle-packing.ipynb", { less });
+    assert.match(text, /Exactly verified: 2\.635983085, after \d+ local solves\. The record is 2\.635983085/);
+    assert.match(text, /The building block added 0\.2\d+\. Beside its control, evolution added -?0\.0\d+/);
     assert.ok(charts.length >= 3);
   });
 
-  it("finds Strassen's 7, builds 49, and checks a fetched scheme", async () => {
+  it("multiplies 5 × 5 matrices in 93, and checks a fetched scheme", async () => {
     const cells = codeCells("10-matrix-multiplication.ipynb");
-    const { text, charts } = await runTwice(kernel, "10-matrix-multiplication.ipynb");
-    assert.match(text, /Rank 2[3-6], checked mod 2 only[^]*has not been fetched/);
+    const less = { "generations = 3": "generations = 1" };
+    const { text, charts } = await runTwice(kernel, "10-matrix-multiplication.ipynb", { less });
+    assert.match(text, /has not been fetched[^]*with evolution is \d+, and without \d+[^]*Rank 93 over the whole numbers/);
     assert.equal(charts.length, 4);
     // The 49 under the name of the 48 must not pass for it.
     writeFileSync(

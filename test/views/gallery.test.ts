@@ -47,6 +47,8 @@ describe("plot.construction", function () {
       4,
       /convex hull: 0\.5/,
     ],
+    ["ratio", fourCircles().map(([x, y]) => [x, y]), "link", 2, /4 points in 2 dimensions\n.*least: 2$/],
+    ["matmul", { u: [["-1/3"]], v: [[3]], w: [[-1]] }, "cell", 3, /multiplications: 1/],
     ["autocorr-c3", [2, -3], "rect", 2, /C3: 36/],
     ["erdos", new Array(3000).fill(0.5), "rect", 1000, /overlap: 0\.5/],
     [

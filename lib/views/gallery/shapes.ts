@@ -30,6 +30,12 @@ export function circles({ circles }: Circles): Picture {
   };
 }
 
+function squareAround(points: Points["points"]): Picture {
+  const [xs, ys] = [0, 1].map((k) => points.map((point) => point[k]));
+  const [left, bottom] = [Math.min(...xs), Math.min(...ys)];
+  return square(left, bottom, Math.max(Math.max(...xs) - left, Math.max(...ys) - bottom) || 1);
+}
+
 /** `hull` and `smallest` are indices of points. */
 export function triangles(
   { points, hull, smallest }: Points & Record<"hull" | "smallest", number[]>,
@@ -38,12 +44,10 @@ export function triangles(
   const Plot = loadPlot();
   const at = (indices: readonly number[]): (readonly number[])[] => indices.map((i) => points[i]);
   const container = convex ? at(hull) : [0, 1, 0.5].map((x) => [x, x === 0.5 ? Math.sqrt(3) / 2 : 0]);
-  const [xs, ys] = [0, 1].map((k) => [...points, ...container].map((point) => point[k]));
-  const [left, bottom] = [Math.min(...xs), Math.min(...ys)];
   const closed = { x: "0", y: "1", curve: "linear-closed" } as const;
   return {
     title: `${count(points.length, "point")} in ${convex ? "their convex hull" : "a triangle"}, and a smallest triangle`,
-    ...square(left, bottom, Math.max(Math.max(...xs) - left, Math.max(...ys) - bottom) || 1),
+    ...squareAround([...points, ...container]),
     marks: [
       Plot.line(container, { ...closed, strokeWidth: 1 }),
       Plot.line(at(smallest), { ...closed, stroke: ORANGE, fill: ORANGE, fillOpacity: 0.3 }),
@@ -67,11 +71,12 @@ export function distances({ points }: Points): Picture {
         .map(({ i, j }) => [...flat[i], ...flat[j]]),
       { x1: "0", y1: "1", x2: "2", y2: "3", stroke, strokeWidth: 1.5 },
     );
-  const [xs, ys] = [0, 1].map((k) => flat.map((point) => point[k]));
-  const [left, bottom, { length: dimension }] = [Math.min(...xs), Math.min(...ys), points[0]];
+  const [frame, { length: dimension }] = [squareAround(flat), points[0]];
   return {
     title: `${count(points.length, "point")} in ${count(dimension, "dimension")}${dimension > 2 ? ", seen in the first two" : ""}`,
-    ...square(left, bottom, Math.max(Math.max(...xs) - left, Math.max(...ys) - bottom) || 1),
+    ...frame,
+    // Room for the legend.
+    ...{ marginTop: frame.marginTop! + 30, height: frame.height! + 30 },
     ...swatches(["least distance", "largest distance"], [BLUE, ORANGE]),
     marks: [
       links(lengths.at(-1)!, ORANGE),
