@@ -20,9 +20,10 @@ export function search(problem: Shape & { modulus?: number }, start: Scheme | nu
     return [...fixed, ...unfold(terms)];
   }
 
-  /** Other shapes grow from smaller ones, a row or a column at a time. */
+  /** Other shapes grow from smaller ones, a row or a column at a time, and their longest side last. */
   function grown(shape: Shape): Term[] {
-    const sides = (["n", "m", "p"] as const).filter((side) => shape[side] > 2);
+    const longest = Math.max(3, shape.n, shape.m, shape.p);
+    const sides = (["n", "m", "p"] as const).filter((side) => shape[side] >= longest);
     const side = sides[budget.pick(sides.length)];
     const smaller = side && { ...shape, [side]: shape[side] - 1 };
     const terms = smaller ? grow(grown(smaller), smaller, shape) : naive(shape);
