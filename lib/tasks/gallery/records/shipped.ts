@@ -1,5 +1,4 @@
 // The constructions that our own searches found. No search reads them.
-import { existsSync } from "node:fs";
 import { packageFile, packagePath } from "../../../base/package.js";
 import type { BestKnown } from "../verify/problem.js";
 import { verify } from "../verify/verify.js";
@@ -41,32 +40,17 @@ export const shippedPath = (name: string): string => `datasets/records/${name}.j
 
 /** What our searches found and what they cost, beside AlphaEvolve's values. */
 export function records(): RecordRow[] {
-  return Object.entries(RECIPES)
-    .filter(([name]) => existsSync(packagePath(shippedPath(name))))
-    .map(([name, recipe]) => {
-      const { problem, alphaEvolve, best, unit } = recipe;
-      const file: { trials: Trial[]; seed: number } = JSON.parse(packageFile(shippedPath(name)));
-      const { trials, seed, ...construction } = file;
-      const { value: ours, direction, reason } = verify(problem, construction);
-      if (ours === null) throw new Error(`${packagePath(shippedPath(name))} is damaged: ${reason}.`);
-      const result = !reaches(recipe, ours) ? "missed" : Math.abs(ours - alphaEvolve) > 1e-9 ? "beaten" : "matched";
-      const times = trials.map(({ cpuSeconds }) => cpuSeconds).sort((a, b) => a - b);
-      const cpuSeconds = (times[(times.length - 1) >> 1] + times[times.length >> 1]) / 2;
-      const reached = trials.filter(({ value }) => reaches(recipe, value)).length;
-      return {
-        name,
-        problem,
-        direction,
-        alphaEvolve,
-        best,
-        ours,
-        result,
-        trials,
-        reached,
-        cpuSeconds,
-        unit,
-        seed,
-        construction,
-      };
-    });
+  return Object.entries(RECIPES).map(([name, recipe]) => {
+    const { problem, alphaEvolve, best, unit } = recipe;
+    const file: { trials: Trial[]; seed: number } = JSON.parse(packageFile(shippedPath(name)));
+    const { trials, seed, ...construction } = file;
+    const { value: ours, direction, reason } = verify(problem, construction);
+    if (ours === null) throw new Error(`${packagePath(shippedPath(name))} is damaged: ${reason}.`);
+    const result = !reaches(recipe, ours) ? "missed" : Math.abs(ours - alphaEvolve) > 1e-9 ? "beaten" : "matched";
+    const times = trials.map(({ cpuSeconds }) => cpuSeconds).sort((a, b) => a - b);
+    const cpuSeconds = (times[(times.length - 1) >> 1] + times[times.length >> 1]) / 2;
+    const reached = trials.filter(({ value }) => reaches(recipe, value)).length;
+    const values = { name, problem, direction, alphaEvolve, best, ours, result } as const;
+    return { ...values, trials, reached, cpuSeconds, unit, seed, construction };
+  });
 }

@@ -26,7 +26,9 @@ export class Tally<Found> {
 
   startOf(index: number): Found | null {
     const { lag } = this.search;
-    return (lag && this.bests.at(index - lag - this.attempts)) || null;
+    if (!lag || index < lag) return null;
+    // A checkpoint that was written with a shorter lag does not reach as far back.
+    return this.bests.at(index - lag - this.attempts) ?? this.bests[0];
   }
 
   /** Takes the next outcome, if it is there. */
