@@ -66,8 +66,7 @@ async function search(name: string, { out, seed = 1, ...limits }: Flags): Promis
   return latest;
 }
 
-const digits = (value: number | null): string =>
-  value === null ? "nothing" : Number.isInteger(value) ? `${value}` : value.toPrecision(8);
+const digits = (value: number | null): string => (value === null ? "nothing" : `${Number(value.toPrecision(8))}`);
 
 function describe(found: RecordSearch, { out }: Flags): string {
   const { name, value, alphaEvolve, reached, attempts, work, unit, seconds, cpuSeconds } = found;

@@ -27,7 +27,7 @@ describe("evosage records", function () {
     assert.ok(!modulus && [u, v, w].flat(2).every(Number.isInteger));
     const { stdout } = await evosage(["records"]);
     assert.match(stdout, /matmul-5x5 +lower +93 +93 +93 +matched +5 of 5 +[\d.]+ s/);
-    assert.match(stdout, /ratio-16x2 +lower +12\.889266 +12\.889230 +12\.889230 +beaten/);
+    assert.match(stdout, /ratio-16x2 +lower +12\.889266 +12\.88923 +12\.88923 +beaten/);
   });
 
   it("finds again what ships, from its seed, and writes a file that verifies", async () => {

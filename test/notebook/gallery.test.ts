@@ -27,7 +27,10 @@ describe("the gallery's notebooks, under Jupyter", function () {
     const cells = codeCells("10-matrix-multiplication.ipynb");
     const less = { "generations = 3": "generations = 1" };
     const { text, charts } = await runTwice(kernel, "10-matrix-multiplication.ipynb", { less });
-    assert.match(text, /has not been fetched[^]*with evolution is \d+, and without \d+[^]*Rank 93 over the whole numbers/);
+    assert.match(
+      text,
+      /has not been fetched[^]*with evolution is \d+, and without \d+[^]*Rank 93 over the whole numbers/,
+    );
     assert.equal(charts.length, 4);
     // The 49 under the name of the 48 must not pass for it.
     writeFileSync(

@@ -51,7 +51,7 @@ export const RECIPES: Readonly<Record<string, Recipe>> = {
   "ratio-16x2": ratio(16, 2, 12.889266112),
   "ratio-14x3": ratio(14, 3, 4.165849767),
   "heilbronn-11": heilbronn(11, false),
-  "heilbronn-convex-13": heilbronn(13, true),
+  "heilbronn-convex-13": { ...heilbronn(13, true), alphaEvolve: 0.030936889 },
   "heilbronn-convex-14": heilbronn(14, true),
 };
 

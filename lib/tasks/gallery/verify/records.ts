@@ -45,7 +45,10 @@ export const CAP_SETS: Records = {
 
 /** By the number of points. */
 export const HEILBRONN_TRIANGLE = from(ALPHAEVOLVE, { 11: 0.0365298899 });
-export const HEILBRONN_CONVEX = from(ALPHAEVOLVE, { 13: 0.030936889, 14: 0.0278355715 });
+export const HEILBRONN_CONVEX: Records = {
+  ...from("reported after AlphaEvolve, which found 0.030936889", { 13: 0.0309372079 }),
+  ...from(ALPHAEVOLVE, { 14: 0.0278355715 }),
+};
 
 /** By the number of points and their dimension. */
 export const DISTANCE_RATIOS: Records = {
