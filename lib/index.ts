@@ -49,6 +49,7 @@ export { metaSolvers } from "./solver/psro/meta-solvers.js";
 export { rules } from "./solver/rules.js";
 export { saveAiger } from "./tasks/circuit/aiger.js";
 export { findCircuit } from "./tasks/circuit/find.js";
+export { gameSuite } from "./tasks/cfr-research/suite.js";
 export { importCheckpoint } from "./tasks/folder/checkpoint.js";
 export { published } from "./tasks/gallery/published/published.js";
 export { findRecord } from "./tasks/gallery/records/find.js";

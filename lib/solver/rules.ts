@@ -1,13 +1,18 @@
 import type { RuleModule } from "./rule.js";
 import * as aod from "./rules/aod.js";
+import * as apcfrPlus from "./rules/apcfr-plus.js";
 import * as cfrPlus from "./rules/cfr-plus.js";
 import * as cfr from "./rules/cfr.js";
+import * as dcfrPlus from "./rules/dcfr-plus.js";
 import * as dcfr from "./rules/dcfr.js";
 import * as dpcfrPlus from "./rules/dpcfr-plus.js";
+import * as hsDcfr from "./rules/hs-dcfr.js";
 import * as hsPcfrPlus from "./rules/hs-pcfr-plus.js";
 import * as lcfr from "./rules/lcfr.js";
 import * as pcfrPlus from "./rules/pcfr-plus.js";
+import * as sapcfrPlus from "./rules/sapcfr-plus.js";
 import * as vad from "./rules/vad.js";
+import * as wop from "./rules/wop.js";
 import { readSource } from "./sources.js";
 
 export interface BuiltInRule {
@@ -33,6 +38,11 @@ const BUILT_IN: readonly BuiltInRule[] = [
     module: vad,
     parameters: ["sensitivity", "boost", "floor", "optimism", "power", "warmStart", "weighting", "volatilityPerSet"],
   },
+  { name: "dcfr+", file: "dcfr-plus.ts", module: dcfrPlus, parameters: ["alpha", "gamma"] },
+  { name: "hs-dcfr", file: "hs-dcfr.ts", module: hsDcfr, parameters: ["gamma", "decline"] },
+  { name: "apcfr+", file: "apcfr-plus.ts", module: apcfrPlus, parameters: ["limit"] },
+  { name: "sapcfr+", file: "sapcfr-plus.ts", module: sapcfrPlus, parameters: ["alpha"] },
+  { name: "wop", file: "wop.ts", module: wop, parameters: ["warmStart"] },
 ];
 
 /** The built-in CFR rules. */

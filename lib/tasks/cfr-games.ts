@@ -22,25 +22,32 @@ export const goofspiel = (cards: number): string =>
   `goofspiel(imp_info=True,num_cards=${cards},points_order=descending)`;
 export const dice = (sides: number): string => `liars_dice(dice_sides=${sides})`;
 
-type GameLists = Readonly<Record<"games" | "heldOut", readonly GameSource[]>>;
+interface GameLists {
+  readonly games: readonly GameSource[];
+  readonly heldOut: readonly GameSource[];
+  readonly finalTest?: readonly GameSource[];
+}
 
-/** A task's training and held-out games, and their nodes in all. The default held-out games leave out any training game. */
+/** A task's lists of games, and their nodes in all. A default list leaves out any game that is in an earlier one. */
 export function splitGames(
   caller: string,
   given: Partial<GameLists>,
   defaults: GameLists,
-): { games: TaskGame[]; heldOut: TaskGame[]; nodes: number } {
+): { games: TaskGame[]; heldOut: TaskGame[]; finalTest: TaskGame[]; nodes: number } {
   const games = (given.games ?? defaults.games).map(taskGame);
-  const isNew = (game: TaskGame): boolean => games.every(({ name }) => name !== game.name);
-  const heldOut = given.heldOut?.map(taskGame) ?? defaults.heldOut.map(taskGame).filter(isNew);
-  const all = [...games, ...heldOut];
+  const later = (list: "heldOut" | "finalTest", earlier: readonly TaskGame[]): TaskGame[] =>
+    given[list]?.map(taskGame) ??
+    (defaults[list] ?? []).map(taskGame).filter((game) => earlier.every(({ name }) => name !== game.name));
+  const heldOut = later("heldOut", games);
+  const finalTest = later("finalTest", [...games, ...heldOut]);
+  const all = [...games, ...heldOut, ...finalTest];
   const repeated = all.map(({ name }) => name).find((name, k, names) => names.indexOf(name) !== k);
-  if (repeated) throw new Error(`${caller}: ${repeated} is listed twice among the training and held-out games.`);
-  return { games, heldOut, nodes: all.reduce((sum, game) => sum + game.nodes, 0) };
+  if (repeated) throw new Error(`${caller}: ${repeated} is listed twice among the training, held-out and final games.`);
+  return { games, heldOut, finalTest, nodes: all.reduce((sum, game) => sum + game.nodes, 0) };
 }
 
 /** A user's game is compiled at once and known by its contents, so that a run notices when it has been changed. */
-function taskGame(source: GameSource): TaskGame {
+export function taskGame(source: GameSource): TaskGame {
   if (typeof source === "string" && !gambitPath(source)) {
     const { name, label, estimatedNodes = 0 } = findGame(source);
     return { name, label, nodes: estimatedNodes, load: () => loadGame(name) };

@@ -29,7 +29,7 @@ export function restoreTask(record: TaskRecord): Task {
     );
   const make = RESTORABLE.get(record.name);
   if (!make) throw refusal("is not built in");
-  const games = [record.options.games, record.options.heldOut].flat();
+  const games = [record.options.games, record.options.heldOut, record.options.finalTest].flat();
   const own = games.find((game) => typeof game === "string" && (gambitPath(game) || OWN_GAME.test(game)));
   if (own) throw refusal(`has a game that is not built in, ${JSON.stringify(own).slice(0, 200)}`);
   let task: Task;

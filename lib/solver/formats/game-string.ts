@@ -7,13 +7,14 @@ export interface GameString {
 
 const MAX_LENGTH = 1000;
 const MAX_NESTING = 4;
+const DECIMAL = String.raw`\s*-?\d{1,9}(\.\d{0,6})?\s*`;
 
 export function parseGameString(text: string): GameString {
   if (typeof text !== "string") throw new Error('A game is named by a string, such as "kuhn_poker(players=2)".');
   if (text.length > MAX_LENGTH) {
     throw new Error(`The game string has ${text.length} characters; the limit is ${MAX_LENGTH}.`);
   }
-  const tokens = text.toLowerCase().match(/[\w.+-]+|\S/g) ?? [];
+  const tokens = text.toLowerCase().match(/\[[^\]]*\]|[\w.+-]+|\S/g) ?? [];
   let at = 0;
 
   function fail(reason: string): never {
@@ -28,7 +29,7 @@ export function parseGameString(text: string): GameString {
     return true;
   }
   function word(what: string): string {
-    return /^[\w.+-]/.test(tokens[at] ?? "") ? tokens[at++] : expected(what);
+    return /^([\w.+-]|\[.*\])/s.test(tokens[at] ?? "") ? tokens[at++] : expected(what);
   }
   function call(depth: number): GameString {
     if (depth > MAX_NESTING) fail(`it is nested more than ${MAX_NESTING} deep`);
@@ -71,9 +72,24 @@ export class ParameterReader {
     return choices.find((choice) => choice === text) ?? this.#refuse(key, choices.join(" or "), text);
   }
 
-  /** False by default. */
-  flag(key: string): boolean {
-    return this.choice(key, ["false", "true"]) === "true";
+  flag(key: string, fallback = false): boolean {
+    return this.choice(key, [String(fallback), String(!fallback)]) === "true";
+  }
+
+  text(key: string, fallback: string, pattern: RegExp, wanted: string): string {
+    const text = this.#read(key) ?? fallback;
+    return pattern.test(text) ? text : this.#refuse(key, wanted, text);
+  }
+
+  number(key: string, fallback: number): number {
+    return Number(this.text(key, String(fallback), new RegExp(`^${DECIMAL}$`), "a number, such as 1.5"));
+  }
+
+  /** Numbers as OpenSpiel lists them: `[1;2.5]`. */
+  list(key: string, fallback: readonly number[]): number[] {
+    const pattern = new RegExp(`^\\[${DECIMAL}(;${DECIMAL})*\\]$`);
+    const text = this.text(key, `[${fallback.join(";")}]`, pattern, "a list of numbers, such as [1;2]");
+    return text.slice(1, -1).split(";").map(Number);
   }
 
   /** Throws if a parameter was given that nothing has read. */

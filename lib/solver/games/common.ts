@@ -24,3 +24,16 @@ export function splitPot(paid: readonly number[], strengths: readonly number[]):
   const pot = paid.reduce((sum, chips) => sum + chips);
   return paid.map((chips, player) => (strengths[player] === best ? pot / winners : 0) - chips);
 }
+
+/** Those with the most points share +1, and the others -1. If all are level, all get 0. */
+export function shareWin(points: readonly number[]): number[] {
+  const top = Math.max(...points);
+  const winners = points.filter((own) => own === top).length;
+  const losers = points.length - winners;
+  return points.map((own) => (losers === 0 ? 0 : own === top ? 1 / winners : -1 / losers));
+}
+
+/** The number of ways to choose k of n. */
+export function binomial(n: number, k: number): number {
+  return range(k).reduce((ways, i) => (ways * (n - i)) / (i + 1), 1);
+}

@@ -1,5 +1,5 @@
 import type { GameDefinition } from "../tree/game.js";
-import { evenChance, factorial, range } from "./common.js";
+import { evenChance, factorial, range, shareWin } from "./common.js";
 
 export const POINTS_ORDERS = ["random", "descending", "ascending"] as const;
 export const RETURNS_TYPES = ["win_loss", "point_difference", "total_points"] as const;
@@ -7,6 +7,8 @@ export const RETURNS_TYPES = ["win_loss", "point_difference", "total_points"] as
 interface Options {
   readonly players: number;
   readonly cards: number;
+  /** Whether players learn only who won each prize, and not the bids. */
+  readonly hidden: boolean;
   readonly pointsOrder: (typeof POINTS_ORDERS)[number];
   readonly returnsType: (typeof RETURNS_TYPES)[number];
 }
@@ -18,8 +20,8 @@ interface State {
   readonly bids: readonly number[];
 }
 
-/** Goofspiel with hidden bids, made one after another. Players learn only who won each prize. */
-export function goofspiel({ players, cards, pointsOrder, returnsType }: Options): GameDefinition<State> {
+/** Goofspiel, with each turn's bids made in secret one after another. Unlike OpenSpiel's, players recall open bids. */
+export function goofspiel({ players, cards, hidden, pointsOrder, returnsType }: Options): GameDefinition<State> {
   const deck = range(cards).map((k) => k + 1);
   const seats = range(players);
   const without = (used: readonly number[]): number[] => deck.filter((card) => !used.includes(card));
@@ -44,15 +46,13 @@ export function goofspiel({ players, cards, pointsOrder, returnsType }: Options)
     if (returnsType === "total_points") return points;
     const mean = points.reduce((sum, own) => sum + own) / players;
     if (returnsType === "point_difference") return points.map((own) => own - mean);
-    const top = Math.max(...points);
-    const winners = points.filter((own) => own === top).length;
-    return points.map((own) => (winners === players ? 0 : own === top ? 1 / winners : -1 / (players - winners)));
+    return shareWin(points);
   }
 
   const settings = `num_cards=${cards},players=${players},points_order=${pointsOrder},returns_type=${returnsType}`;
   const fixedPrizes = { random: [], ascending: deck, descending: deck.toReversed() }[pointsOrder];
   return {
-    name: `turn_based_simultaneous_game(game=goofspiel(imp_info=True,${settings}))`,
+    name: `turn_based_simultaneous_game(game=goofspiel(imp_info=${hidden ? "True" : "False"},${settings}))`,
     players,
     estimatedNodes: 1.5 * factorial(cards) ** (pointsOrder === "random" ? players + 1 : players),
     root: { prizes: fixedPrizes, bids: [] },
@@ -66,6 +66,7 @@ export function goofspiel({ players, cards, pointsOrder, returnsType }: Options)
       const player = bids.length % players;
       const own = ownBids(bids, player);
       const past = own.map((bid, k) => {
+        if (!hidden) return `prize ${prizes[k]} bids ${bids.slice(k * players, (k + 1) * players).join(" ")}, `;
         const winner = winnerOf(bids, k);
         return `prize ${prizes[k]} bid ${bid} ${winner < 0 ? "tied" : `to P${winner}`}, `;
       });

@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { findRule, isRuleText, rules } from "../../solver/rules.js";
+
+/** A built-in rule's name, a rule's text, or a candidate. */
+export type RuleSource = string | { readonly code: string };
+
+/** Built-in rules by their names, or any rules under names of your choice. */
+export type NamedRules = readonly string[] | Readonly<Record<string, RuleSource>>;
+
+export const ruleSchema = z.union([z.string(), z.object({ code: z.string() }).transform(({ code }) => code)], {
+  error: "expected a rule's name or text, or a candidate",
+});
+
+/** Gives each label's built-in name or text. */
+export const namedRulesSchema = z
+  .union([z.array(z.string().refine((name) => !isRuleText(name))), z.record(z.string(), ruleSchema)], {
+    error: 'expected a list of built-in rules\' names, or a record such as { mine: candidate, vad: "vad" }',
+  })
+  .transform((given) => (Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, name])) : given))
+  .refine((named) => Object.keys(named).length > 0, "expected at least one rule");
+
+export function textOf(rule: string): string {
+  return isRuleText(rule) ? rule : rules.source(findRule(rule).name);
+}
