@@ -50,7 +50,9 @@ export function splitGames(
 export function taskGame(source: GameSource): TaskGame {
   if (typeof source === "string" && !gambitPath(source)) {
     const { name, label, estimatedNodes = 0 } = findGame(source);
-    return { name, label, nodes: estimatedNodes, load: () => loadGame(name) };
+    // Kept here, since a task may have more games than the solver's cache holds.
+    let game: Game | undefined;
+    return { name, label, nodes: estimatedNodes, load: async () => (game ??= await loadGame(name)) };
   }
   const game = typeof source === "string" ? compileGame(readGambit(gambitPath(source)!)) : compileGame(source);
   const { tree, firstAction, treeNumbers } = game.form;

@@ -5,7 +5,7 @@ import { defineTask } from "../evolution/define-task.js";
 import type { GameSource } from "../solver/load.js";
 import { findRule, isRuleText, rules } from "../solver/rules.js";
 import { dice, goofspiel, kuhn, leduc, splitGames, type TaskGame } from "./cfr-games.js";
-import { describeGain, gainOn } from "./cfr-research/gain.js";
+import { describeGain, gainOn, RULE_LIMITS } from "./cfr-research/gain.js";
 import { type NamedRules, namedRulesSchema, textOf } from "./cfr-research/named-rules.js";
 import { Rivals } from "./cfr-research/rivals.js";
 import { gameSuite } from "./cfr-research/suite.js";
@@ -158,7 +158,7 @@ export function cfr(options: CfrOptions = {}): Task {
       `be as close to a Nash equilibrium as possible. The score is ${judge.description} ` +
       "over several games, and the rule should also do well on games that it is not scored on. Each of the three " +
       "updates may keep state in variables declared inside the block. They run millions of times, so they should " +
-      "not allocate.",
+      `not allocate.${byRivals ? RULE_LIMITS : ""}`,
     initial: initial.map(textOf),
     evaluate: judge.on(games),
     heldOut: heldOut.length > 0 ? judge.on(heldOut) : undefined,

@@ -47,7 +47,7 @@ interface State {
  */
 export function randomTree({ players, types, actions, depth, seed }: Options): GameDefinition<State> {
   const draw = (...key: (string | number)[]): Random => new Random("random_tree", seed, ...key);
-  const isSeen = (moves: readonly number[], k: number): boolean => draw("seen", k, moves[k]).chance(0.5);
+  const isSeen = range(depth).map((turn) => range(actions).map((move) => draw("seen", turn, move).chance(0.5)));
 
   function play(state: State, move: number): State {
     const moves = [...state.moves, move];
@@ -72,7 +72,7 @@ export function randomTree({ players, types, actions, depth, seed }: Options): G
       const { moves } = state;
       if (moves.length === depth) return { payoffs: state.payoffs };
       const player = moves.length % players;
-      const seen = moves.map((move, k) => (k % players === player || isSeen(moves, k) ? move : "?"));
+      const seen = moves.map((move, k) => (k % players === player || isSeen[k][move] ? move : "?"));
       return {
         player,
         infoset: [`[${state.types[player]}]`, ...seen].join(" "),
