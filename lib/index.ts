@@ -49,6 +49,8 @@ export { metaSolvers } from "./solver/psro/meta-solvers.js";
 export { rules } from "./solver/rules.js";
 export { saveAiger } from "./tasks/circuit/aiger.js";
 export { findCircuit } from "./tasks/circuit/find.js";
+export { ablateRule } from "./tasks/cfr-research/ablate.js";
+export { compareRules } from "./tasks/cfr-research/compare.js";
 export { gameSuite } from "./tasks/cfr-research/suite.js";
 export { importCheckpoint } from "./tasks/folder/checkpoint.js";
 export { published } from "./tasks/gallery/published/published.js";
@@ -102,6 +104,8 @@ export type { MetaGame, MetaSolver, MetaSolverSetup } from "./solver/psro/meta-s
 export type { InfoSet, Rule, RuleSetup } from "./solver/rule.js";
 export type { CircuitSearch } from "./tasks/circuit/find.js";
 export type { Circuit } from "./tasks/circuit/programs/aig.js";
+export type { RuleAblation } from "./tasks/cfr-research/ablate.js";
+export type { RuleComparison } from "./tasks/cfr-research/compare.js";
 export type { FolderOptions, FolderTask } from "./tasks/folder/task.js";
 export type { RecordOptions, RecordSearch } from "./tasks/gallery/records/find.js";
 export type { RecordRow } from "./tasks/gallery/records/shipped.js";

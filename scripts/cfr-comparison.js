@@ -46,7 +46,8 @@ function solveAll(variants) {
 
 let checkpoints;
 const started = performance.now();
-const table = await solveAll(Object.fromEntries(rules.names.map((rule) => [rule, { rule }])));
+const papersRules = rules.names.slice(0, 9);
+const table = await solveAll(Object.fromEntries(papersRules.map((rule) => [rule, { rule }])));
 const { user, system } = process.cpuUsage();
 const [elapsed, cpu] = [(performance.now() - started) / 1e3, (user + system) / 1e6].map(Math.round);
 console.log(`${table.length} solves of the table: ${elapsed} s on ${availableParallelism()} cores, ${cpu} s of CPU.`);

@@ -3,6 +3,13 @@ import { agentViews } from "../views/agent/transcript.js";
 import { comparison, comparisonTable, isComparison } from "../views/run/comparison.js";
 import { convergence } from "../views/run/convergence.js";
 import { exploitability, type Solved } from "../views/games/exploitability.js";
+import {
+  ablationTable,
+  isRuleAblation,
+  isRuleComparison,
+  standings,
+  standingsTable,
+} from "../views/games/standings.js";
 import { objectView } from "../views/objects.js";
 import { isRun } from "../views/run/points.js";
 import { isSimplification, simplification } from "../views/run/simplification.js";
@@ -25,6 +32,8 @@ function viewsOf(value: unknown): View[] {
   if (isRun(value)) return [convergence(value), table(value.elites(), { limit: 5 })];
   if (isComparison(value)) return [comparison(value), comparisonTable(value)];
   if (isSimplification(value)) return [simplification(value)];
+  if (isRuleComparison(value)) return [standings(value), standingsTable(value)];
+  if (isRuleAblation(value)) return [ablationTable(value)];
   if (isDataTable(value)) return [table(value)];
   if (isSolution(value)) return solutionViews([value]);
   if (typeof value !== "object" || value === null) return [];

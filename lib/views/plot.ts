@@ -19,6 +19,7 @@ import { multiples } from "./games/multiples.js";
 import { pareto } from "./run/pareto.js";
 import { policy } from "./games/policy.js";
 import { proposers } from "./run/proposers.js";
+import { standings } from "./games/standings.js";
 import { table } from "./shared/table.js";
 
 /** The views that need nothing but their data. */
@@ -36,6 +37,7 @@ export const plot = {
   comparison,
   exploitability,
   multiples,
+  standings,
   policy,
   table,
   code,

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { findGame } from "../../lib/solver/catalogue.js";
 import { loadGame } from "../../lib/solver/load.js";
+import { gameSuite } from "../../lib/tasks/cfr-research/suite.js";
 
 describe("game strings", () => {
   it("gives every spelling of a game one name, which reads back as itself", () => {
@@ -21,9 +22,10 @@ describe("game strings", () => {
     for (const [name, texts] of Object.entries(spellings)) {
       for (const text of [name, ...texts]) assert.equal(findGame(text).name, name);
     }
-    const { name } = findGame("goofspiel(imp_info=True,num_cards=3)");
-    assert.match(name, /^turn_based.*points_order=random/);
-    assert.equal(findGame(name).name, name);
+    assert.match(findGame("goofspiel(imp_info=True,num_cards=3)").name, /^turn_based.*points_order=random/);
+    const names = Object.values(gameSuite).flatMap((games) => games.map((game) => findGame(game).name));
+    for (const name of names) assert.equal(findGame(name).name, name);
+    assert.equal(new Set(names).size, names.length);
   });
 
   const mistakes: [string, RegExp][] = [
@@ -41,7 +43,17 @@ describe("game strings", () => {
     ["kuhn_poker(players=2))", /expected the end/],
     ["kuhn_poker(players=2,players=3)", /given twice/],
     ["liars_dice(bidding_rule=up)", /reset-face or reset-quantity/],
-    ["goofspiel(num_cards=3)", /imp_info=True/],
+    ["battleship", /too large/],
+    ["battleship(ship_sizes=[1;2],ship_values=[1])", /one of ship_values for each/],
+    ["battleship(ship_sizes=[1,2])", /ship_sizes must be a list of numbers, such as \[1;2\]/],
+    ["battleship(ship_sizes=[1;2", /expected a value/],
+    ["battleship(board_width=2,board_height=2,ship_sizes=[3],ship_values=[1])", /from 1 to 2/],
+    ["battleship(board_width=2,board_height=1,ship_sizes=[2;1],ship_values=[1;1])", /do not fit/],
+    ["blotto(coins=1000,fields=100)", /too large/],
+    ["river_holdem(board=AsAs2c3c4c)", /has a card twice/],
+    ["river_holdem(board=AsKs)", /board must be five cards/],
+    ["river_holdem(hands=1081)", /too large/],
+    ["random_tree(depth=20)", /too large/],
     ["turn_based_simultaneous_game(game=kuhn_poker)", /game=goofspiel/],
     ["a(b=".repeat(100), /nested more than 4/],
     ["x".repeat(1001), /limit is 1000/],
@@ -55,7 +67,14 @@ describe("game strings", () => {
   }
 
   it("answers any string with a game or a message of its own", () => {
-    const token = fc.constantFrom("kuhn_poker", "goofspiel", "players", "game", "(", ")", "=", ",", "3", " ", "é");
+    const token = fc.constantFrom(
+      "kuhn_poker",
+      "goofspiel",
+      "battleship(ship_sizes=",
+      "players",
+      "game",
+      ..."()=,3 é[];",
+    );
     const property = fc.property(fc.array(token, { maxLength: 9 }), (tokens) => {
       try {
         return findGame(tokens.join("")).players >= 2;

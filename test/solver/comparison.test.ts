@@ -32,8 +32,8 @@ const independent = {
 };
 
 describe("datasets/cfr-comparison.json", () => {
-  it("has every rule and every variant on every game", () => {
-    assert.deepEqual([Object.keys(stored.games), rules.names], [Object.keys(independent), columns]);
+  it("has every rule of the paper and every variant on every game", () => {
+    assert.deepEqual([Object.keys(stored.games), rules.names.slice(0, 9)], [Object.keys(independent), columns]);
     assert.equal(stored.results.length, (9 + 7 + 4) * 11);
     for (const { exploitability } of stored.results) assert.equal(exploitability.length, stored.checkpoints.length);
   });

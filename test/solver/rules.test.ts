@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { loadGame } from "../../lib/solver/load.js";
 import { findRule, rules } from "../../lib/solver/rules.js";
+import { matrixGame, ON_PAPER, playMatrix } from "./on-paper.js";
 import { assertClose, startSolver } from "./support.js";
 
 const GAMES = {
@@ -49,6 +50,24 @@ describe("the built-in rules", () => {
   it("lcfr agrees with OpenSpiel's LCFRSolver", async () => {
     assertClose((await start("kuhn2", "lcfr"))(20).nashConv, 0.02170999974757204, 1e-10);
   });
+
+  it("wop is VAD-CFR without four of its mechanisms", async () => {
+    const off = { sensitivity: 0, boost: 1, floor: -Infinity, weighting: 0, warmStart: 5 };
+    assertClose(
+      (await start("kuhn3", "wop", off))(20).nashConv,
+      (await start("kuhn3", "vad", off))(20).nashConv,
+      1e-12,
+    );
+    // As a separate implementation of the same reconstruction has it.
+    assertClose((await start("leduc2", "wop"))(1000).exploitability, 6.1e-5, 2e-5);
+  });
+
+  for (const [name, step] of Object.entries(ON_PAPER)) {
+    it(`${name} follows its formulas on a matrix game`, async () => {
+      const { nashConv } = (await startSolver(await loadGame(matrixGame), findRule(name).module))(40);
+      assertClose(nashConv, playMatrix(step, 40), 1e-12);
+    });
+  }
 
   for (const name of rules.names) {
     it(`${name} lists the parameters that it reads, and each has an effect`, async () => {

@@ -82,7 +82,7 @@ describe("views", () => {
     for (const part of [/^<svg [^>]*width="500"/, />Figure 1</, />mine</, /fill="red"/, />good 2.3000</])
       assert.match(saved, part);
     assert.doesNotMatch(chart.markup, /Figure 1/);
-    assert.throws(() => chart.save(join(scratch(), "a.png")), /saved as \.svg/);
+    assert.throws(() => chart.save(join(scratch(), "a.gif")), /saved as \.svg, \.pdf, \.png/);
   });
 
   it("diffs each changed file, and ignores line ends", () => {

@@ -11,10 +11,12 @@ export const ruleSchema = z.union([z.string(), z.object({ code: z.string() }).tr
   error: "expected a rule's name or text, or a candidate",
 });
 
+const NAMED = `expected a list of built-in rules' names, or a record such as { mine: candidate, vad: "vad" }`;
+
 /** Gives each label's built-in name or text. */
 export const namedRulesSchema = z
-  .union([z.array(z.string().refine((name) => !isRuleText(name))), z.record(z.string(), ruleSchema)], {
-    error: 'expected a list of built-in rules\' names, or a record such as { mine: candidate, vad: "vad" }',
+  .union([z.array(z.string().refine((name) => !isRuleText(name), NAMED)), z.record(z.string(), ruleSchema)], {
+    error: NAMED,
   })
   .transform((given) => (Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, name])) : given))
   .refine((named) => Object.keys(named).length > 0, "expected at least one rule");

@@ -1,6 +1,8 @@
 import { createRequire } from "node:module";
 import { extname } from "node:path";
+import { z } from "zod";
 import { writeWhole } from "../../base/files.js";
+import { parseOptions } from "../../base/options.js";
 import { type DataTable, isDataTable } from "./table.js";
 import { formatNumber, printable } from "./text.js";
 
@@ -16,11 +18,21 @@ interface Grid {
   readonly numeric: boolean[];
 }
 
+/** How a `.tex` table is set. */
+export interface LatexOptions {
+  /** Draws the rules of the package booktabs, which the document must then load. Default false. */
+  readonly booktabs?: boolean;
+  /** The significant digits of numbers that are not whole, from 1 to 17. Default: five, or four before a power of ten. */
+  readonly digits?: number;
+}
+
+const latexSchema = z.strictObject({ booktabs: z.boolean().optional(), digits: z.int().min(1).max(17).optional() });
+
 /** Writes every row to a `.csv` or `.tex` file. Missing folders are made. */
-export function saveTable(data: Rows, path: string): void {
+export function saveTable(data: Rows, path: string, options: LatexOptions = {}): void {
   const format = { ".csv": toCsv, ".tex": toLatex }[extname(path).toLowerCase()];
   if (!format) throw new Error(`Cannot save to ${path}: a table is saved as .csv or .tex.`);
-  const text = format(data);
+  const text = format(data, parseOptions(latexSchema, options, "saveTable"));
   writeWhole(path, text);
 }
 
@@ -44,12 +56,13 @@ function csvCell(cell: Cell): string {
   return /[",;\t\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** @internal A `tabular` that needs no package, with numbers to five digits. */
-export function toLatex(data: Rows): string {
+/** @internal A `tabular`. */
+export function toLatex(data: Rows, { booktabs, digits }: LatexOptions = {}): string {
   const { columns, rows, numeric } = gridOf(data);
-  const line = (row: Cell[]): string => `${row.map(latexCell).join(" & ")} \\\\`;
+  const line = (row: Cell[]): string => `${row.map((cell) => latexCell(cell, digits)).join(" & ")} \\\\`;
   const alignment = numeric.map((right) => (right ? "r" : "l")).join("") || "l";
-  const lines = [`\\begin{tabular}{${alignment}}`, "\\hline", line(columns), "\\hline", ...rows.map(line), "\\hline"];
+  const [top, middle, bottom] = ["top", "mid", "bottom"].map((place) => (booktabs ? `\\${place}rule` : "\\hline"));
+  const lines = [`\\begin{tabular}{${alignment}}`, top, line(columns), middle, ...rows.map(line), bottom];
   return `${lines.join("\n")}\n\\end{tabular}\n`;
 }
 
@@ -62,9 +75,16 @@ const COMMANDS: Record<string, string> = {
   "|": "textbar",
 };
 
-function latexCell(cell: Cell): string {
+function latexCell(cell: Cell, digits?: number): string {
   if (typeof cell === "number" && Number.isFinite(cell)) {
-    return `$${formatNumber(cell).replace(/e\+?(.+)/, " \\times 10^{$1}")}$`;
+    const usual = formatNumber(cell);
+    const shown =
+      !digits || Number.isSafeInteger(cell)
+        ? usual
+        : /e/.test(usual)
+          ? cell.toExponential(digits - 1)
+          : cell.toPrecision(digits);
+    return `$${shown.replace(/e\+?(.+)/, " \\times 10^{$1}")}$`;
   }
   return (
     printable(String(cell ?? "").replace(/\s+/g, " "))

@@ -1,5 +1,12 @@
 import { extname, resolve } from "node:path";
 import { writeWhole } from "../../base/files.js";
+import { toPdf, toPng } from "./print.js";
+
+type Formats = Readonly<Record<string, (markup: string) => string | Uint8Array>>;
+
+const PAGE_HEAD = '<!doctype html>\n<meta charset="utf-8">\n<meta name="color-scheme" content="light dark">\n';
+const PAGE: Formats = { ".html": (html) => `${PAGE_HEAD}${html}\n` };
+const FIGURE: Formats = { ".svg": (svg) => `${svg}\n`, ".pdf": toPdf, ".png": toPng };
 
 /** Something to look at: it shows itself in a notebook, prints as text elsewhere, and can be saved. */
 export abstract class View {
@@ -12,13 +19,15 @@ export abstract class View {
   /** The view as plain text. */
   abstract toString(): string;
 
-  /** Writes a chart to `.svg`, or any other view to `.html`, making any missing folder. Returns the absolute path. */
+  /**
+   * Writes a chart to `.svg`, or for print to `.pdf` or `.png`, and any other view to `.html`. It makes any missing
+   * folder, and returns the absolute path.
+   */
   save(path: string): string {
-    const [extension, head] = this.mime === "text/html" ? [".html", PAGE_HEAD] : [".svg", ""];
-    if (extname(path).toLowerCase() !== extension) {
-      throw new Error(`Cannot save to ${path}: this view is saved as ${extension}.`);
-    }
-    writeWhole(path, `${head}${this.markup}\n`);
+    const formats = this.mime === "text/html" ? PAGE : FIGURE;
+    const format = formats[extname(path).toLowerCase()];
+    if (!format) throw new Error(`Cannot save to ${path}: this view is saved as ${Object.keys(formats).join(", ")}.`);
+    writeWhole(path, format(this.markup));
     return resolve(path);
   }
 
@@ -27,8 +36,6 @@ export abstract class View {
     return this.toString();
   }
 }
-
-const PAGE_HEAD = '<!doctype html>\n<meta charset="utf-8">\n<meta name="color-scheme" content="light dark">\n';
 
 /** A view in HTML. Styles are inline and colours translucent or inherited, so that it suits the page around it. */
 export class Html extends View {

@@ -30,6 +30,14 @@ export function findCuts(files: Files): FileCut[] {
   });
 }
 
+/** What a cut takes out, and the line on which that is. */
+export function placeOf(
+  files: Files,
+  { kind, text, path, start }: FileCut,
+): { kind: string; text: string; path: string; line: number } {
+  return { kind, text, path, line: files[path].slice(0, start).split("\n").length };
+}
+
 export function overlap(a: FileCut, b: FileCut): boolean {
   return a.path === b.path && a.start < b.end && b.start < a.end;
 }

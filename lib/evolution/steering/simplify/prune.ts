@@ -1,6 +1,6 @@
 import type { Files } from "../../../sandbox/program.js";
 import type { Outcome } from "../../program/candidate.js";
-import { applyCuts, type FileCut, findCuts, overlap } from "./cuts.js";
+import { applyCuts, type FileCut, findCuts, overlap, placeOf } from "./cuts.js";
 
 /** A piece of a program that can be taken out by itself. */
 export interface Part {
@@ -68,8 +68,7 @@ function saving({ start, end, replacement }: FileCut): number {
   return end - start - replacement.length;
 }
 
-function partOf(files: Files, { kind, text, path, start }: FileCut, score: number, without?: Outcome): Part {
-  const line = files[path].slice(0, start).split("\n").length;
+function partOf(files: Files, cut: FileCut, score: number, without?: Outcome): Part {
   const worth = !without || without.score === null ? null : score - without.score;
-  return { kind, text, path, line, worth, without: without?.status ?? "unmeasured" };
+  return { ...placeOf(files, cut), worth, without: without?.status ?? "unmeasured" };
 }
