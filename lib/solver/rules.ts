@@ -6,6 +6,7 @@ import * as cfr from "./rules/cfr.js";
 import * as dcfrPlus from "./rules/dcfr-plus.js";
 import * as dcfr from "./rules/dcfr.js";
 import * as dpcfrPlus from "./rules/dpcfr-plus.js";
+import * as evolved from "./rules/evolved.js";
 import * as hsDcfr from "./rules/hs-dcfr.js";
 import * as hsPcfrPlus from "./rules/hs-pcfr-plus.js";
 import * as lcfr from "./rules/lcfr.js";
@@ -43,6 +44,7 @@ const BUILT_IN: readonly BuiltInRule[] = [
   { name: "apcfr+", file: "apcfr-plus.ts", module: apcfrPlus, parameters: ["limit"] },
   { name: "sapcfr+", file: "sapcfr-plus.ts", module: sapcfrPlus, parameters: ["alpha"] },
   { name: "wop", file: "wop.ts", module: wop, parameters: ["warmStart"] },
+  { name: "evolved", file: "evolved.ts", module: evolved, parameters: ["adaptation", "learning", "lead", "trust"] },
 ];
 
 /** The built-in CFR rules. */
