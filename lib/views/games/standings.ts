@@ -28,7 +28,7 @@ export function standings(comparison: RuleComparison, options: ChartOptions = {}
   const values = results.map(({ median }) => Math.log10(median));
   const [first, last] = [Math.floor(Math.min(...values)), Math.floor(Math.max(...values)) + 1];
   const ticks = Array.from({ length: last - first + 1 }, (_, k) => Number(`1e${first + k}`));
-  const [game, mean] = ["one game", "geometric mean, and its spread by rounding"];
+  const [game, mean] = ["one game", "geometric mean, with rounding's spread"];
   const Plot = loadPlot();
   const chart: ChartOptions = {
     title: `Exploitability after ${count(iterations, "iteration")} (lower is better)`,
