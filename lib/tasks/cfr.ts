@@ -3,7 +3,7 @@ import { parseOptions } from "../base/options.js";
 import type { Evaluator, Stage, Task } from "../evolution/task/task.js";
 import { defineTask } from "../evolution/define-task.js";
 import type { GameSource } from "../solver/load.js";
-import { findRule, isRuleText, rules } from "../solver/rules.js";
+import { findRule, isRuleText } from "../solver/rules.js";
 import { dice, goofspiel, kuhn, leduc, splitGames, type TaskGame } from "./cfr-games.js";
 import { describeGain, gainOn, RULE_LIMITS } from "./cfr-research/gain.js";
 import { type NamedRules, namedRulesSchema, textOf } from "./cfr-research/named-rules.js";
