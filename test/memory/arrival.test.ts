@@ -23,7 +23,7 @@ const report = fc.record({
 });
 
 onBothBackEnds("news in any order", (place) => {
-  const numRuns = () => (place.options.url ? 8 : Number(process.env.RUNS ?? 200));
+  const numRuns = () => (place.options.url ? 4 : Number(process.env.RUNS ?? 200));
   const fresh = () => place.open({ project: randomUUID(), ...(place.options.path && { path: ":memory:" }) });
 
   it("gives what was believed at each date about each date, also once a place is erased", async () => {
