@@ -28,26 +28,26 @@ interface GameLists {
   readonly finalTest?: readonly GameSource[];
 }
 
-/** A task's lists of games, and their nodes in all. A default list leaves out any game that is in an earlier one. */
+/** A task's lists of games, and their nodes in all. A default list leaves out any game that is trained on or given. */
 export function splitGames(
   caller: string,
   given: Partial<GameLists>,
   defaults: GameLists,
 ): { games: TaskGame[]; heldOut: TaskGame[]; finalTest: TaskGame[]; nodes: number } {
   const games = (given.games ?? defaults.games).map(taskGame);
-  const later = (list: "heldOut" | "finalTest", earlier: readonly TaskGame[]): TaskGame[] =>
-    given[list]?.map(taskGame) ??
-    (defaults[list] ?? []).map(taskGame).filter((game) => earlier.every(({ name }) => name !== game.name));
-  const heldOut = later("heldOut", games);
-  const finalTest = later("finalTest", [...games, ...heldOut]);
+  const [ownHeldOut, ownFinalTest] = [given.heldOut, given.finalTest].map((list) => list?.map(taskGame));
+  const named = [...games, ...(ownHeldOut ?? []), ...(ownFinalTest ?? [])];
+  const isNew = (game: TaskGame): boolean => named.every(({ name }) => name !== game.name);
+  const heldOut = ownHeldOut ?? defaults.heldOut.map(taskGame).filter(isNew);
+  const finalTest = ownFinalTest ?? (defaults.finalTest ?? []).map(taskGame).filter(isNew);
   const all = [...games, ...heldOut, ...finalTest];
   const repeated = all.map(({ name }) => name).find((name, k, names) => names.indexOf(name) !== k);
-  if (repeated) throw new Error(`${caller}: ${repeated} is listed twice among the training, held-out and final games.`);
+  if (repeated) throw new Error(`${caller}: ${repeated} is listed twice.`);
   return { games, heldOut, finalTest, nodes: all.reduce((sum, game) => sum + game.nodes, 0) };
 }
 
 /** A user's game is compiled at once and known by its contents, so that a run notices when it has been changed. */
-export function taskGame(source: GameSource): TaskGame {
+function taskGame(source: GameSource): TaskGame {
   if (typeof source === "string" && !gambitPath(source)) {
     const { name, label, estimatedNodes = 0 } = findGame(source);
     // Kept here, since a task may have more games than the solver's cache holds.

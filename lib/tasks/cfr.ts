@@ -5,13 +5,13 @@ import { defineTask } from "../evolution/define-task.js";
 import type { GameSource } from "../solver/load.js";
 import { findRule, isRuleText } from "../solver/rules.js";
 import { dice, goofspiel, kuhn, leduc, splitGames, type TaskGame } from "./cfr-games.js";
-import { describeGain, gainOn, RULE_LIMITS } from "./cfr-research/gain.js";
-import { type NamedRules, namedRulesSchema, textOf } from "./cfr-research/named-rules.js";
+import { describeGain, gainOn } from "./cfr-research/gain.js";
+import { RULE_LIMITS } from "./cfr-research/length.js";
+import { type NamedRules, namedRulesSchema, textOf, warnOfWarmStart } from "./cfr-research/named-rules.js";
 import { Rivals } from "./cfr-research/rivals.js";
 import { gameSuite } from "./cfr-research/suite.js";
 import { describeScore, metricKeys, type Scoring, scoreOn } from "./cfr-score.js";
 import { solverHarness, solverLimits } from "./rule-program.js";
-import { warnIfUnaveraged } from "./solution.js";
 
 export interface CfrOptions {
   /**
@@ -79,7 +79,6 @@ const SETTINGS = {
 } as const;
 
 const SMALL_NODES = 5000;
-const WARM_START = 500;
 /** Written out, since a rule that is added later must not change the scores of stored runs. */
 const RIVALS = "cfr cfr+ lcfr dcfr pcfr+ dpcfr+ hs-pcfr+ aod vad dcfr+ hs-dcfr apcfr+ sapcfr+ wop".split(" ");
 
@@ -144,9 +143,7 @@ export function cfr(options: CfrOptions = {}): Task {
   const small = games.filter(({ nodes }) => nodes < SMALL_NODES);
   const stages = small.length > 0 && small.length < games.length ? [judge.stage(small)] : [];
   const initial = [given.initial].flat().map((rule) => (isRuleText(rule) ? rule : findRule(rule).name));
-  for (const rule of initial.filter((name) => name === "vad" || name === "wop")) {
-    warnIfUnaveraged({ averaged: iterations > WARM_START }, rule, iterations);
-  }
+  warnOfWarmStart([...initial, ...Object.values(given.baselines ?? {})], iterations);
   const names = (list: readonly TaskGame[]): string[] => list.map(({ name }) => name);
   const baselines = Object.entries(given.baselines ?? judge.baselines).map(([label, rule]) => [label, textOf(rule)]);
 

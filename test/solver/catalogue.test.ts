@@ -85,6 +85,12 @@ describe("game strings", () => {
     fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 
+  it("takes a Battleship that is small because it ends early", async () => {
+    const game = await loadGame("battleship(board_width=2,board_height=1,ship_sizes=[1],ship_values=[1],num_shots=12)");
+    // For each of four placings, a hit and a miss at each of 24 shots.
+    assert.equal(game.nodes, 3 + 4 * (1 + 2 * 24));
+  });
+
   it("compiles a game once for all its spellings", async () => {
     const [a, b] = await Promise.all([loadGame("kuhn_poker"), loadGame("kuhn_poker(players=2)")]);
     assert.equal(a, b);

@@ -57,15 +57,18 @@ export function battleship(options: Options): GameDefinition<State> {
   }
 
   const fleets = places.reduce((count, { length }) => count * length, 1);
-  const volleys = range(allowed).reduce((count, k) => count * (cells.length - (repeatedShots ? 0 : k)), 1);
+  /** The ways for one player to fire every shot at `targets` cells. */
+  const volleys = (targets: number): number =>
+    range(allowed).reduce((count, k) => count * Math.max(1, targets - (repeatedShots ? 0 : k)), 1);
   const settings =
     `allow_repeated_shots=${repeatedShots ? "True" : "False"},board_height=${height},board_width=${width},` +
     `loss_multiplier=${lossMultiplier},num_shots=${allowed},ship_sizes=[${sizes.join(";")}],ship_values=[${values.join(";")}]`;
   return {
     name: `battleship(${settings})`,
     players: 2,
-    // Ships may not overlap and a game may end early, so the product alone would refuse games that fit.
-    estimatedNodes: (fleets * volleys) ** 2 / 4 ** (sizes.length - 1),
+    // Ships may not overlap, and a game is sure to last only if the shots miss one cell.
+    estimatedNodes:
+      (fleets * Math.min(volleys(cells.length), 2 * volleys(cells.length - 1))) ** 2 / 4 ** (sizes.length - 1),
     root: { ships: [], shots: [] },
     expand(state) {
       const { ships, shots } = state;

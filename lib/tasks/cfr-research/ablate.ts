@@ -4,9 +4,9 @@ import { toFiles } from "../../evolution/program/source.js";
 import type { Part } from "../../evolution/steering/simplify/prune.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { range } from "../../solver/games/common.js";
-import { taskGame } from "../cfr-games.js";
+import { splitGames } from "../cfr-games.js";
 import { measuring } from "./measure.js";
-import { ruleSchema, type RuleSource, textOf } from "./named-rules.js";
+import { ruleSchema, type RuleSource, textOf, warnOfWarmStart } from "./named-rules.js";
 import { geometricMean, type Spread, spreadOf, type TrialOptions, trialSchema } from "./trial.js";
 
 export interface RuleAblation {
@@ -22,8 +22,10 @@ export interface RuleAblation {
 /** Solves the games once without each part of a rule's editable block, and `roundings` times with the whole rule. */
 export async function ablateRule(rule: RuleSource, options: TrialOptions = {}): Promise<RuleAblation> {
   const files = toFiles(textOf(parseOptions(ruleSchema, rule, "ablateRule")), "main.ts", "The rule");
-  const { games, iterations, floor, roundings } = parseOptions(trialSchema, options, "ablateRule");
-  const plan = { games: games.map(taskGame), stops: [iterations] };
+  const { iterations, floor, roundings, ...given } = parseOptions(trialSchema, options, "ablateRule");
+  const { games } = splitGames("ablateRule", given, { games: [], heldOut: [] });
+  const plan = { games, stops: [iterations] };
+  warnOfWarmStart([files["main.ts"]], iterations);
   // The parser is loaded on first use, to keep importing the package quick.
   const { applyCuts, findCuts, placeOf } = await import("../../evolution/steering/simplify/cuts.js");
 

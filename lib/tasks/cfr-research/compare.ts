@@ -3,10 +3,10 @@ import { parseOptions } from "../../base/options.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { range } from "../../solver/games/common.js";
 import { type CurvePoint, logSpaced } from "../../solver/trace.js";
-import { taskGame } from "../cfr-games.js";
+import { splitGames } from "../cfr-games.js";
 import { metricKeys } from "../cfr-score.js";
 import { type Curves, measuring } from "./measure.js";
-import { type NamedRules, namedRulesSchema, textOf } from "./named-rules.js";
+import { type NamedRules, namedRulesSchema, textOf, warnOfWarmStart } from "./named-rules.js";
 import { geometricMean, type Spread, spreadOf, type TrialOptions, trialSchema } from "./trial.js";
 
 /** A rule's exploitability over all the games: the geometric mean, with its spread over the roundings. */
@@ -48,7 +48,8 @@ export async function compareRules(rules: NamedRules, options: TrialOptions = {}
   const named = Object.entries(parseOptions(namedRulesSchema, rules, "compareRules"));
   const { iterations, floor, roundings, ...given } = parseOptions(trialSchema, options, "compareRules");
   const [names, texts] = [named.map(([name]) => name), named.map(([, rule]) => textOf(rule))];
-  const games = given.games.map(taskGame);
+  const { games } = splitGames("compareRules", given, { games: [], heldOut: [] });
+  warnOfWarmStart(texts, iterations);
   const stops = logSpaced(iterations);
   const planOf = (rounding: number) => ({ games, stops: rounding === 0 ? stops : [iterations] });
 

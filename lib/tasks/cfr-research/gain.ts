@@ -1,8 +1,8 @@
 import type { Evaluator } from "../../evolution/task/task.js";
-import { type Program, ProgramError } from "../../sandbox/program.js";
 import type { TaskGame } from "../cfr-games.js";
 import { metricKeys } from "../cfr-score.js";
-import { type Curves, measure } from "./measure.js";
+import { checkLength } from "./length.js";
+import { type Curves, measure, measuring } from "./measure.js";
 import { type Rivals, ROUNDINGS } from "./rivals.js";
 
 export interface GainScoring {
@@ -14,22 +14,6 @@ export interface GainScoring {
 /** The share of the iterations after which a solve is measured. The last `HORIZONS` count, and the others are shown. */
 const SHARES = [0.03, 0.1, 0.25, 0.5, 1];
 const HORIZONS = 3;
-/** Twice the longest published rule. With no limit, a model writes a linear-programming solver inside the rule. */
-const MAX_LENGTH = 4000;
-
-/** What a rule must be, in words for a model. */
-export const RULE_LIMITS =
-  " It must stay a rule that a paper could state: a few operations and a few stored numbers for each action in each " +
-  "iteration. It may not store past iterates, rebuild the game, or solve it by other means. A program with more than " +
-  `${MAX_LENGTH} characters, not counting spaces and lines of comment, is refused.`;
-
-function checkLength({ files }: Program): void {
-  const code = Object.values(files).join("\n");
-  const { length } = code.replace(/^[ \t]*\/\/.*/gm, "").replace(/\s/g, "");
-  if (length <= MAX_LENGTH) return;
-  const limit = `the limit is ${MAX_LENGTH}, not counting spaces and lines of comment`;
-  throw new ProgramError("invalid", `The rule has ${length} characters; ${limit}.`);
-}
 
 const stopsOf = (iterations: number): number[] => SHARES.map((share) => Math.ceil(share * iterations));
 const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -57,10 +41,11 @@ export function gainOn(
   const digits = (value: number): number => Math.log10(Math.max(value, floor));
   const short = (value: number): string => value.toExponential(0);
   return async (program, { signal }) => {
-    checkLength(program);
+    await checkLength(program.files);
     const leads = await rivals.leads(plan, signal);
-    const own: Curves[] = [];
-    for (const rounding of roundings) own.push(await measure(program, plan, rounding));
+    const own: Curves[] = [await measure(program, plan, 0)];
+    // In the same context, a rule could remember its first answers and give them again.
+    for (const k of roundings.slice(1)) own[k] = await measuring(signal, (afresh) => afresh(program.files, plan, k));
     const gains = games.map((_, game) =>
       plan.stops
         .map((_, stop) =>

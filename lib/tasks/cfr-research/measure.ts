@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { toFiles } from "../../evolution/program/source.js";
-import type { Program } from "../../sandbox/program.js";
+import { type Files, type Program, ProgramError } from "../../sandbox/program.js";
 import { Sandbox } from "../../sandbox/typescript/sandbox.js";
 import type { SequenceForm } from "../../solver/tree/game.js";
 import type { TaskGame } from "../cfr-games.js";
@@ -18,7 +18,7 @@ export interface Plan {
 export type Curves = readonly (readonly number[])[];
 
 /** The game as another machine might have rounded it: every payoff is moved by about `units` of its last bit. */
-export function nudged(form: SequenceForm, units: number): SequenceForm {
+function nudged(form: SequenceForm, units: number): SequenceForm {
   const move = (payoff: number): number => payoff * (1 + units * Number.EPSILON);
   return units === 0 ? form : { ...form, payoffs: form.payoffs.map(move), tileWeights: form.tileWeights.map(move) };
 }
@@ -30,14 +30,18 @@ export async function measure(program: Program, { games, stops }: Plan, rounding
     const form = nudged((await game.load()).form, rounding);
     // Rehearsed, so that the JIT compiles the rule once for all the games.
     const settings = { iterations: stops.at(-1)!, rehearse: curves.length === 0 && games.length > 1 };
-    const { curve } = await traceProgram(program, form, settings, stops);
+    const { curve } = await traceProgram(program, form, settings, stops).catch((error: unknown) => {
+      throw error instanceof ProgramError
+        ? new ProgramError(error.status, `${error.message} (on ${game.label})`)
+        : error;
+    });
     curves.push(curve.map(({ exploitability }) => exploitability));
   }
   return curves;
 }
 
 /** Measures a rule's text in a fresh context, so that it remembers no other rounding of the games. */
-export type MeasureText = (text: string, plan: Plan, rounding: number) => Promise<Curves>;
+export type MeasureText = (text: string | Files, plan: Plan, rounding: number) => Promise<Curves>;
 
 /** Lends `work` a sandbox with a process for each core. */
 export async function measuring<T>(signal: AbortSignal, work: (measureText: MeasureText) => Promise<T>): Promise<T> {

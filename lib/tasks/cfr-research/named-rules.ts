@@ -1,5 +1,8 @@
 import { z } from "zod";
 import { findRule, isRuleText, rules } from "../../solver/rules.js";
+import { warnIfUnaveraged } from "../solution.js";
+
+const WARM_START = 500;
 
 /** A built-in rule's name, a rule's text, or a candidate. */
 export type RuleSource = string | { readonly code: string };
@@ -19,8 +22,17 @@ export const namedRulesSchema = z
     error: NAMED,
   })
   .transform((given) => (Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, name])) : given))
-  .refine((named) => Object.keys(named).length > 0, "expected at least one rule");
+  .refine((named) => Object.keys(named).length > 0, "expected at least one rule")
+  // JavaScript would move such a label to the front, and the first rule is the one that the others are set against.
+  .refine((named) => Object.keys(named).every((label) => !/^\d+$/.test(label)), "a label may not be a whole number");
 
 export function textOf(rule: string): string {
   return isRuleText(rule) ? rule : rules.source(findRule(rule).name);
+}
+
+/** Warns of the built-in rules that answer with the uniform policy after so few iterations. */
+export function warnOfWarmStart(given: readonly string[], iterations: number): void {
+  for (const rule of ["vad", "wop"].filter((name) => given.some((each) => textOf(each) === rules.source(name)))) {
+    warnIfUnaveraged({ averaged: iterations > WARM_START }, rule, iterations);
+  }
 }

@@ -20,7 +20,7 @@ export const trialSchema = z.strictObject({
     .min(1)
     .default([...gameSuite.heldOut]),
   iterations: z.int().positive().default(1000),
-  floor: z.number().positive().default(1e-10),
+  floor: z.number().min(1e-100).default(1e-10),
   roundings: z.int().min(1).max(1000).default(3),
 });
 

@@ -1,5 +1,6 @@
 // A chart on paper. It brings its own font, so that it looks the same on every machine and a PDF embeds it.
 import { createRequire } from "node:module";
+import { crc32 } from "node:zlib";
 
 const require = createRequire(import.meta.url);
 
@@ -9,6 +10,8 @@ const font = (bold: boolean): string =>
 /** Points to a pixel. A chart of the usual width is then as wide as a page's text. */
 const POINTS = 0.65;
 const DOTS_PER_INCH = 300;
+/** The bytes of a PNG's signature and first chunk. */
+const PNG_HEADER = 33;
 
 /** A chart's SVG in black ink on white, whatever the viewer's theme. */
 function printTheme(svg: string): string {
@@ -23,7 +26,19 @@ export function toPng(svg: string): Uint8Array {
   const { Resvg } = require("@resvg/resvg-js") as typeof import("@resvg/resvg-js");
   const fitTo = { mode: "zoom", value: (POINTS * DOTS_PER_INCH) / 72 } as const;
   const fonts = { loadSystemFonts: false, fontFiles: [font(false), font(true)], defaultFontFamily: FAMILY };
-  return new Resvg(printTheme(svg), { fitTo, font: fonts }).render().asPng();
+  const png = new Resvg(printTheme(svg), { fitTo, font: fonts }).render().asPng();
+  return Buffer.concat([png.subarray(0, PNG_HEADER), resolutionChunk(), png.subarray(PNG_HEADER)]);
+}
+
+/** PNG's `pHYs` chunk, in dots per metre. LaTeX and word processors take a picture's size from it. */
+function resolutionChunk(): Buffer {
+  const chunk = Buffer.alloc(21);
+  chunk.writeUInt32BE(9);
+  chunk.write("pHYs", 4);
+  for (const at of [8, 12]) chunk.writeUInt32BE(Math.round(DOTS_PER_INCH / 0.0254), at);
+  chunk[16] = 1;
+  chunk.writeUInt32BE(crc32(chunk.subarray(4, 17)), 17);
+  return chunk;
 }
 
 export function toPdf(svg: string): Uint8Array {

@@ -41,6 +41,8 @@ describe("compareRules", function () {
 
   it("names what is wrong", async () => {
     await assert.rejects(compareRules([], options), /at least one rule/);
+    await assert.rejects(compareRules({ new: "cfr", 2019: "dcfr" }, options), /may not be a whole number/);
+    await assert.rejects(compareRules(["cfr"], { games: ["kuhn_poker", "kuhn_poker()"] }), /listed twice/);
     await assert.rejects(compareRules(["chess"], options), /Unknown rule "chess"/);
     await assert.rejects(compareRules([rules.source("cfr")], options), /or a record such as/);
     await assert.rejects(compareRules({ ok: "cfr", bad: "f(" }, options), /bad failed \(syntax\)/);

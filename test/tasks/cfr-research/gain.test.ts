@@ -41,35 +41,35 @@ describe("the research setting of tasks.cfr", function () {
     assert.deepEqual(Object.keys(task.baselines), ["plain", "mine"]);
   });
 
-  it("counts no gain that a change in the last bit undoes", async () => {
-    // This rule is DCFR while the regrets are to the last bit those that it first saw, and otherwise CFR.
-    const lucky = rules
-      .source("cfr")
-      .replace("export function createRule", "function plain")
-      .concat(
-        rules
-          .source("dcfr")
-          .replace(/^import.*/, "")
-          .replace("export function createRule", "function better"),
-      ).concat(`export function createRule(setup) {
-        const rules = [plain(setup), better(setup)];
+  it("counts no gain that a change in the last bit undoes, and lets no rule remember its first solve", async () => {
+    // This rule is DCFR if the last bit of a regret is as wanted, and otherwise CFR.
+    const body = (name: string) =>
+      rules
+        .source(name)
+        .replace(/^import.*/, "")
+        .replace("export function createRule", `function ${name}`);
+    const rule = (isLucky: string) => `${body("cfr")}${body("dcfr")}
+      let first;
+      export function createRule(setup) {
+        const rules = [cfr(setup), dcfr(setup)];
         let rule;
         const pick = (set, t) => {
-          if (t === 2 && set.index === 0) rule = rules[EXACT ? 1 : 0];
+          const bit = new Uint8Array(setup.instant.buffer)[8] & 1;
+          if (t === 2 && set.index === 0) rule ??= rules[(first ??= ${isLucky}) ? 1 : 0];
           return rule ?? rules[0];
         };
         return Object.fromEntries(Object.keys(rules[0]).map((name) => [name, (set, t) => pick(set, t)[name](set, t)]));
-      }`);
+      }`;
     const task = tasks.cfr({ ...small, games: ["random_matrix(rows=4,seed=2)"], baselines: ["cfr"] });
-    const first = "(plain.seen ??= setup.instant.join()) === setup.instant.join()";
-    assert.ok((await task.try(lucky.replace("EXACT", "true"))).score > 0.2);
-    assert.equal((await task.try(lucky.replace("EXACT", first))).score, 0);
+    assert.ok((await task.try(rule("true"))).score > 0.2);
+    for (const bit of [0, 1]) assert.equal((await task.try(rule(`bit === ${bit}`))).score, 0);
   });
 
   it("refuses a long rule, and stops at a baseline that fails", async () => {
-    const long = `${rules.source("cfr")}\nconst table = [${"1, ".repeat(2000)}];`;
-    const { status, reason } = await tasks.cfr({ ...small, baselines: ["cfr"] }).try(long);
-    assert.deepEqual([status, /the limit is 4000/.test(reason)], ["invalid", true]);
+    const long = `${rules.source("cfr")}/*\n// */ const table = [${"1, ".repeat(2000)}];`;
+    const task = tasks.cfr({ ...small, baselines: ["cfr"] });
+    assert.match((await task.try(long)).reason, /the limit is 4000/);
+    assert.equal((await task.try(`${rules.source("cfr")}/* ${"words ".repeat(2000)} */`)).score, 0);
     const broken = tasks.cfr({ ...small, baselines: { odd: "export const x = (1)" } });
     await assert.rejects(broken.try(rules.source("cfr")), /the baseline odd failed \(invalid\).*createRule/);
     assert.throws(() => tasks.cfr({ baselines: ["chess"] }), /Unknown rule "chess"/);

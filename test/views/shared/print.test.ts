@@ -44,7 +44,7 @@ describe("figures and tables for a paper", function () {
     const png = readFileSync(chart().save(join(cwd, "picture.png")));
     assert.deepEqual([png.readUInt32BE(16), png.readUInt32BE(20)], [1300, 650]);
     chart().save(join(cwd, "figure.pdf"));
-    const page = String.raw`\pdfpagewidth=312bp\pdfpageheight=156bp\pdfhorigin=0pt\pdfvorigin=0pt\pdfximage width 312bp{picture.png}`;
+    const page = String.raw`\pdfpagewidth=312bp\pdfpageheight=156bp\pdfhorigin=0pt\pdfvorigin=0pt\pdfximage{picture.png}`;
     writeFileSync(join(cwd, "picture.tex"), `${page}\\shipout\\hbox{\\pdfrefximage\\pdflastximage}\\end`);
     execFileSync("pdftex", ["-interaction=nonstopmode", "picture.tex"], { cwd });
     // The mean shade of each of 12 by 6 blocks.
