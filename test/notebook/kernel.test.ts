@@ -36,9 +36,9 @@ describe("the kernel, under Jupyter", function () {
   });
 
   it("finds a file that was written after an import of it failed", async () => {
-    const cell = `import { late } from "./late"; late + kept`;
+    const cell = `import { added } from "./added"; added + kept`;
     assert.match((await kernel.attempt(cell)).evalue, /Cannot find module/);
-    writeFileSync(join(kernel.folder, "late.ts"), "export const late: number = 1;");
+    writeFileSync(join(kernel.folder, "added.ts"), "export const added: number = 1;");
     assert.equal((await kernel.run(cell)).text, "43\n");
   });
 
@@ -117,7 +117,10 @@ describe("the kernel, under Jupyter", function () {
     };
     assert.ok((await offered(`solve("`)).includes(`solve("kuhn_poker`));
     assert.deepEqual(await offered(`solve("le`, `")`), [`solve("leduc_poker`]);
-    assert.deepEqual(await offered(`solve("x", { rule: "dc`, `" })`), [`solve("x", { rule: "dcfr`]);
+    assert.deepEqual(await offered(`solve("x", { rule: "dc`, `" })`), [
+      `solve("x", { rule: "dcfr`,
+      `solve("x", { rule: "dcfr+`,
+    ]);
     assert.deepEqual(await offered(`verify('kiss`), [`verify('kissing`]);
     assert.deepEqual(await offered(`const side: "up" | "down" = "d`, `"`), [`const side: "up" | "down" = "down`]);
     assert.ok((await offered("tasks.")).includes("tasks.cfr"));

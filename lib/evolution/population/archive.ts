@@ -24,9 +24,10 @@ export function byRank(a: Pick<Member, "score" | "size">, b: Pick<Member, "score
   return b.score - a.score || a.size - b.size;
 }
 
-/** Whether the evaluator sees no difference. Without metrics, an equal score is too little to tell. */
+/** Whether the evaluator sees no difference. An equal score is too little to tell, and so is a metric that repeats it. */
 function areTwins(a: Member, b: Member): boolean {
-  return a.score === b.score && Object.keys(a.metrics).length > 0 && isDeepStrictEqual(a.metrics, b.metrics);
+  const saysMore = (value: number): boolean => Math.abs(value) !== Math.abs(a.score);
+  return a.score === b.score && Object.values(a.metrics).some(saysMore) && isDeepStrictEqual(a.metrics, b.metrics);
 }
 
 /** A MAP-Elites grid: the best program seen in each cell. */

@@ -24,8 +24,8 @@ describe("archive", () => {
       behaving("twin", 3, 1, 20),
       behaving("other", 3, 3, 40, { full: 2 }),
       behaving("worse", 1, 1, 20),
-      behaving("blind", 2, 4, 10, {}),
-      behaving("also blind", 2, 5, 20, {}),
+      behaving("blind", 2, 4, 10, { size: 2 }),
+      behaving("also blind", 2, 5, 20, { size: 2 }),
     ];
     const kept = (oneOfAKind: boolean) => {
       const island = new Island();
