@@ -1,10 +1,13 @@
 import { rmSync, statSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
 import { writeWhole } from "../base/files.js";
 import { counted } from "../base/printing.js";
+import { readTextFile } from "../base/text-file.js";
 import { findRecord, type RecordSearch } from "../tasks/gallery/records/find.js";
-import { RECIPES, recipeName } from "../tasks/gallery/records/recipes.js";
+import { costOf, type Recipe, RECIPES, recipeName } from "../tasks/gallery/records/recipes.js";
 import { type RecordRow, records } from "../tasks/gallery/records/shipped.js";
+import { verify } from "../tasks/gallery/verify/verify.js";
 import { positiveNumber, wholeNumber } from "./arguments.js";
 import { addCircuit } from "./circuit.js";
 import { progressLines } from "./progress.js";
@@ -46,35 +49,58 @@ export function addRecords(program: Command): void {
     });
 }
 
-async function search(name: string, { out, seed = 1, ...limits }: Flags): Promise<RecordSearch> {
+/** Searches, and keeps `out` up to date. The result's `better` is the value of what was left in that file instead. */
+async function search(name: string, { out, seed = 1, ...limits }: Flags): Promise<RecordSearch & { better?: number }> {
   const old = out ? statSync(out, { throwIfNoEntry: false }) : undefined;
   if (out === "" || old?.isDirectory()) throw new Error(`--out must name a file${out && `, and ${out} is a folder`}.`);
-  const checkpoint = out && (!old || old.isFile()) ? `${out}.${name}.${seed}.checkpoint` : undefined;
+  const isFile = !old || old.isFile();
+  const checkpoint = out && isFile ? `${out}.${name}.${seed}.checkpoint` : undefined;
+  const recipe = RECIPES[name];
+  const held = old?.isFile() ? valueIn(out!, recipe) : undefined;
+  const isWorse = ({ value, reached }: RecordSearch): boolean =>
+    !reached && held !== undefined && costOf(recipe, held) < costOf(recipe, value!);
+  const save = (found: RecordSearch | undefined): void => {
+    if (!out || !found?.construction || isWorse(found)) return;
+    writeWhole(out, `${JSON.stringify({ version: 1, ...found.construction })}\n`);
+  };
   const report = progressLines();
   let latest: RecordSearch | undefined;
   const onProgress = (progress: RecordSearch): void => {
+    if (isFile && progress.value !== latest?.value) save(progress);
     latest = progress;
     report(`${digits(progress.value)}, and AlphaEvolve has ${digits(progress.alphaEvolve)}`, progress);
   };
   try {
     latest = await findRecord(name, { ...limits, seed, checkpoint, onProgress });
   } finally {
-    if (out && latest?.construction) writeWhole(out, `${JSON.stringify({ version: 1, ...latest.construction })}\n`);
+    save(latest);
   }
   if (latest.value === null) throw new Error(`No attempt ended within ${limits.seconds} s. Give it more --seconds.`);
   if (checkpoint && latest.reached) rmSync(checkpoint, { force: true });
-  return latest;
+  return isWorse(latest) ? { ...latest, better: held } : latest;
+}
+
+/** The value of the file's construction, if it has a valid one for the recipe's problem and size. */
+function valueIn(path: string, { problem, best }: Recipe): number | undefined {
+  try {
+    const checked = verify(problem, JSON.parse(readTextFile(path, 1)));
+    return checked.exact && isDeepStrictEqual(checked.best, best) ? checked.value! : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 const digits = (value: number | null): string => (value === null ? "nothing" : `${Number(value.toPrecision(8))}`);
 
-function describe(found: RecordSearch, { out }: Flags): string {
+function describe({ better, ...found }: RecordSearch & { better?: number }, { out }: Flags): string {
   const { name, value, alphaEvolve, reached, attempts, work, unit, seconds, cpuSeconds } = found;
+  const place =
+    better === undefined ? `It is in ${out}.` : `${out} holds ${better}, which is better, and stays as it is.`;
   const lines = [
     `${name}: ${value}, verified exactly. That ${reached ? "reaches" : "falls short of"} AlphaEvolve's ${alphaEvolve}.`,
     `It took ${counted(attempts, "attempt")}, ${work.toLocaleString("en-US")} ${unit}, ` +
       `${seconds.toFixed(1)} s by the clock and ${cpuSeconds.toFixed(1)} s of CPU time.`,
-    out ? `It is in ${out}.${reached ? "" : " The same command goes on from here."}` : "Add --out <file> to keep it.",
+    out ? `${place}${reached ? "" : " The same command goes on from here."}` : "Add --out <file> to keep it.",
   ];
   return lines.join("\n");
 }

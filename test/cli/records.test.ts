@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findRecord, records, verify } from "../../lib/index.js";
 import { RECIPES } from "../../lib/tasks/gallery/records/recipes.js";
@@ -61,6 +61,21 @@ describe("evosage records", function () {
     assert.equal(await interrupted(), 1);
     assert.ok(verify("matmul", read(join(cwd, "a.json"))).exact);
     assert.ok((await interrupted()) > 1);
+  });
+
+  it("has written its best when it is killed, but never over a better one of the same problem", async () => {
+    const cwd = scratch();
+    const afterKill = async (shipped: string) => {
+      const { construction } = records().find(({ name }) => name === shipped)!;
+      writeFileSync(join(cwd, "a.json"), JSON.stringify(construction));
+      const child = launch(["records", "matmul-4x4x6", "--out", "a.json", "--workers", "1"], { cwd, stdio: "pipe" });
+      await once(child.stderr!, "data");
+      child.kill("SIGKILL");
+      await once(child, "exit");
+      return verify("matmul", read(join(cwd, "a.json"))).value!;
+    };
+    assert.ok((await afterKill("matmul-3x3")) > 75);
+    assert.equal(await afterKill("matmul-4x4x6"), 75);
   });
 
   it("names a mistake before it searches", async () => {

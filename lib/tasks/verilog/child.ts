@@ -32,9 +32,11 @@ async function answer({ script, files }: Request): Promise<Reply> {
     });
     return { output: `${Buffer.concat(output)}${left?.["report.txt"] ?? ""}` };
   } catch (error) {
-    const said = /^.*ERROR: .*/m.exec(log)?.[0].replace("ERROR: ", "").replace(/\.$/, "");
+    const said = /^.*ERROR: .*/m.exec(log)?.[0].replace("ERROR: ", "").replace(/[.!]$/, "");
     return {
-      error: said ?? `it ran out of memory or of stack, or met a fault of its own (${(error as Error).message})`,
+      error:
+        said ??
+        `it ran out of memory or of stack, as on a huge wire or loop, or met a fault of its own (${(error as Error).message})`,
     };
   }
 }

@@ -79,11 +79,20 @@ export function screen(text: string, isSystemVerilog: boolean): string {
     const why = REFUSED.find(([pattern]) => pattern.test(token))?.[1];
     if (why) refuse(plain, at, token, why);
     if (isSystemVerilog && PROMISE.test(token)) refuse(plain, at, token, "the proof must hold for every input");
-    if (UNKNOWN.test(token) && !isLabel(words, i))
-      refuse(plain, at, token, "x, z and ? may stand only in the labels of a case");
+    if (!UNKNOWN.test(token) || isLabel(words, i)) return;
+    const hint = token.includes("?") ? ". If the ? is an operator, put a space before it" : "";
+    refuse(plain, at, token, `x, z and ? may stand only in the labels of a case${hint}`);
   });
   if (!words.includes("module")) throw new ProgramError("syntax", "it holds no Verilog module");
   return plain;
+}
+
+/** The modules of a screened text that no other instantiates. */
+export function topModules(plain: string): string[] {
+  const words: string[] = plain.match(TOKEN) ?? [];
+  const isLabelOfEnd = (i: number): boolean => words[i - 1] === ":" && words[i - 2] === "endmodule";
+  const used = new Set(words.filter((_, i) => words[i - 1] !== "module" && !isLabelOfEnd(i)));
+  return words.filter((word, i) => words[i - 1] === "module" && !used.has(word));
 }
 
 /** Whether a number stands in a list of numbers that starts a statement and ends in a colon. */

@@ -7,7 +7,7 @@ import { type Task, TaskFault } from "../../evolution/task/task.js";
 import { ProgramError } from "../../sandbox/program.js";
 import { type Design, elaborate, synthesise } from "./design.js";
 import { prove, tryInputs } from "./prove.js";
-import { screen } from "./screen.js";
+import { screen, topModules } from "./screen.js";
 import { MEMORY_MB, withYosys, type Yosys } from "./yosys.js";
 
 export interface VerilogOptions {
@@ -42,7 +42,9 @@ export function verilog(options: VerilogOptions): Task {
     throw error instanceof ProgramError ? new TaskFault(`${file}: ${error.message}.`) : error;
   };
   try {
-    screen(text, entry === "main.sv");
+    const tops = topModules(screen(text, entry === "main.sv"));
+    if (top === undefined && tops.length > 1)
+      throw new TaskFault(`${file} has several top modules: ${tops.join(", ")}. Name one with the option top.`);
   } catch (error) {
     blame(error);
   }

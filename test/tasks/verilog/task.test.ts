@@ -79,6 +79,14 @@ describe("tasks.verilog", () => {
     }
   });
 
+  it("asks which module to keep equal when none holds all the others", () => {
+    const other = "module n(input a, output y); /* m */ assign y = a; endmodule : n\n";
+    const file = saved(moduleOf(RIGHT) + other, "m.sv");
+    assert.throws(() => tasks.verilog({ file }), /m.sv has several top modules: m, n\. Name one with the option top/);
+    assert.equal(tasks.verilog({ file, top: "n" }).name, "verilog");
+    assert.equal(tasks.verilog({ file: saved(moduleOf("n u(s, y);") + other, "m.sv") }).name, "verilog");
+  });
+
   it("gives Yosys no real file to read or write", async () => {
     const [secret, target] = [saved(moduleOf(RIGHT)), join(scratch(), "out.v")];
     await withYosys(600, new AbortController().signal, async (yosys) => {
@@ -129,6 +137,10 @@ describe("the screening of Verilog", () => {
       }),
       { seed: 1, numRuns: 300 },
     );
+  });
+
+  it("says how to mend a ? that touches a number", () => {
+    assert.throws(() => screen(moduleOf("assign y = a == 2'd1?b:0;"), false), /put a space before it/);
   });
 
   it("stops macros that multiply", () => {
