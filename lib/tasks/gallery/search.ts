@@ -64,7 +64,7 @@ export function searchTask<T>(search: Search<T>, options: SearchOptions & Record
       `${[steps && `${steps} calls`, seconds && `${seconds} seconds`].filter(Boolean).join(" or ")}. ` +
       "The budget also has progress (0 to 1), random(), pick(count) and normal()." +
       (search.blocks
-        ? ` Use these tested building blocks, and improve the strategy around them. ${search.blocks}`
+        ? ` If the program has the files of these building blocks, improve the strategy around them. ${search.blocks}`
         : ""),
     initial: {
       "main.ts": initial ?? programText(plain),
