@@ -89,6 +89,7 @@ a\_b & n \\
     const folder = scratch();
     for (const name of ["views", "base"])
       cpSync(new URL(`../../../dist/${name}`, import.meta.url), join(folder, name), { recursive: true });
+    cpSync("node_modules/zod", join(folder, "node_modules/zod"), { recursive: true });
     writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
     const script =
       'import("./views/shared/export.js").then((m) => m.toDanfo([])).catch((error) => console.log(error.message))';
