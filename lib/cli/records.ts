@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { writeWhole } from "../base/files.js";
 import { counted } from "../base/printing.js";
 import { readTextFile } from "../base/text-file.js";
+import { attempt } from "../base/values.js";
 import { findRecord, type RecordSearch } from "../tasks/gallery/records/find.js";
 import { costOf, type Recipe, RECIPES, recipeName } from "../tasks/gallery/records/recipes.js";
 import { type RecordRow, records } from "../tasks/gallery/records/shipped.js";
@@ -82,12 +83,8 @@ async function search(name: string, { out, seed = 1, ...limits }: Flags): Promis
 
 /** The value of the file's construction, if it has a valid one for the recipe's problem and size. */
 function valueIn(path: string, { problem, best }: Recipe): number | undefined {
-  try {
-    const checked = verify(problem, JSON.parse(readTextFile(path, 1)));
-    return checked.exact && isDeepStrictEqual(checked.best, best) ? checked.value! : undefined;
-  } catch {
-    return undefined;
-  }
+  const checked = attempt(() => verify(problem, JSON.parse(readTextFile(path, 1))));
+  return checked?.exact && isDeepStrictEqual(checked.best, best) ? checked.value! : undefined;
 }
 
 const digits = (value: number | null): string => (value === null ? "nothing" : `${Number(value.toPrecision(8))}`);

@@ -1,14 +1,13 @@
 import { Random } from "../../base/random.js";
 import type { GameDefinition } from "../tree/game.js";
+import { afterFold, bettingMoves, isCalled, type Round, toMove } from "./betting.js";
 import { evenChance, range, splitPot } from "./common.js";
 
-interface State {
+interface State extends Round {
   /** Each player's hand, and then the public card. */
   readonly dealt: readonly number[];
-  readonly paid: readonly number[];
+  /** The moves of the round before. */
   readonly past: readonly string[];
-  /** The moves of this round. */
-  readonly moves: readonly string[];
 }
 
 /**
@@ -31,29 +30,20 @@ export function randomPoker(options: { hands: number; cards: number; seed: numbe
       const deal = (count: number): State[] =>
         range(count).map((k) => ({ dealt: [...dealt, k], paid, past: moves, moves: [] }));
       if (dealt.length < 2) return evenChance(deal(hands));
-      const player = moves.length % 2;
       const round = dealt.length - 2;
-      const last = moves.at(-1);
-      if (last === "fold") return { payoffs: splitPot(paid, player === 0 ? [0, -1] : [-1, 0]) };
-      if (last === "call" || (last === "check" && moves.length === 2)) {
+      if (isCalled(state)) {
         if (round === 0) return evenChance(deal(cards));
         return { payoffs: splitPot(paid, [strength[dealt[0]][dealt[2]], strength[dealt[1]][dealt[2]]]) };
       }
-      const stake = paid[1 - player];
-      const facing = stake > paid[player];
-      const totals: [string, number][] = facing ? [["fold", paid[player]]] : [];
-      totals.push([facing ? "call" : "check", stake]);
-      if (moves.filter((move) => move !== "check").length <= round) {
-        for (const bet of bets[round]) totals.push([`bet${bet}`, stake + bet]);
-      }
-      return {
-        player,
-        infoset: [`[${dealt[player]}]`, ...past, ...dealt.slice(2).map((card) => `/${card}`), ...moves].join(" "),
-        moves: totals.map(([move, total]) => [
-          move,
-          { ...state, paid: paid.with(player, total), moves: [...moves, move] },
-        ]),
-      };
+      const player = toMove(state);
+      const sizes = moves.filter((move) => move !== "check").length <= round ? bets[round] : [];
+      return (
+        afterFold(state) ?? {
+          player,
+          infoset: [`[${dealt[player]}]`, ...past, ...dealt.slice(2).map((card) => `/${card}`), ...moves].join(" "),
+          moves: bettingMoves(state, (stake) => sizes.map((bet) => [`bet${bet}`, stake + bet])),
+        }
+      );
     },
   };
 }

@@ -1,5 +1,6 @@
 import { Random } from "../../base/random.js";
 import type { GameDefinition } from "../tree/game.js";
+import { afterFold, bettingMoves, isCalled, type Round, toMove } from "./betting.js";
 import { evenChance, range, splitPot } from "./common.js";
 import { CARD_NAMES, handStrength } from "./poker-hands.js";
 
@@ -20,11 +21,8 @@ interface Hand {
   readonly strength: number;
 }
 
-interface State {
+interface State extends Round {
   readonly held: readonly Hand[];
-  /** Each player's part of the pot. */
-  readonly paid: readonly number[];
-  readonly moves: readonly string[];
 }
 
 /** The last betting round of heads-up no-limit hold'em, between two ranges. A bet is the size of the pot, or all in. */
@@ -46,32 +44,32 @@ export function river({ board, hands, pot, stack, seed }: Options): GameDefiniti
     return first.flatMap((a) => second.filter((b) => !b.cards.some((c) => a.cards.includes(c))).map((b) => [a, b]));
   }
 
+  function bets(stake: number): [string, number][] {
+    const sizes: [string, number][] = [];
+    // To call and then add the size of the pot triples the stake.
+    if (3 * stake < allIn) sizes.push(["pot", 3 * stake]);
+    if (stake < allIn) sizes.push(["all-in", allIn]);
+    return sizes;
+  }
+
   const raises = Math.ceil(Math.log(allIn / (pot / 2)) / Math.log(3));
   return {
     name: `river_holdem(board=${names(board)},hands=${hands},pot=${pot},stack=${stack},seed=${seed})`,
     players: 2,
     estimatedNodes: 0.9 * hands ** 2 * (12 * raises - 3),
     root: { held: [], paid: [pot / 2, pot / 2], moves: [] },
-    expand({ held, paid, moves }) {
-      if (held.length === 0) return evenChance(deals().map((deal) => ({ held: deal, paid, moves })));
-      const player = moves.length % 2;
-      const last = moves.at(-1);
-      if (last === "fold") return { payoffs: splitPot(paid, player === 0 ? [0, -1] : [-1, 0]) };
-      if (last === "call" || (last === "check" && moves.length === 2)) {
-        return { payoffs: splitPot(paid, [held[0].strength, held[1].strength]) };
-      }
-      const stake = paid[1 - player];
-      const facing = stake > paid[player];
-      const totals: [string, number][] = facing ? [["fold", paid[player]]] : [];
-      totals.push([facing ? "call" : "check", stake]);
-      // To call and then add the size of the pot triples the stake.
-      if (3 * stake < allIn) totals.push(["pot", 3 * stake]);
-      if (stake < allIn) totals.push(["all-in", allIn]);
-      return {
-        player,
-        infoset: [held[player].name, ...moves].join(" "),
-        moves: totals.map(([move, total]) => [move, { held, paid: paid.with(player, total), moves: [...moves, move] }]),
-      };
+    expand(state) {
+      const { held, moves } = state;
+      if (held.length === 0) return evenChance(deals().map((deal) => ({ ...state, held: deal })));
+      if (isCalled(state)) return { payoffs: splitPot(state.paid, [held[0].strength, held[1].strength]) };
+      const player = toMove(state);
+      return (
+        afterFold(state) ?? {
+          player,
+          infoset: [held[player].name, ...moves].join(" "),
+          moves: bettingMoves(state, bets),
+        }
+      );
     },
   };
 }

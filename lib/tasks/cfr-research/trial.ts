@@ -1,5 +1,6 @@
 // What `compareRules` and `ablateRule` share: the games, and how results on them are summed up.
 import { z } from "zod";
+import { median } from "../../base/lists.js";
 import type { GameSource } from "../../solver/load.js";
 import { gameSuite } from "./suite.js";
 
@@ -32,9 +33,7 @@ export interface Spread {
 }
 
 export function spreadOf(values: readonly number[]): Spread {
-  const sorted = values.toSorted((a, b) => a - b);
-  const median = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-  return { median, low: sorted[0], high: sorted.at(-1)! };
+  return { median: median(values), low: Math.min(...values), high: Math.max(...values) };
 }
 
 export function geometricMean(values: readonly number[], floor: number): number {

@@ -1,4 +1,5 @@
 // Compares two programs by turns, so that whatever else the machine is doing slows both alike.
+import { median } from "../../base/lists.js";
 import { criticalT } from "../../evolution/program/intervals.js";
 
 /** How many times better the changed program is, with a 99% confidence interval, since a run makes many comparisons. */
@@ -63,9 +64,4 @@ export function trimmedMean(values: readonly number[]): { mean: number; margin: 
     mean: kept.reduce((sum, value) => sum + value, 0) / kept.length,
     margin: criticalT(0.01, kept.length - 1) * error,
   };
-}
-
-function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
