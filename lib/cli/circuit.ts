@@ -1,9 +1,11 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import type { Command } from "commander";
 import { sha256 } from "../base/hash.js";
 import { counted } from "../base/printing.js";
-import { saveAiger } from "../tasks/circuit/aiger.js";
-import { findCircuit } from "../tasks/circuit/find.js";
+import { attempt } from "../base/values.js";
+import { parseAiger, saveAiger } from "../tasks/circuit/aiger.js";
+import { checkCircuit } from "../tasks/circuit/check.js";
+import { type CircuitSearch, findCircuit } from "../tasks/circuit/find.js";
 import { readTable } from "../tasks/circuit/table.js";
 import { positiveNumber, wholeNumber } from "./arguments.js";
 import { progressLines } from "./progress.js";
@@ -29,23 +31,36 @@ export function addCircuit(records: Command): void {
     .option("--json", "print one JSON object")
     .action(async ({ out, json, ...options }: Flags) => {
       const report = progressLines();
+      const checkpoint = checkpointOf(out, options);
+      const held = checkpoint ? gatesIn(out!, options.table) : undefined;
+      const isWorse = ({ gates }: CircuitSearch): boolean => held !== undefined && held < gates;
       const found = await findCircuit({
         ...options,
-        checkpoint: checkpointOf(out, options),
+        checkpoint,
         onProgress(progress) {
           report(counted(progress.gates, "gate"), progress);
-          if (out && statSync(out, { throwIfNoEntry: false })?.isFile() !== false) saveAiger(progress.circuit, out);
+          if (checkpoint && !isWorse(progress)) saveAiger(progress.circuit, out!);
         },
       });
-      if (out) saveAiger(found.circuit, out);
+      const better = isWorse(found) ? held : undefined;
+      if (out && better === undefined) saveAiger(found.circuit, out);
+      const place =
+        better === undefined
+          ? `The circuit is in ${out}.`
+          : `${out} holds one of ${counted(better, "gate")}, and stays as it is.`;
       const { gates, depth, attempts, seconds, cpuSeconds } = found;
       const lines = [
         `${counted(gates, "AND gate")} in ${counted(depth, "level")}, checked on every row.`,
         `That is after ${counted(attempts, "attempt")}, ${seconds.toFixed(1)} s by the clock and ${cpuSeconds.toFixed(1)} s of CPU time.`,
-        out ? `The circuit is in ${out}. The same command goes on from here.` : "Add --out <file.aig> to keep it.",
+        out ? `${place} The same command goes on from here.` : "Add --out <file.aig> to keep it.",
       ];
-      console.log(json ? JSON.stringify(found) : lines.join("\n"));
+      console.log(json ? JSON.stringify({ ...found, better }) : lines.join("\n"));
     });
+}
+
+/** The gates of the file's circuit, if it has one that computes the table. */
+function gatesIn(path: string, table: string): number | undefined {
+  return attempt(() => checkCircuit(readTable(table), parseAiger(readFileSync(path))).gates.length);
 }
 
 /** The file beside `out` from which the search goes on. A pipe or a device has none. */

@@ -1,5 +1,6 @@
 import { writeWhole } from "../../base/files.js";
-import { circuitArgument } from "./check.js";
+import { circuitArgument, readCircuit } from "./check.js";
+import { type Circuit, MAX_GATES } from "./programs/aig.js";
 
 /** Writes a circuit as AIGER: as text if the path ends in `.aag`, and otherwise in the binary form that the contests take. */
 export function saveAiger(circuit: unknown, path: string): void {
@@ -18,3 +19,22 @@ export function saveAiger(circuit: unknown, path: string): void {
 /** Seven bits to a byte, the lowest first. The top bit says that more follow. */
 const sevenBits = (value: number): number[] =>
   value < 128 ? [value] : [128 | (value & 127), ...sevenBits(value >> 7)];
+
+/** The circuit in a file of either form, numbered as `saveAiger` does it. Throws at any other file. */
+export function parseAiger(bytes: Buffer): Circuit {
+  let at = 0;
+  const line = (): string => bytes.toString("latin1", at, (at = bytes.indexOf("\n", at) + 1));
+  const numbers = (): number[] => line().match(/\d+/g)!.map(Number);
+  const delta = (): number => (bytes[at] >= 128 ? (bytes[at++] & 127) + 128 * delta() : bytes[at++]);
+  const [, form, ...counts] = /^(a[ai]g) \d+ (\d+) 0 (\d+) (\d+)\s/.exec(line()) ?? [];
+  const [inputs, outputCount, gateCount] = counts.map(Number);
+  if (!form || Math.max(inputs, outputCount, gateCount) > MAX_GATES) throw new Error("It is not a small AIGER file.");
+  if (form === "aag") Array.from({ length: inputs }, line);
+  const outputs = Array.from({ length: outputCount }, () => numbers()[0]);
+  const gates = Array.from({ length: gateCount }, (_, i) => {
+    if (form === "aag") return numbers().slice(1);
+    const high = 2 * (inputs + 1 + i) - delta();
+    return [high, high - delta()];
+  });
+  return readCircuit({ inputs, gates, outputs });
+}

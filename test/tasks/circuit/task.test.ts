@@ -5,6 +5,8 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { Random } from "../../../lib/base/random.js";
 import { findCircuit, plot, saveAiger, tasks } from "../../../lib/index.js";
+import { parseAiger } from "../../../lib/tasks/circuit/aiger.js";
+import { Builder } from "../../../lib/tasks/circuit/programs/aig.js";
 import { checkCircuit } from "../../../lib/tasks/circuit/check.js";
 import { decisions } from "../../../lib/tasks/circuit/programs/starts.js";
 import { readTable } from "../../../lib/tasks/circuit/table.js";
@@ -145,5 +147,63 @@ describe("a long search for a circuit", () => {
     assert.match(readFileSync(out, "latin1"), /^aig 10 3 0 2 7\n/);
     assert.ok(readdirSync(dirname(out)).some((name) => name.endsWith(".checkpoint")));
     assert.match((await evosage([...command, table])).stderr, /would overwrite the table/);
+  });
+
+  it("keeps a smaller circuit of the same table, and no other", async () => {
+    const { lines } = tableOf(8, 8, (row) => (row & 15) * (row >> 4));
+    const out = join(scratch(), "product.aig");
+    const search = async (table: string[]) => {
+      const flags = [
+        "--table",
+        saved(table.join("\n")),
+        "--seconds",
+        "0.001",
+        "--workers",
+        "1",
+        "--json",
+        "--out",
+        out,
+      ];
+      return JSON.parse((await evosage(["records", "circuit", ...flags])).stdout);
+    };
+    // Long multiplication. One short attempt from the table alone is far from it.
+    const builder = new Builder(8);
+    const sum = Array(8).fill(0);
+    for (let j = 0; j < 4; j++) {
+      let carry = 0;
+      for (let i = 0; i < 4; i++) {
+        const bit = builder.and(2 * i + 2, 2 * j + 10);
+        const [both, half] = [
+          builder.and(sum[i + j], bit),
+          builder.and(builder.or(sum[i + j], bit), builder.and(sum[i + j], bit) ^ 1),
+        ];
+        const over = builder.and(half, carry);
+        [sum[i + j], carry] = [builder.and(builder.or(half, carry), over ^ 1), builder.or(both, over)];
+      }
+      sum[j + 4] = carry;
+    }
+    saveAiger(builder.finish(sum), out);
+    const before = readFileSync(out);
+    const { gates, better } = await search(lines);
+    assert.ok(better < gates, `${better}, ${gates}`);
+    assert.deepEqual(readFileSync(out), before);
+    assert.equal((await search(lines.toReversed())).better, undefined);
+    assert.deepEqual(tabulate(parseAiger(readFileSync(out))).lines, lines.toReversed());
+  });
+
+  it("reads back what it wrote, in both forms", () => {
+    const folder = scratch();
+    const property = fc.property(
+      circuits(fc.nat({ max: 6 }), 200),
+      fc.constantFrom("c.aig", "c.aag"),
+      (circuit, name) => {
+        saveAiger(circuit, join(folder, name));
+        const gates = circuit.gates.map((gate) => gate.toSorted((a, b) => b - a));
+        assert.deepEqual(parseAiger(readFileSync(join(folder, name))), { ...circuit, gates });
+      },
+    );
+    fc.assert(property, { seed: 1, numRuns: 40 });
+    for (const text of ["", "aig 3 2 0 1 1\n6\n", "aig 9 2 0 1 999999999\n"])
+      assert.throws(() => parseAiger(Buffer.from(text)));
   });
 });
